@@ -1,0 +1,76 @@
+"""All chance, derived from a game's committed seed. docs/audit.md specifies the algorithm."""
+
+import hashlib
+import hmac
+import struct
+from collections.abc import Iterator, Sequence
+from itertools import count
+from typing import TypeVar
+
+from msgspec import Struct
+
+T = TypeVar("T")
+
+SEED_BYTES = 32
+_WORDS = 1 << 32
+_unpack_words = struct.Struct(">8I").unpack
+
+
+def commitment(seed: bytes) -> str:
+    return hashlib.sha256(seed).hexdigest()
+
+
+def practice_seed(text: str) -> bytes:
+    return hashlib.sha256(text.encode()).digest()
+
+
+class Dice:
+    """One labelled sequence of unbiased draws."""
+
+    __slots__ = ("_words",)
+
+    def __init__(self, words: Iterator[int]) -> None:
+        self._words = words
+
+    def below(self, bound: int) -> int:
+        """A whole number from 0 to `bound` - 1."""
+        # Words past the last whole multiple of `bound` would favour the low results.
+        limit = _WORDS - _WORDS % bound
+        while (word := next(self._words)) >= limit:
+            pass
+        return word % bound
+
+    def pick(self, choices: Sequence[T]) -> T:
+        return choices[self.below(len(choices))]
+
+    def draw(self, items: Sequence[T], how_many: int) -> tuple[T, ...]:
+        """The top of a Fisher-Yates shuffle, which settles the first place first."""
+        pile = list(items)
+        size = len(pile)
+        for place in range(how_many):
+            other = place + self.below(size - place)
+            pile[place], pile[other] = pile[other], pile[place]
+        return tuple(pile[:how_many])
+
+    def shuffle(self, items: Sequence[T]) -> tuple[T, ...]:
+        return self.draw(items, len(items))
+
+
+class Chance(Struct, frozen=True, gc=False):
+    """The source of a game's dice: its seed, and its seats' entropy in seat order."""
+
+    seed: bytes
+    entropy: tuple[str, ...] = ()
+
+    def dice(self, label: str) -> Dice:
+        """The same label always gives the same draws, whatever else was drawn before."""
+        return Dice(self._words(label))
+
+    def _words(self, label: str) -> Iterator[int]:
+        # These inputs end in a digit and a record's ends in "}", so none equals a record's.
+        prefix = f"chance:{','.join(self.entropy)}:{label}:"
+        for block in count():
+            yield from _unpack_words(hmac.digest(self.seed, f"{prefix}{block}".encode(), "sha256"))
+
+    def __repr__(self) -> str:
+        return "Chance(<secret>)"

@@ -1,0 +1,40 @@
+"""Dragon's Tail. docs/dragons-tail.md gives the rules."""
+
+from tailcut_domain.dragons_tail import (
+    actions,
+    automatic,
+    bot,
+    events,
+    options,
+    rules,
+    state,
+    view,
+)
+from tailcut_domain.ruleset import Ruleset, random_bot
+
+RULESET = Ruleset(
+    name="dragons_tail",
+    title="Dragon's Tail",
+    summary="Dragons grow the tail; Peasants cut it and slay the head before the stock runs out.",
+    seats=range(2, options.MOST_SEATS + 1),
+    options_type=options.DragonsTailOptions,
+    view_type=view.DragonsTailView,
+    actions=actions.ACTIONS,
+    events=events.EVENTS,
+    default_options=options.defaults,
+    check_options=options.check,
+    initial=state.initial,
+    decide=rules.decide,
+    advance=automatic.advance,
+    evolve=state.evolve,
+    action_of=events.action_of,
+    legal=rules.legal,
+    anytime=rules.anytime,
+    turn=state.turn,
+    same_wait=state.same_wait,
+    outcome=state.outcome,
+    sides=state.sides,
+    view=view.view,
+    redact=view.redact,
+    bots={"heuristic": bot.heuristic, "random": random_bot},
+)

@@ -1,0 +1,48 @@
+"""The steps that need no player: drawing for roles, dealing, and each turn's draw."""
+
+from itertools import count, islice
+
+from tailcut_domain.cards import Card, without
+from tailcut_domain.chance import Chance
+from tailcut_domain.dragons_tail.events import CardDrawn, RolesDrawn
+from tailcut_domain.dragons_tail.state import State
+from tailcut_domain.dragons_tail.values import HAND_SIZE, pack, value
+from tailcut_domain.messages import Dealt, Event
+
+
+def advance(state: State, chance: Chance) -> tuple[Event, ...]:
+    match state.phase:
+        case "draw":
+            return (CardDrawn(state.active, state.stock[0]),)
+        case "roles":
+            return (_draw_roles(state, chance),)
+        case "deal":
+            return (_deal(state, chance),)
+    return ()
+
+
+def _draw_roles(state: State, chance: Chance) -> RolesDrawn:
+    seats = range(state.seats)
+    draws: list[list[Card]] = [[] for _ in seats]
+    tied = list(seats)
+    for attempt in count(1):
+        deck = without(pack(state.options), [draws[seat][-1] for seat in seats if seat not in tied])
+        drawn = chance.dice(f"roles/{attempt}").draw(deck, len(tied))
+        for seat, card in zip(tied, drawn, strict=True):
+            draws[seat].append(card)
+        values = [value(cards[-1], state.options) for cards in draws]
+        tied = [seat for seat in seats if values.count(values[seat]) > 1]
+        if not tied:
+            break
+    ranked = sorted(seats, key=values.__getitem__, reverse=True)
+    *tail, head = (draws[seat][-1] for seat in ranked)
+    dragons = tuple(ranked[: state.options.dragons])
+    return RolesDrawn(tuple(map(tuple, draws)), dragons, head, tuple(tail))
+
+
+def _deal(state: State, chance: Chance) -> Dealt:
+    remaining = without(pack(state.options), (state.head, *state.tail))
+    cards = iter(chance.dice("deal").shuffle(remaining))
+    sizes = [HAND_SIZE if seat in state.dragons else 1 for seat in range(state.seats)]
+    hands = tuple(tuple(islice(cards, size)) for size in sizes)
+    return Dealt(hands, tuple(cards))

@@ -1,0 +1,36 @@
+"""The list of games."""
+
+from collections.abc import Iterator
+
+from tailcut_domain import dragons_tail, snoozer
+from tailcut_domain.refusal import invalid
+from tailcut_domain.ruleset import AnyRuleset
+
+
+class Registry:
+    """Rulesets by name. Iterating gives the newest rules of each."""
+
+    def __init__(self, *rulesets: AnyRuleset) -> None:
+        self.every_version = rulesets
+        by_age = sorted(rulesets, key=lambda ruleset: ruleset.rules_version)
+        self._newest = {ruleset.name: ruleset for ruleset in by_age}
+        self._exact = {(ruleset.name, ruleset.rules_version): ruleset for ruleset in rulesets}
+
+    def __iter__(self) -> Iterator[AnyRuleset]:
+        return iter(self._newest.values())
+
+    def find(self, name: str, rules_version: int | None = None) -> AnyRuleset:
+        """The newest rules of a game, or those that an old game was played by."""
+        if name not in self._newest:
+            raise invalid(f"There is no ruleset {name[:40]!r}. Choose {', '.join(self._newest)}.")
+        if rules_version is None:
+            return self._newest[name]
+        if (name, rules_version) not in self._exact:
+            raise invalid(f"This release lacks version {rules_version} of {name}. Upgrade Tailcut.")
+        return self._exact[name, rules_version]
+
+
+RULESETS = Registry(
+    snoozer.RULESET,
+    dragons_tail.RULESET,
+)

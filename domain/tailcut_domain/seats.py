@@ -1,0 +1,47 @@
+"""Seats, who may see a seat's cards, and values kept per seat."""
+
+from typing import Annotated, Literal, TypeVar
+
+from msgspec import Meta
+
+from tailcut_domain.cards import Card, Cards, face_down, without
+from tailcut_domain.refusal import illegal
+
+T = TypeVar("T")
+
+Seat = Annotated[int, Meta(description="A seat, counted clockwise from 0.", examples=[0])]
+Viewer = int | Literal["spectator", "all"]
+Hands = tuple[Cards, ...]
+
+
+def sees(viewer: Viewer, seat: int) -> bool:
+    """Whether the viewer may see what is private to the seat."""
+    return viewer == seat or viewer == "all"
+
+
+def as_seen_by(viewer: Viewer, hands: Hands) -> Hands:
+    """One pile per seat, face down where it is not the viewer's."""
+    return tuple(
+        [hand if sees(viewer, seat) else face_down(hand) for seat, hand in enumerate(hands)]
+    )
+
+
+def put(values: tuple[T, ...], index: int, value: T) -> tuple[T, ...]:
+    changed = list(values)
+    changed[index] = value
+    return tuple(changed)
+
+
+def take(hands: Hands, seat: int, *cards: Card) -> Hands:
+    return put(hands, seat, without(hands[seat], cards))
+
+
+def add(hands: Hands, seat: int, *cards: Card) -> Hands:
+    return put(hands, seat, hands[seat] + cards)
+
+
+def require_held(hand: Cards, *cards: Card) -> None:
+    for card in cards:
+        if cards.count(card) > hand.count(card):
+            held = f"only {hand.count(card)} of" if card in hand else "no"
+            raise illegal("card_not_in_hand", f"You hold {held} {card}. Use cards from your hand.")

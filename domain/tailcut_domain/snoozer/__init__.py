@@ -1,0 +1,30 @@
+"""Snoozer, also called Dom Pedro. docs/snoozer.md gives the rules."""
+
+from tailcut_domain.ruleset import Ruleset, random_bot
+from tailcut_domain.snoozer import actions, automatic, bot, events, options, rules, state, view
+
+RULESET = Ruleset(
+    name="snoozer",
+    title="Snoozer",
+    summary="Bid for the right to call trumps, then win the point cards in six tricks.",
+    seats=range(4, 8),
+    options_type=options.SnoozerOptions,
+    view_type=view.SnoozerView,
+    actions=actions.ACTIONS,
+    events=events.EVENTS,
+    default_options=options.defaults,
+    check_options=options.check,
+    initial=state.initial,
+    decide=rules.decide,
+    advance=automatic.advance,
+    evolve=state.evolve,
+    action_of=events.action_of,
+    legal=rules.legal,
+    turn=state.turn,
+    same_wait=state.same_wait,
+    outcome=state.outcome,
+    sides=state.sides,
+    view=view.view,
+    redact=view.redact,
+    bots={"heuristic": bot.heuristic, "random": random_bot},
+)

@@ -1,0 +1,109 @@
+"""What a seat may do. `decide` and `legal` ask the same questions."""
+
+from collections.abc import Sequence
+
+from tailcut_domain.cards import JOKER, SUITS, Card, Cards, Suit, without
+from tailcut_domain.chance import Chance
+from tailcut_domain.messages import Action, Event, Pass, Passed
+from tailcut_domain.refusal import Refusal, illegal, require_turn
+from tailcut_domain.seats import require_held
+from tailcut_domain.snoozer.actions import CallTrump, Discard, PlaceBid, Play
+from tailcut_domain.snoozer.events import Bid, CardPlayed, Discarded, TrumpCalled
+from tailcut_domain.snoozer.state import State, turn
+from tailcut_domain.snoozer.tricks import ALL_POINTS, HAND_SIZE, PACK, POINTS, of_suit, suit_of
+
+# Actions are immutable, so every list of legal ones shares these.
+_BIDS = [PlaceBid(points) for points in range(1, ALL_POINTS + 1)]
+_PLAYS = {card: Play(card) for card in PACK}
+
+_EXPECTED = {"bid": "bid or pass", "trump": "call trumps", "discard": "discard", "play": "play"}
+_PLAY_RULES = {
+    "must_lead_trump": "The bidder leads a trump to the first trick.",
+    "must_follow_suit": "Follow the led suit or play a trump.",
+    "must_trump": "You lack the led suit and hold a trump, so you must trump.",
+}
+
+
+def decide(state: State, seat: int, action: Action, chance: Chance) -> tuple[Event, ...]:
+    require_turn(seat, turn(state))
+    hand = state.hands[seat]
+    match action:
+        case Play() if state.phase == "play":
+            require_held(hand, action.card)
+            playable, rule = _playable(state, hand)
+            if action.card not in playable:
+                raise illegal(rule, f"{_PLAY_RULES[rule]} Play one of {' '.join(playable)}.")
+            return (CardPlayed(seat, action.card),)
+        case PlaceBid() if state.phase == "bid":
+            if action.points < (lowest := _lowest_bid(state, seat)):
+                advice = f"Bid at least {lowest}, or pass." if lowest <= ALL_POINTS else "Pass."
+                raise illegal("bid_too_low", f"The highest bid is {state.bid}. {advice}")
+            return (Bid(seat, action.points),)
+        case Pass() if state.phase == "bid":
+            if not _may_pass(state, seat):
+                raise illegal("dealer_must_bid", "Everyone else has passed, so you must bid.")
+            return (Passed(seat),)
+        case CallTrump() if state.phase == "trump":
+            if action.suit not in (suits := _callable(hand)):
+                raise illegal("trump_not_held", f"Call a suit that you hold: {' '.join(suits)}.")
+            return (TrumpCalled(seat, action.suit),)
+        case Discard() if state.phase == "discard":
+            for card in action.cards:
+                require_held(hand, card)
+                if refusal := _discard_refusal(state, seat, hand, card):
+                    raise refusal
+                hand = without(hand, [card])
+            return (Discarded(seat, action.cards),)
+    raise illegal("wrong_phase", f"It is your turn to {_EXPECTED[state.phase]}.")
+
+
+def legal(state: State, seat: int) -> Sequence[Action]:
+    if seat not in turn(state):
+        return ()
+    hand = state.hands[seat]
+    match state.phase:
+        case "play":
+            return [_PLAYS[card] for card in _playable(state, hand)[0]]
+        case "bid":
+            bids = _BIDS[_lowest_bid(state, seat) - 1 :]
+            return [Pass(), *bids] if _may_pass(state, seat) else bids
+        case "trump":
+            return [CallTrump(suit) for suit in _callable(hand)]
+    return [Discard((card,)) for card in hand if not _discard_refusal(state, seat, hand, card)]
+
+
+def _lowest_bid(state: State, seat: int) -> int:
+    """The dealer takes the contract by equalling the highest bid."""
+    return max(state.bid, 1) if seat == state.dealer else state.bid + 1
+
+
+def _may_pass(state: State, seat: int) -> bool:
+    return seat != state.dealer or state.bid > 0
+
+
+def _callable(hand: Cards) -> list[Suit]:
+    return [suit for suit in SUITS if JOKER in hand or any(card[1] == suit for card in hand)]
+
+
+def _discard_refusal(state: State, seat: int, hand: Cards, card: Card) -> Refusal | None:
+    if len(hand) <= HAND_SIZE:
+        return illegal("must_keep_six", "Discard down to six cards and no further.")
+    if seat == state.bidder and of_suit(hand, state.trump, state.trump) == [card]:
+        return illegal("must_keep_trump", f"The bidder must lead a trump, so keep {card}.")
+    points = POINTS[state.trump]
+    if state.options.keep_point_cards and card in points and not points.keys() >= set(hand):
+        return illegal("must_keep_point_cards", f"Discard every other card before {card}.")
+    return None
+
+
+def _playable(state: State, hand: Cards) -> tuple[Sequence[Card], str]:
+    """The cards that may be played, and the rule that holds the others back."""
+    trump = state.trump
+    if not state.trick:
+        return hand if state.tricks else of_suit(hand, trump, trump), "must_lead_trump"
+    led = suit_of(state.trick[0], trump)
+    suits = [suit_of(card, trump) for card in hand]
+    allowed = [card for card, suit in zip(hand, suits, strict=True) if suit in (led, trump)]
+    if led in suits:
+        return allowed, "must_follow_suit"
+    return allowed if allowed and state.options.void_must_trump else hand, "must_trump"

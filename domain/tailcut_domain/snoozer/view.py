@@ -1,0 +1,87 @@
+"""What each viewer may see."""
+
+from typing import Annotated
+
+from msgspec import Meta, Struct
+
+from tailcut_domain.cards import Card, Suit, face_down
+from tailcut_domain.messages import Dealt, Event, View, redact_deal
+from tailcut_domain.seats import Hands, Seat, Viewer, as_seen_by, sees
+from tailcut_domain.snoozer.events import Discarded
+from tailcut_domain.snoozer.scoring import side_of
+from tailcut_domain.snoozer.state import Phase, State, speaker
+from tailcut_domain.snoozer.tricks import Trick
+
+
+class Spoken(Struct, frozen=True, gc=False):
+    """One seat's word in the bidding."""
+
+    seat: Seat
+    points: Annotated[int | None, Meta(description="Null is a pass.")]
+
+
+class Contract(Struct, frozen=True, gc=False):
+    """The winning bid."""
+
+    bidder: Seat
+    bid: int
+
+
+class Played(Struct, frozen=True, gc=False):
+    """A card in the trick in play."""
+
+    seat: Seat
+    card: Card
+
+
+class SnoozerView(View, frozen=True, tag="snoozer"):
+    """A game of Snoozer as one viewer sees it."""
+
+    phase: Annotated[
+        Phase,
+        Meta(
+            description="Seats act in `bid`, `trump`, `discard` and `play`; the rest is automatic."
+        ),
+    ]
+    round: Annotated[int, Meta(description="From 1; 0 before the first.")]
+    dealer: Seat | None
+    side_of: Annotated[tuple[int, ...], Meta(description="Per seat, the side that it scores for.")]
+    hands: Annotated[Hands, Meta(description="Per seat.")]
+    discards: Annotated[Hands, Meta(description="Per seat, this round's discards.")]
+    stock_size: int
+    bids: Annotated[list[Spoken], Meta(description="This round's bidding so far, in order.")]
+    contract: Annotated[Contract | None, Meta(description="Null until the bidding is over.")]
+    trump: Suit | None
+    trick: Annotated[list[Played], Meta(description="The trick in play, the lead first.")]
+    tricks: Annotated[tuple[Trick, ...], Meta(description="This round's finished tricks.")]
+    won: Annotated[tuple[int, ...], Meta(description="Per side, the points won this round.")]
+    totals: Annotated[tuple[int, ...], Meta(description="Per side, the score.")]
+
+
+def view(state: State, viewer: Viewer) -> SnoozerView:
+    seats = state.seats
+    return SnoozerView(
+        phase=state.phase,
+        round=state.round,
+        dealer=state.dealer if state.round else None,
+        side_of=tuple([side_of(seat, state.options) for seat in range(seats)]),
+        hands=as_seen_by(viewer, state.hands),
+        discards=as_seen_by(viewer, state.discards),
+        stock_size=len(state.stock),
+        bids=[Spoken(speaker(state, place), points) for place, points in enumerate(state.bids)],
+        contract=Contract(state.bidder, state.bid) if len(state.bids) == seats else None,
+        trump=state.trump or None,
+        trick=[Played(seat % seats, card) for seat, card in enumerate(state.trick, state.leader)],
+        tricks=state.tricks,
+        won=state.won,
+        totals=state.totals,
+    )
+
+
+def redact(event: Event, viewer: Viewer) -> Event:
+    match event:
+        case Dealt():
+            return redact_deal(event, viewer)
+        case Discarded() if not sees(viewer, event.seat):
+            return Discarded(event.seat, face_down(event.cards))
+    return event

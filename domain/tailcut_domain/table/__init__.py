@@ -1,0 +1,1 @@
+"""The table around any ruleset: seats, clocks and the chain of records."""

@@ -1,0 +1,100 @@
+"""What happens at a table, whatever is played there."""
+
+from typing import Annotated, Any, Literal
+
+from msgspec import Meta
+
+from tailcut_domain.messages import Event, Reason
+from tailcut_domain.seats import Seat
+
+Visibility = Annotated[
+    Literal["public", "unlisted"],
+    Meta(description="An unlisted game is in no statistic, and in no list but its own players'."),
+]
+PlayerId = Annotated[
+    str,
+    Meta(
+        description="A player's id. A built-in bot's is `bot:` and its name.",
+        examples=["p_vq3k7d2mxa5nhe4t"],
+    ),
+]
+Commitment = Annotated[str, Meta(description="The hex SHA-256 of the game's secret seed.")]
+OptionValues = Annotated[
+    dict[str, Any],
+    Meta(
+        description="Every option, defaults filled in.",
+        extra_json_schema={"$ref": "#/components/schemas/Options"},
+    ),
+]
+
+
+class GameCreated(Event, frozen=True):
+    """A table was set. Always the first event."""
+
+    ruleset: str
+    rules_version: int
+    options: OptionValues
+    seats: Annotated[int, Meta(description="How many.")]
+    practice: Annotated[bool, Meta(description="Whether the creator chose the seed.")]
+    commitment: Commitment
+    creator: PlayerId
+    reserved: Annotated[tuple[PlayerId | None, ...], Meta(description="Per seat, who it is for.")]
+    turn_seconds: int
+    visibility: Visibility
+
+
+class PlayerJoined(Event, frozen=True):
+    """A player or a bot took a seat."""
+
+    seat: Seat
+    player: PlayerId
+    entropy: Annotated[str, Meta(description="Mixed into every shuffle. Empty for a bot.")]
+
+
+class PlayerLeft(Event, frozen=True):
+    """A player freed a seat before the start, or gave it up for good in play."""
+
+    seat: Seat
+    player: PlayerId
+
+
+class GameStarted(Event, frozen=True):
+    """The last seat was filled."""
+
+
+class TurnTimedOut(Event, frozen=True):
+    """A seat's deadline passed, so a bot finishes this turn for it."""
+
+    seat: Seat
+
+
+class BotTookOver(Event, frozen=True):
+    """A bot now plays the seat, after its player left or missed two turns in a row."""
+
+    seat: Seat
+
+
+class PlayerReturned(Event, frozen=True):
+    """A player took the seat back from the bot."""
+
+    seat: Seat
+
+
+class GameEnded(Event, frozen=True):
+    """The game is over and its seed is revealed. Always the last event."""
+
+    winners: Annotated[tuple[Seat, ...], Meta(description="Empty if cancelled or aborted.")]
+    reason: Reason
+    seed: Annotated[str, Meta(description="32 bytes in hex.")]
+
+
+TABLE_EVENTS = (
+    GameCreated,
+    PlayerJoined,
+    PlayerLeft,
+    GameStarted,
+    TurnTimedOut,
+    BotTookOver,
+    PlayerReturned,
+    GameEnded,
+)

@@ -1,0 +1,57 @@
+"""Moves at a table, and the events that follow by themselves."""
+
+from collections.abc import Sequence
+
+from tailcut_domain.chance import Chance
+from tailcut_domain.messages import Action, Event
+from tailcut_domain.refusal import Refusal, illegal
+from tailcut_domain.table.events import BotTookOver, GameEnded, GameStarted
+from tailcut_domain.table.seating import require_unfinished
+from tailcut_domain.table.state import BOT_PREFIX, Table, is_bot
+
+
+def act(table: Table, seat: int, action: Action, seed: bytes) -> Sequence[Event]:
+    """A player's own action."""
+    require_unfinished(table)
+    if table.status == "waiting":
+        raise Refusal("game_not_started", "The game starts when its last seat is filled. Wait.")
+    if table.bot_moves_for(seat):
+        raise Refusal("not_your_turn", "A bot is playing your seat. Call join to take it back.")
+    ruleset = table.ruleset
+    if type(action) not in ruleset.actions:
+        if seat not in table.turn:
+            raise Refusal("not_your_turn", "Wait for your turn.")
+        known = ", ".join(str(kind.__struct_config__.tag) for kind in ruleset.actions)
+        raise illegal("not_in_this_game", f"The actions of {ruleset.title} are {known}.")
+    return ruleset.decide(table.state, seat, action, Chance(seed, table.entropy))
+
+
+def bot_in_turn(table: Table) -> int | None:
+    """A seat for which a bot is due to move."""
+    for seat in table.turn:
+        if table.bot_moves_for(seat):
+            return seat
+    return None
+
+
+def bot_move(table: Table, seat: int, seed: bytes) -> Sequence[Event]:
+    """The move of the seat's own bot, or of the best one for a player. Every process agrees."""
+    ruleset, player = table.ruleset, table.chairs[seat].player or ""
+    bot = ruleset.bots[player.removeprefix(BOT_PREFIX) if is_bot(player) else ruleset.best_bot]
+    chance = Chance(seed, table.entropy)
+    situation = ruleset.situation(table.options, table.state, seat)
+    action = bot(situation, chance.dice(f"bot/{table.version}"))
+    return ruleset.decide(table.state, seat, action, chance)
+
+
+def automatic(table: Table, seed: bytes) -> Sequence[Event]:
+    """The events that are due before anybody may do anything."""
+    if table.status == "playing":
+        if table.abandoned is not None:
+            return (BotTookOver(table.abandoned),)
+        if outcome := table.ruleset.outcome(table.state):
+            return (GameEnded(outcome.winners, outcome.reason, seed.hex()),)
+        return table.ruleset.advance(table.state, Chance(seed, table.entropy))
+    if table.status == "waiting" and all(chair.player for chair in table.chairs):
+        return (GameStarted(),)
+    return ()

@@ -1,0 +1,51 @@
+"""Records and their hash chain. docs/audit.md specifies the format."""
+
+import hmac
+from datetime import UTC, datetime, timedelta
+from typing import Annotated
+
+import msgspec
+from msgspec import Meta, Struct
+
+from tailcut_domain.messages import Event
+
+Instant = Annotated[
+    str,
+    Meta(
+        description="RFC 3339, in UTC, with three decimals.",
+        examples=["2026-12-25T10:00:00.000Z"],
+        extra_json_schema={"format": "date-time"},
+    ),
+]
+"""A time in the one spelling that is hashed. Such texts sort in time order."""
+
+Version = Annotated[int, Meta(description="A record's place in its game, from 1.", examples=[17])]
+Hash = Annotated[
+    str, Meta(description="The chain's hex HMAC-SHA-256: a receipt for all history so far.")
+]
+
+# Events hold only ASCII text, booleans, null and small integers, for which this is RFC 8785.
+canonical = msgspec.json.Encoder(order="sorted").encode
+
+
+class Record(Struct, frozen=True, gc=False):
+    """One event in a game's stream."""
+
+    version: Version
+    at: Instant
+    event: Event
+    hash: Hash
+
+
+def link(seed: bytes, previous: str, version: int, at: str, event: object) -> str:
+    """The hash of a record. `previous` is the last record's hash, or at first the game's id."""
+    content = canonical({"at": at, "event": event, "version": version})
+    return hmac.digest(seed, previous.encode() + content, "sha256").hex()
+
+
+def instant(moment: datetime) -> Instant:
+    return moment.astimezone(UTC).isoformat(timespec="milliseconds")[:-6] + "Z"
+
+
+def later(at: Instant, seconds: float) -> Instant:
+    return instant(datetime.fromisoformat(at) + timedelta(seconds=seconds))

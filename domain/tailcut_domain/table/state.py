@@ -1,0 +1,181 @@
+"""A game with its table, as it stands after some record, and the reducer that gets it there."""
+
+from collections.abc import Iterable
+from typing import Any, Literal
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from tailcut_domain.messages import Event, Move, Options, Outcome
+from tailcut_domain.ruleset import AnyRuleset
+from tailcut_domain.seats import put
+from tailcut_domain.table.events import (
+    TABLE_EVENTS,
+    BotTookOver,
+    GameCreated,
+    GameEnded,
+    GameStarted,
+    PlayerJoined,
+    PlayerLeft,
+    PlayerReturned,
+    TurnTimedOut,
+)
+from tailcut_domain.table.records import Instant, Record
+
+Status = Literal["waiting", "playing", "finished", "cancelled"]
+
+BOT_PREFIX = "bot:"
+CALLED_OFF = ("cancelled", "aborted")
+_MISSES_BEFORE_TAKEOVER = 2
+_TABLE_EVENTS = frozenset(TABLE_EVENTS)
+
+
+def is_bot(player: str) -> bool:
+    return player.startswith(BOT_PREFIX)
+
+
+class Chair(Struct, frozen=True, gc=False):
+    """Who is in a seat, and who moves for it."""
+
+    player: str | None = None
+    entropy: str = ""
+    automated: bool = False
+    """A bot moves for this seat: it is a bot's own, or a bot has taken it over."""
+    left: bool = False
+    missed: int = 0
+    """Time-outs in a row."""
+
+    @property
+    def abandoned(self) -> bool:
+        """Whether a bot is due to take over."""
+        return not self.automated and (self.left or self.missed >= _MISSES_BEFORE_TAKEOVER)
+
+
+class Table(Struct, frozen=True, gc=False):
+    id: str
+    ruleset: AnyRuleset
+    setup: GameCreated
+    options: Options
+    created_at: Instant
+    chairs: tuple[Chair, ...]
+    version: int
+    hash: str
+    at: Instant
+    waiting_since: Instant
+    status: Status = "waiting"
+    joins: int = 0
+    entropy: tuple[str, ...] = ()
+    state: Any = None
+    """The ruleset's own, once the game has started."""
+    timed_out: tuple[int, ...] = ()
+    """Seats whose turn in this wait is a bot's to finish."""
+    abandoned: int | None = None
+    """The seat that a bot is due to take over."""
+    outcome: Outcome | None = None
+
+    @property
+    def ended(self) -> bool:
+        return self.outcome is not None
+
+    @property
+    def turn(self) -> tuple[int, ...]:
+        """The seats that the game is waiting for: none while an automatic event is due."""
+        if self.status != "playing" or self.abandoned is not None:
+            return ()
+        return self.ruleset.turn(self.state)
+
+    def seat_of(self, player: str | None) -> int | None:
+        if player is not None:
+            for seat, chair in enumerate(self.chairs):
+                if chair.player == player:
+                    return seat
+        return None
+
+    def bot_moves_for(self, seat: int) -> bool:
+        return self.chairs[seat].automated or seat in self.timed_out
+
+
+def initial(game_id: str, ruleset: AnyRuleset, first: Record) -> Table:
+    """The table after its first record."""
+    setup = first.event
+    if not isinstance(setup, GameCreated):
+        raise TypeError("a game begins with GameCreated")
+    return Table(
+        id=game_id,
+        ruleset=ruleset,
+        setup=setup,
+        options=ruleset.settle_options(setup.options, setup.seats),
+        created_at=first.at,
+        chairs=(Chair(),) * setup.seats,
+        version=first.version,
+        hash=first.hash,
+        at=first.at,
+        waiting_since=first.at,
+    )
+
+
+def evolve(table: Table, record: Record) -> Table:
+    event, at = record.event, record.at
+    if type(event) in _TABLE_EVENTS:
+        return replace(_seating(table, event, at), version=record.version, hash=record.hash, at=at)
+    if isinstance(event, Move) and table.chairs[event.seat].missed:
+        table = _note_presence(table, event.seat)
+    state = table.ruleset.evolve(table.state, event)
+    same_wait = table.ruleset.same_wait(table.state, state)
+    return replace(
+        table,
+        version=record.version,
+        hash=record.hash,
+        at=at,
+        state=state,
+        waiting_since=table.waiting_since if same_wait else at,
+        timed_out=table.timed_out if same_wait else (),
+    )
+
+
+def fold(table: Table, records: Iterable[Record]) -> Table:
+    for record in records:
+        table = evolve(table, record)
+    return table
+
+
+def _note_presence(table: Table, seat: int) -> Table:
+    """A player's own move ends a run of time-outs."""
+    return table if table.bot_moves_for(seat) else _reseat(table, seat, missed=0)
+
+
+def _reseat(table: Table, seat: int, **changes: object) -> Table:
+    chair = replace(table.chairs[seat], **changes)
+    abandoned = seat if chair.abandoned else None
+    return replace(table, chairs=put(table.chairs, seat, chair), abandoned=abandoned)
+
+
+def _seating(table: Table, event: Event, at: Instant) -> Table:
+    match event:
+        case PlayerJoined(seat, player, entropy):
+            table = replace(table, joins=table.joins + 1)
+            return _reseat(table, seat, player=player, entropy=entropy, automated=is_bot(player))
+        case PlayerLeft(seat) if table.status == "waiting":
+            return _reseat(table, seat, player=None, entropy="")
+        case PlayerLeft(seat):
+            return _reseat(table, seat, left=True)
+        case GameStarted():
+            practice = table.setup.practice
+            return replace(
+                table,
+                status="playing",
+                entropy=() if practice else tuple(chair.entropy for chair in table.chairs),
+                state=table.ruleset.initial(table.options, table.setup.seats),
+                waiting_since=at,
+            )
+        case TurnTimedOut(seat):
+            table = replace(table, timed_out=(*table.timed_out, seat))
+            return _reseat(table, seat, missed=table.chairs[seat].missed + 1)
+        case BotTookOver(seat):
+            return _reseat(table, seat, automated=True)
+        case PlayerReturned(seat):
+            return _reseat(table, seat, automated=False, missed=0)
+        case GameEnded(winners, reason):
+            status = "cancelled" if reason in CALLED_OFF else "finished"
+            return replace(table, status=status, outcome=Outcome(winners, reason))
+    raise TypeError("GameCreated comes first, and only once")

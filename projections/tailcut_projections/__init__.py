@@ -1,0 +1,1 @@
+"""Events in, something to read out. Internal: no name here is a stable interface."""

@@ -1,0 +1,135 @@
+"""A game as one viewer sees it: the hand view that the API calls a game."""
+
+from collections.abc import Mapping, Sequence
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct
+
+from tailcut_domain.messages import Action, Outcome, View
+from tailcut_domain.refusal import Refusal, invalid
+from tailcut_domain.seats import Seat, Viewer
+from tailcut_domain.table.clock import deadline
+from tailcut_domain.table.events import Commitment, OptionValues, PlayerId, Visibility
+from tailcut_domain.table.records import Hash, Instant, Record, Version
+from tailcut_domain.table.state import BOT_PREFIX, Status, Table
+
+GameId = Annotated[
+    str,
+    Meta(description="A game's id, which cannot be guessed.", examples=["g_x4tq7hk2m5zdw3rb6nfa"]),
+]
+GameStatus = Annotated[Status, Meta(description="An aborted game counts as `cancelled`.")]
+Names = Mapping[str, str | None]
+"""Players' names by id. An erased name is None."""
+
+
+class Occupant(Struct, frozen=True, gc=False):
+    """Who is in a seat."""
+
+    player: Annotated[PlayerId | None, Meta(description="Null while the seat is free.")]
+    name: Annotated[str | None, Meta(description="Null if the seat is free or the name is erased.")]
+    control: Annotated[
+        Literal["player", "bot"] | None,
+        Meta(description="Who moves for the seat. Null while it is free."),
+    ]
+    reserved_for: PlayerId | None
+    left: Annotated[bool, Meta(description="Whether the player gave the seat to a bot for good.")]
+
+
+class Game(Struct, frozen=True, gc=False):
+    """A game as one viewer sees it."""
+
+    id: GameId
+    ruleset: str
+    options: OptionValues
+    practice: Annotated[bool, Meta(description="The creator chose the seed, and knows the deals.")]
+    visibility: Visibility
+    turn_seconds: int
+    creator: PlayerId
+    created_at: Instant
+    status: GameStatus
+    version: Version
+    hash: Hash
+    commitment: Commitment
+    seats: list[Occupant]
+    you: Annotated[Seat | None, Meta(description="The viewer's seat.")]
+    turn: Annotated[tuple[Seat, ...], Meta(description="The seats that the game is waiting for.")]
+    deadline: Annotated[Instant | None, Meta(description="When a bot moves for those in `turn`.")]
+    legal_actions: Annotated[
+        Sequence[Action],
+        Meta(description="Non-empty exactly when `you` is in `turn`. Post any entry unchanged."),
+    ]
+    anytime_actions: Annotated[
+        Sequence[Action], Meta(description="Allowed in or out of turn, such as a surrender.")
+    ]
+    view: Annotated[View | None, Meta(description="Null until the game starts.")]
+    outcome: Annotated[Outcome | None, Meta(description="Null until the game ends.")]
+
+
+def bot_name(player: str) -> str:
+    return f"{player.removeprefix(BOT_PREFIX).capitalize()} bot"
+
+
+def occupants(table: Table, names: Names) -> list[Occupant]:
+    return [
+        Occupant(
+            player=chair.player,
+            name=names.get(chair.player) if chair.player else None,
+            control=("bot" if chair.automated else "player") if chair.player else None,
+            reserved_for=reserved,
+            left=chair.left,
+        )
+        for chair, reserved in zip(table.chairs, table.setup.reserved, strict=True)
+    ]
+
+
+def game_for(table: Table, viewer: Viewer, names: Names) -> Game:
+    ruleset, setup, turn = table.ruleset, table.setup, table.turn
+    you = viewer if isinstance(viewer, int) else None
+    legal: Sequence[Action] = ()
+    anytime: Sequence[Action] = ()
+    if you is not None and turn:
+        legal = ruleset.legal(table.state, you)
+        if not table.bot_moves_for(you):
+            anytime = ruleset.anytime(table.state, you)
+    return Game(
+        id=table.id,
+        ruleset=ruleset.name,
+        options=setup.options,
+        practice=setup.practice,
+        visibility=setup.visibility,
+        turn_seconds=setup.turn_seconds,
+        creator=setup.creator,
+        created_at=table.created_at,
+        status=table.status,
+        version=table.version,
+        hash=table.hash,
+        commitment=setup.commitment,
+        seats=occupants(table, names),
+        you=you,
+        turn=turn,
+        deadline=deadline(table),
+        legal_actions=legal,
+        anytime_actions=anytime,
+        view=None if table.state is None else ruleset.view(table.state, viewer),
+        outcome=table.outcome,
+    )
+
+
+def record_for(table: Table, record: Record, viewer: Viewer) -> Record:
+    """One of the table's records, with `??` for the cards that the viewer may not see."""
+    event = table.ruleset.redact(record.event, viewer)
+    return (
+        record if event is record.event else Record(record.version, record.at, event, record.hash)
+    )
+
+
+def viewer_for(table: Table, player: str | None, wanted: Viewer | None = None) -> Viewer:
+    """Whose eyes a caller gets. `table` is the game as it stands now, not at a past moment."""
+    own = table.seat_of(player)
+    if wanted is None:
+        return "spectator" if own is None else own
+    if isinstance(wanted, int) and wanted not in range(table.setup.seats):
+        raise invalid(f"The viewer is a seat from 0 to {table.setup.seats - 1}, spectator or all.")
+    if wanted not in ("spectator", own) and not table.ended:
+        raise Refusal("hidden", "Until the game has ended, view it from your seat or as spectator.")
+    return wanted

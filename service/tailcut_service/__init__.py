@@ -1,0 +1,1 @@
+"""Everything that touches the world. Internal: the stable interfaces are HTTP and the CLI."""
