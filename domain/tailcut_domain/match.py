@@ -1,0 +1,120 @@
+"""Offline play in the JSON shapes of the HTTP API. docs/self-play.md is the manual."""
+
+import copy
+from collections.abc import Mapping
+from functools import reduce
+from operator import or_
+from typing import Any
+
+import msgspec
+
+from tailcut_domain.chance import Chance, practice_seed
+from tailcut_domain.playout import Playout
+from tailcut_domain.refusal import Refusal, invalid, require_turn
+from tailcut_domain.registry import RULESETS
+from tailcut_domain.seats import Viewer
+
+Json = dict[str, Any]
+
+
+class Match:
+    """One game, dealt and ready for its first move.
+
+    The seed is any text, and gives the deals of a server's practice game with that seed.
+    """
+
+    def __init__(
+        self, ruleset: str, seats: int, *, seed: str, options: Mapping[str, object] | None = None
+    ) -> None:
+        if type(seats) is not int:
+            raise invalid("Give the seats as a number, such as 4.")
+        if not isinstance(seed, str):
+            raise invalid("Give the seed as text, such as str(7).")
+        rules = RULESETS.find(ruleset)
+        self._seats = range(seats)
+        self._playout = Playout(rules, seats, options or {}, Chance(practice_seed(seed)))
+        self._actions = msgspec.json.Decoder(reduce(or_, rules.actions))
+
+    @property
+    def turn(self) -> list[int]:
+        """The seats that the game is waiting for. Empty exactly when it has ended."""
+        return list(self._playout.turn)
+
+    @property
+    def outcome(self) -> Json | None:
+        """`winners` and `reason`, once the game has ended."""
+        outcome: Json | None = _as_json(self._playout.outcome)
+        return outcome
+
+    def game(self, viewer: Viewer = "spectator") -> Json:
+        """The game as a seat, `"spectator"` or `"all"` sees it."""
+        self._require_viewer(viewer)
+        playout = self._playout
+        rules, state, turn = playout.ruleset, playout.state, playout.turn
+        you = viewer if isinstance(viewer, int) else None
+        game: Json = _as_json(
+            {
+                "ruleset": rules.name,
+                "options": playout.options,
+                "status": "playing" if turn else "finished",
+                "you": you,
+                "turn": turn,
+                "legal_actions": () if you is None else rules.legal(state, you),
+                "anytime_actions": () if you is None else rules.anytime(state, you),
+                "view": rules.view(state, viewer),
+                "outcome": playout.outcome,
+            }
+        )
+        return game
+
+    def events(self, viewer: Viewer = "spectator", *, after: int = 0) -> list[Json]:
+        """The game's events as the viewer sees them, less the first `after`."""
+        self._require_viewer(viewer)
+        redact = self._playout.ruleset.redact
+        events: list[Json] = _as_json(
+            [redact(event, viewer) for event in self._playout.events[after:]]
+        )
+        return events
+
+    def act(self, seat: int, action: Mapping[str, object]) -> None:
+        """Make a seat's move, or raise a Refusal and change nothing."""
+        try:
+            typed = self._actions.decode(msgspec.json.encode(action))
+        except (msgspec.ValidationError, TypeError, UnicodeError) as error:
+            raise invalid(f"Bad action: {error}.") from None
+        self._require_live_seat(seat)
+        self._playout.act(seat, typed)
+
+    def bot_action(self, seat: int, bot: str | None = None) -> Json:
+        """What a built-in bot, by default the best, would do in a seat that is in turn."""
+        rules = self._playout.ruleset
+        if bot is not None and bot not in rules.bots:
+            raise invalid(f"{rules.title} has no bot {bot!r}. Choose {', '.join(rules.bots)}.")
+        self._require_live_seat(seat)
+        require_turn(seat, self._playout.turn)
+        action: Json = _as_json(self._playout.ask(rules.bots[bot or rules.best_bot], seat))
+        return action
+
+    def copy(self) -> "Match":
+        """The same game at the same moment, to be played on separately."""
+        twin = copy.copy(self)
+        twin._playout = copy.copy(self._playout)
+        twin._playout.events = self._playout.events.copy()
+        return twin
+
+    def _is_seat(self, seat: object) -> bool:
+        return type(seat) is int and seat in self._seats
+
+    def _require_viewer(self, viewer: Viewer) -> None:
+        if not self._is_seat(viewer) and viewer not in ("spectator", "all"):
+            raise invalid(f"The viewer is a seat from 0 to {self._seats[-1]}, spectator or all.")
+
+    def _require_live_seat(self, seat: int) -> None:
+        if not self._is_seat(seat):
+            raise invalid(f"A seat is an int from 0 to {self._seats[-1]}.")
+        if self._playout.outcome:
+            raise Refusal("game_over", "This game has ended. Start another Match.")
+
+
+def _as_json(value: object) -> Any:
+    return msgspec.json.decode(msgspec.json.encode(value))
