@@ -1,0 +1,116 @@
+"""From an event back to the command that left it, which the table then decides again."""
+
+from collections.abc import Sequence
+
+import msgspec
+from msgspec.structs import replace
+
+from tailcut_domain.chance import Chance
+from tailcut_domain.messages import Action, Event, Move
+from tailcut_domain.refusal import invalid, require_turn
+from tailcut_domain.registry import Registry
+from tailcut_domain.table import clock, play, seating
+from tailcut_domain.table.draft import Draft
+from tailcut_domain.table.events import (
+    GameCreated,
+    GameEnded,
+    PlayerJoined,
+    PlayerLeft,
+    PlayerReturned,
+    TurnTimedOut,
+)
+from tailcut_domain.table.records import Instant
+from tailcut_domain.table.state import BOT_PREFIX, Table, is_bot
+from tailcut_projections.audit.chain import is_id
+
+
+def create_again(
+    game_id: str, setup: GameCreated, at: Instant, seed: bytes, registry: Registry
+) -> Table:
+    """The empty table that these settings give, or else a Refusal."""
+    if not 1 <= setup.turn_seconds <= clock.MOST_TURN_SECONDS:
+        raise invalid(f"A turn lasts 1 to {clock.MOST_TURN_SECONDS} seconds.")
+    for player in (setup.creator.removeprefix(BOT_PREFIX), *filter(None, setup.reserved)):
+        _require_id(player)
+    return Draft.new_game(
+        game_id,
+        registry.find(setup.ruleset, setup.rules_version),
+        [player or "open" for player in setup.reserved],
+        creator=setup.creator,
+        seed=seed,
+        now=at,
+        options=setup.options,
+        practice=setup.practice,
+        turn_seconds=setup.turn_seconds,
+        visibility=setup.visibility,
+    ).table
+
+
+def decide_again(table: Table, event: Event, at: Instant, seed: bytes) -> Sequence[Event]:
+    """The events of the command that would begin with this one: none if no command does."""
+    seating.require_unfinished(table)
+    match event:
+        case Move():
+            return _move(table, event, seed)
+        case TurnTimedOut():
+            return clock.overdue(table, at, seed)
+        case PlayerJoined(seat, player, entropy):
+            if is_bot(player):
+                return _seat_bot(table, event, at)
+            _require_id(player)
+            return seating.join(table, player, seat, entropy)
+        case PlayerLeft(_, player):
+            return seating.leave(table, player)
+        case PlayerReturned(seat):
+            _require_seat(table, seat)
+            player = table.chairs[seat].player or ""
+            return seating.join(table, player, seating.require_seated(table, player), "")
+        case GameEnded(reason="cancelled"):
+            # The creator may do at any moment what the lobby's clock does after a day.
+            return seating.cancel(table, table.setup.creator, seed)
+        case GameEnded(reason="aborted"):
+            return seating.abort(table, seed)
+    return ()
+
+
+def _move(table: Table, move: Move, seed: bytes) -> Sequence[Event]:
+    ruleset, seat = table.ruleset, move.seat
+    _require_seat(table, seat)
+    action = _action_of(table, move)
+    if not table.bot_moves_for(seat):
+        return play.act(table, seat, action, seed)
+    # Any legal move will do for a bot, so that a better bot leaves old games valid.
+    require_turn(seat, table.turn)
+    state = table.state
+    if action in ruleset.anytime(state, seat) and action not in ruleset.legal(state, seat):
+        raise invalid("A bot moves for this seat, and no bot does that.")
+    return ruleset.decide(state, seat, action, Chance(seed, table.entropy))
+
+
+def _action_of(table: Table, move: Move) -> Action:
+    """The action, held to the bounds that a request is held to before the rules see it."""
+    try:
+        action = table.ruleset.action_of(move)
+        return msgspec.convert(msgspec.to_builtins(action), type(action))
+    except (ValueError, msgspec.ValidationError) as error:
+        raise invalid(f"{error}.") from None
+
+
+def _seat_bot(table: Table, join: PlayerJoined, at: Instant) -> Sequence[Event]:
+    """A bot gets a free seat when the game is created, or all that are empty when it is started."""
+    bot = seating.bot_id(table.ruleset, join.player.removeprefix(BOT_PREFIX))
+    filled = [replace(each, player=bot) for each in seating.start(table, table.setup.creator)]
+    chosen = PlayerJoined(join.seat, bot, "")
+    if at == table.created_at and chosen in filled and not table.setup.reserved[join.seat]:
+        return [chosen]
+    return filled
+
+
+def _require_seat(table: Table, seat: int) -> None:
+    if not 0 <= seat < table.setup.seats:
+        raise invalid(f"This table has seats 0 to {table.setup.seats - 1}.")
+
+
+def _require_id(player: str) -> None:
+    if not is_id(player):
+        raise invalid("A player's id is 1 to 64 of A-Z, a-z, 0-9, _ and -.")

@@ -1,0 +1,104 @@
+"""Playing a game again from its seed, and comparing each record with what the rules give."""
+
+from collections.abc import Callable, Sequence
+
+import msgspec
+
+from tailcut_domain.chance import SEED_BYTES
+from tailcut_domain.messages import Event, Move
+from tailcut_domain.refusal import Refusal
+from tailcut_domain.registry import Registry
+from tailcut_domain.table import clock, play
+from tailcut_domain.table.events import GameCreated, GameEnded, PlayerJoined, TurnTimedOut
+from tailcut_domain.table.records import Record, canonical
+from tailcut_domain.table.state import Table, evolve, is_bot
+from tailcut_projections.audit.chain import Entry
+from tailcut_projections.audit.commands import create_again, decide_again
+from tailcut_projections.audit.report import Fault, quote
+from tailcut_projections.export import event_decoder
+
+_OTHER_SEEDS = [bytes([fill]) * SEED_BYTES for fill in range(32)]
+
+
+def check_play(game_id: str, entries: Sequence[Entry], seed: bytes, registry: Registry) -> None:
+    """Only events that the rules gave are folded, so the reducer never meets a false one."""
+    if not entries:
+        return
+    table = _create(game_id, entries[0], seed, registry)
+    decode = event_decoder(table.ruleset).decode
+    while table.version < len(entries):
+        before, first, command = table, entries[table.version], None
+        if not (due := play.automatic(table, seed)):
+            try:
+                command = decode(first.event)
+                due = decide_again(table, command, first.at, seed)
+            except (Refusal, msgspec.DecodeError, RecursionError) as reason:
+                raise _not_allowed(table, first, command, reason) from None
+            if not due:
+                raise _not_allowed(table, first, command, None)
+        for event, entry in zip(
+            due, entries[table.version : table.version + len(due)], strict=False
+        ):
+            if canonical(event) != entry.event:
+                raise _differs(_check_for(before, first, command, event), entry, event)
+            table = evolve(table, Record(entry.version, entry.at, event, entry.hash))
+
+
+def _create(game_id: str, entry: Entry, seed: bytes, registry: Registry) -> Table:
+    try:
+        setup = msgspec.json.decode(entry.event, type=GameCreated)
+        table = create_again(game_id, setup, entry.at, seed, registry)
+    except (Refusal, msgspec.DecodeError, RecursionError) as reason:
+        problem = f"expected a game that can be created, but found {quote(entry.event)}"
+        raise Fault("actions", 1, f"{problem}. {reason}") from None
+    if canonical(table.setup) != entry.event:
+        raise _differs("actions", entry, table.setup)
+    return table
+
+
+def _differs(check: str, entry: Entry, expected: Event) -> Fault:
+    problem = f"expected {quote(canonical(expected))}, but found {quote(entry.event)}."
+    return Fault(check, entry.version, problem)
+
+
+def _not_allowed(table: Table, entry: Entry, event: Event | None, why: Exception | None) -> Fault:
+    if isinstance(event, TurnTimedOut) and clock.awaited_players(table):
+        problem = (
+            f"expected no time-out before {clock.deadline(table)}, but found one at {entry.at}"
+        )
+        return Fault("time_outs", entry.version, f"{problem}.")
+    problem = f"expected {_awaited(table)}, but found {quote(entry.event)}."
+    if why is not None:
+        problem += f" The rules answer: {why}"
+    return Fault(
+        "time_outs" if isinstance(event, TurnTimedOut) else "actions", entry.version, problem
+    )
+
+
+def _awaited(table: Table) -> str:
+    if table.ended:
+        return "nothing after GameEnded"
+    if table.status == "waiting":
+        return "somebody to take or leave a seat, or the game to be called off"
+    return "a legal move by " + " or ".join(f"seat {seat}" for seat in table.turn)
+
+
+def _check_for(table: Table, first: Entry, command: Event | None, expected: Event) -> str:
+    """Which check a record fails by not being the event that was due after `table`."""
+    match command:
+        case None if isinstance(expected, GameEnded):
+            return "automatic_events"
+        case None:
+            chancy = _takes_chance(lambda seed: play.automatic(table, seed))
+            return "shuffles" if chancy else "automatic_events"
+        case Move() if _takes_chance(lambda seed: decide_again(table, command, first.at, seed)):
+            return "shuffles"
+        case PlayerJoined(_, player, entropy) if is_bot(player) and entropy:
+            return "bot_entropy"
+        case TurnTimedOut():
+            return "time_outs"
+    return "actions"
+
+
+def _takes_chance(step: Callable[[bytes], Sequence[Event]]) -> bool:
+    return len({canonical(step(seed)) for seed in _OTHER_SEEDS}) > 1

@@ -1,0 +1,36 @@
+"""A game's history through one viewer's eyes, for projections that must not see more."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from tailcut_domain.ruleset import AnyRuleset
+from tailcut_domain.seats import Viewer
+from tailcut_domain.table.records import Record
+from tailcut_domain.table.state import Table, evolve, initial
+
+
+class Moment:
+    """One record's event and the view after it, both as the viewer sees them."""
+
+    __slots__ = ("_table", "_viewer", "event", "version")
+
+    def __init__(self, table: Table, record: Record, viewer: Viewer) -> None:
+        self._table = table
+        self._viewer = viewer
+        self.version = record.version
+        self.event = table.ruleset.redact(record.event, viewer)
+
+    @property
+    def view(self) -> Any:
+        """The ruleset's own view. There is none before the game starts."""
+        return self._table.ruleset.view(self._table.state, self._viewer)
+
+
+def moments(
+    game_id: str, ruleset: AnyRuleset, records: Sequence[Record], viewer: Viewer
+) -> Iterator[Moment]:
+    table = initial(game_id, ruleset, records[0])
+    yield Moment(table, records[0], viewer)
+    for record in records[1:]:
+        table = evolve(table, record)
+        yield Moment(table, record, viewer)
