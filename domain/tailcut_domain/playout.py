@@ -1,6 +1,6 @@
 """A game with no table around it: no players, no clocks and no hash chain."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from tailcut_domain.chance import Chance
@@ -11,7 +11,7 @@ from tailcut_domain.ruleset import AnyRuleset, Bot
 class Playout:
     """A ruleset's state and the events that led to it. It rests only at a turn or at the end."""
 
-    __slots__ = ("chance", "events", "options", "ruleset", "state")
+    __slots__ = ("chance", "events", "options", "ruleset", "state", "turn")
 
     def __init__(
         self, ruleset: AnyRuleset, seats: int, options: Mapping[str, object], chance: Chance
@@ -20,12 +20,9 @@ class Playout:
         self.options = ruleset.settle_options(options, seats)
         self.chance = chance
         self.state = ruleset.initial(self.options, seats)
+        self.turn: tuple[int, ...] = ()
         self.events: list[Event] = []
-        self._apply(())
-
-    @property
-    def turn(self) -> tuple[int, ...]:
-        return self.ruleset.turn(self.state)
+        self._apply(ruleset.advance(self.state, chance))
 
     @property
     def outcome(self) -> Outcome | None:
@@ -39,11 +36,12 @@ class Playout:
         situation = self.ruleset.situation(self.options, self.state, seat)
         return bot(situation, self.chance.dice(f"bot/{len(self.events)}"))
 
-    def _apply(self, events: Iterable[Event]) -> None:
+    def _apply(self, events: Sequence[Event]) -> None:
         """Fold the events, and then every automatic one that follows."""
-        while True:
+        ruleset, state = self.ruleset, self.state
+        while events:
             for event in events:
-                self.state = self.ruleset.evolve(self.state, event)
-                self.events.append(event)
-            if not (events := self.ruleset.advance(self.state, self.chance)):
-                return
+                state = ruleset.evolve(state, event)
+            self.events += events
+            events = ruleset.advance(state, self.chance)
+        self.state, self.turn = state, ruleset.turn(state)

@@ -1,6 +1,6 @@
 """The steps that need no player: drawing for roles, dealing, and each turn's draw."""
 
-from itertools import count, islice
+from itertools import count
 
 from tailcut_domain.cards import Card, without
 from tailcut_domain.chance import Chance
@@ -42,7 +42,10 @@ def _draw_roles(state: State, chance: Chance) -> RolesDrawn:
 
 def _deal(state: State, chance: Chance) -> Dealt:
     remaining = without(pack(state.options), (state.head, *state.tail))
-    cards = iter(chance.dice("deal").shuffle(remaining))
-    sizes = [HAND_SIZE if seat in state.dragons else 1 for seat in range(state.seats)]
-    hands = tuple(tuple(islice(cards, size)) for size in sizes)
-    return Dealt(hands, tuple(cards))
+    stock = chance.dice("deal").shuffle(remaining)
+    hands = []
+    for seat in range(state.seats):
+        size = HAND_SIZE if seat in state.dragons else 1
+        hands.append(stock[:size])
+        stock = stock[size:]
+    return Dealt(tuple(hands), stock)

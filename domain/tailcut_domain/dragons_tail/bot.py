@@ -4,7 +4,7 @@ from tailcut_domain.cards import JOKER, Card
 from tailcut_domain.chance import Dice
 from tailcut_domain.dragons_tail.actions import Cut, Give, Grow, Reshuffle
 from tailcut_domain.dragons_tail.options import DragonsTailOptions
-from tailcut_domain.dragons_tail.values import slays, value
+from tailcut_domain.dragons_tail.values import SLAYERS, value
 from tailcut_domain.dragons_tail.view import DragonsTailView
 from tailcut_domain.messages import Action
 from tailcut_domain.ruleset import Situation
@@ -42,4 +42,4 @@ def _use(seen: Seen, card: Card) -> int:
     """How much a Peasant wants to keep the card."""
     if card == JOKER:
         return 16
-    return 14 if slays(card) else value(card, seen.options)
+    return 14 if card in SLAYERS else value(card, seen.options)

@@ -1,12 +1,10 @@
 """The three ways in which a Dragon lays several cards at once."""
 
-from collections import defaultdict
-from collections.abc import Iterator
 from typing import Literal
 
-from tailcut_domain.cards import JOKER, Card, Cards
+from tailcut_domain.cards import JOKER, RANKS, Cards
 from tailcut_domain.dragons_tail.options import DragonsTailOptions
-from tailcut_domain.dragons_tail.values import value
+from tailcut_domain.dragons_tail.values import VALUES
 
 Cheat = Literal["low_cards", "four_of_a_kind", "joker"]
 
@@ -26,22 +24,30 @@ def cheat_of(cards: Cards, hand: Cards, tail: Cards, options: DragonsTailOptions
 
 def cheats_in(hand: Cards, tail: Cards, options: DragonsTailOptions) -> list[Cards]:
     """Every cheat that the hand holds, in one spelling each."""
-    plays = dict.fromkeys(_candidates(hand, options))
-    return [cards for cards in plays if cheat_of(cards, hand, tail, options)]
-
-
-def _candidates(hand: Cards, options: DragonsTailOptions) -> Iterator[Cards]:
-    yield _low_cards(hand, options)
-    by_rank: dict[str, list[Card]] = defaultdict(list)
-    for card in sorted(hand):
-        if card != JOKER:
-            by_rank[card[0]].append(card)
-    yield from (tuple(cards[:4]) for cards in by_rank.values() if len(cards) >= 4)
+    plays = _fours(hand)
+    if not tail and len(low := _low_cards(hand, options)) > 1 and low not in plays:
+        plays.append(low)
     for jokers in range(1, hand.count(JOKER) + 1):
-        yield (JOKER,) * jokers
-        yield from ((JOKER,) * jokers + (card,) for card in hand if card != JOKER)
+        run = (JOKER,) * jokers
+        plays += [(*run, card) for card in dict.fromkeys(hand) if card != JOKER]
+        if jokers > 1:
+            plays.append(run)
+    return plays
+
+
+def _fours(hand: Cards) -> list[Cards]:
+    ranks = "".join(hand).replace(JOKER, "")[::2]
+    if len(ranks) - len(set(ranks)) < 3:  # Most hands have too few repeats to need a search.
+        return []
+    return [
+        tuple(sorted(card for card in hand if card[0] == rank and card != JOKER)[:4])
+        for rank in RANKS
+        if ranks.count(rank) >= 4
+    ]
 
 
 def _low_cards(hand: Cards, options: DragonsTailOptions) -> Cards:
-    low = [card for card in hand if value(card, options) < 5]
-    return tuple(sorted(low, key=lambda card: (value(card, options), card)))
+    """The cards worth less than 5, the lowest first."""
+    worth = VALUES[options.ace_high]
+    low = sorted([card for card in hand if worth[card] < 5])
+    return tuple(sorted(low, key=worth.__getitem__))

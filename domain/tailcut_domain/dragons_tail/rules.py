@@ -1,8 +1,9 @@
 """What a seat may do. `decide` and `legal` ask the same questions."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 
-from tailcut_domain.cards import JOKER, Card, Cards
+from tailcut_domain.cards import DECK, JOKER, Card, Cards
 from tailcut_domain.chance import Chance
 from tailcut_domain.dragons_tail.actions import Cut, Give, Grow, Reshuffle, Surrender
 from tailcut_domain.dragons_tail.cheats import cheat_of, cheats_in
@@ -15,14 +16,25 @@ from tailcut_domain.dragons_tail.events import (
     TailGrown,
 )
 from tailcut_domain.dragons_tail.state import State, turn
-from tailcut_domain.dragons_tail.values import HAND_SIZE, cuts, slays
+from tailcut_domain.dragons_tail.values import CUTTERS, HAND_SIZE, SLAYERS
 from tailcut_domain.messages import Action, Event, Pass, Passed
 from tailcut_domain.refusal import Refusal, illegal, require_turn
 from tailcut_domain.seats import require_held
 
+# Actions are immutable, so every list of legal ones shares these.
+_PASS = Pass()
+_CUTS = {card: Cut(card) for card in (*DECK, JOKER)}
+_LAY_ONE = {card: Grow((card,)) for card in (*DECK, JOKER)}
+_lay = lru_cache(maxsize=1024)(Grow)
+
+
+@lru_cache(maxsize=1024)
+def _gifts(card: Card, dragons: tuple[int, ...]) -> tuple[Give, ...]:
+    return tuple(Give(card, dragon) for dragon in dragons)
+
 
 def decide(state: State, seat: int, action: Action, chance: Chance) -> tuple[Event, ...]:
-    if isinstance(action, Surrender):
+    if type(action) is Surrender:
         if refusal := _surrender_refusal(state, seat):
             raise refusal
         return (Surrendered(seat, state.hands[seat]),)
@@ -36,18 +48,22 @@ def legal(state: State, seat: int) -> Sequence[Action]:
     if seat not in turn(state):
         return ()
     hand = state.hands[seat]
-    distinct = dict.fromkeys(hand)
+    spare = _has_spare(hand)
     if seat in state.dragons:
-        if not _has_spare(hand):
-            return [Pass()]
-        plays = [(card,) for card in distinct] + cheats_in(hand, state.tail, state.options)
-        return [Pass(), *map(Grow, plays)]
-    actions: list[Action] = [Cut(card) for card in distinct if _can_cut(state, card)]
-    if JOKER in hand:
-        actions += map(Reshuffle, state.peasants)
-    if _has_spare(hand):
-        return [*actions, *(Give(card, dragon) for card in distinct for dragon in state.dragons)]
-    return [*actions, Pass()]
+        if not spare:
+            return (_PASS,)
+        singles = map(_LAY_ONE.__getitem__, dict.fromkeys(hand))
+        return [_PASS, *singles, *map(_lay, cheats_in(hand, state.tail, state.options))]
+    sharp = _cutting_cards(state)
+    actions: list[Action] = [] if spare else [_PASS]
+    for card in dict.fromkeys(hand):
+        if card in sharp:
+            actions.append(_CUTS[card])
+        if card == JOKER:
+            actions += map(Reshuffle, state.peasants)
+        if spare:
+            actions += _gifts(card, state.dragons)
+    return actions
 
 
 def anytime(state: State, seat: int) -> Sequence[Action]:
@@ -59,8 +75,8 @@ def _has_spare(hand: Cards) -> bool:
     return len(hand) > HAND_SIZE
 
 
-def _can_cut(state: State, card: Card) -> bool:
-    return cuts(card, state.tail[-1], state.options) if state.tail else slays(card)
+def _cutting_cards(state: State) -> frozenset[Card]:
+    return CUTTERS[state.options.ace_high][state.tail[-1]] if state.tail else SLAYERS
 
 
 def _surrender_refusal(state: State, seat: int) -> Refusal | None:
@@ -75,54 +91,54 @@ def _surrender_refusal(state: State, seat: int) -> Refusal | None:
 
 def _dragon_move(state: State, seat: int, action: Action) -> Event:
     hand = state.hands[seat]
-    match action:
-        case Pass():
-            return Passed(seat)
-        case Grow(cards):
-            if not _has_spare(hand):
-                raise illegal("hand_too_small", "A Dragon needs five cards to play. Pass.")
-            require_held(hand, *cards)
-            cheat = cheat_of(cards, hand, state.tail, state.options)
-            if len(cards) > 1 and cheat is None:
-                raise illegal(
-                    "not_a_cheat",
-                    "Lay one card, four of a rank, jokers and then one card, "
-                    "or on an empty tail all your cards under 5.",
-                )
-            return TailGrown(seat, cards, cheat)
+    if type(action) is Pass:
+        return Passed(seat)
+    if type(action) is Grow:
+        cards = action.cards
+        if not _has_spare(hand):
+            raise illegal("hand_too_small", "A Dragon needs five cards to play. Pass.")
+        require_held(hand, *cards)
+        cheat = cheat_of(cards, hand, state.tail, state.options)
+        if len(cards) > 1 and cheat is None:
+            raise illegal(
+                "not_a_cheat",
+                "Lay one card, four of a rank, jokers and then one card, "
+                "or on an empty tail all your cards under 5.",
+            )
+        return TailGrown(seat, cards, cheat)
     raise illegal("peasants_only", "You are a Dragon: grow the tail or pass.")
 
 
 def _peasant_move(state: State, seat: int, action: Action, chance: Chance) -> Event:
     hand = state.hands[seat]
-    match action:
-        case Cut(card):
-            require_held(hand, card)
-            if _can_cut(state, card):
-                return TailCut(seat, card, state.tail[-1]) if state.tail else HeadSlain(seat, card)
-            if state.tail:
-                raise illegal("card_too_low", f"Cut {state.tail[-1]} with an equal or higher card.")
-            raise illegal("needs_king_or_ace", "Only a King or an Ace slays the head.")
-        case Pass():
-            if _has_spare(hand):
-                raise illegal("must_give", "With five cards, cut, reshuffle or give one away.")
-            return Passed(seat)
-        case Give(card, to):
-            if not _has_spare(hand):
-                raise illegal("nothing_to_give", "Only a Peasant with five cards gives. Pass.")
-            require_held(hand, card)
-            if to not in state.dragons:
-                raise illegal("not_a_dragon", f"Give to a Dragon: seat {_either(state.dragons)}.")
-            return CardGiven(seat, to, card)
-        case Reshuffle(pile):
-            if JOKER not in hand:
-                raise illegal("needs_joker", "A reshuffle takes a joker. Cut, give or pass.")
-            if pile not in state.peasants:
-                raise illegal("not_a_peasant", f"Name a Peasant: seat {_either(state.peasants)}.")
-            dice = chance.dice(f"reshuffle/{state.reshuffles + 1}")
-            return PileReshuffled(
-                seat, pile, dice.shuffle((*state.stock, *state.piles[pile], JOKER))
-            )
+    if type(action) is Cut:
+        card = action.card
+        require_held(hand, card)
+        if card in _cutting_cards(state):
+            return TailCut(seat, card, state.tail[-1]) if state.tail else HeadSlain(seat, card)
+        if state.tail:
+            raise illegal("card_too_low", f"Cut {state.tail[-1]} with an equal or higher card.")
+        raise illegal("needs_king_or_ace", "Only a King or an Ace slays the head.")
+    if type(action) is Pass:
+        if _has_spare(hand):
+            raise illegal("must_give", "With five cards, cut, reshuffle or give one away.")
+        return Passed(seat)
+    if type(action) is Give:
+        card, to = action.card, action.to
+        if not _has_spare(hand):
+            raise illegal("nothing_to_give", "Only a Peasant with five cards gives. Pass.")
+        require_held(hand, card)
+        if to not in state.dragons:
+            raise illegal("not_a_dragon", f"Give to a Dragon: seat {_either(state.dragons)}.")
+        return CardGiven(seat, to, card)
+    if type(action) is Reshuffle:
+        pile = action.pile
+        if JOKER not in hand:
+            raise illegal("needs_joker", "A reshuffle takes a joker. Cut, give or pass.")
+        if pile not in state.peasants:
+            raise illegal("not_a_peasant", f"Name a Peasant: seat {_either(state.peasants)}.")
+        dice = chance.dice(f"reshuffle/{state.reshuffles + 1}")
+        return PileReshuffled(seat, pile, dice.shuffle((*state.stock, *state.piles[pile], JOKER)))
     raise illegal("dragons_only", "You are a Peasant: cut, reshuffle, give or pass.")
 
 

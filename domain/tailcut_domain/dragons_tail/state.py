@@ -47,55 +47,55 @@ def initial(options: DragonsTailOptions, seats: int) -> State:
 
 
 def evolve(state: State, event: Event) -> State:
-    match event:
-        case CardDrawn():
-            hands = add(state.hands, event.seat, event.card)
-            state = replace(state, hands=hands, stock=state.stock[1:], phase="act")
-            return state if state.stock else _won(state, state.dragons, "stock_empty")
-        case TailGrown():
-            hands = take(state.hands, event.seat, *event.cards)
-            return _end_turn(replace(state, hands=hands, tail=state.tail + event.cards))
-        case TailCut():
-            hands = take(state.hands, event.seat, event.card)
-            piles = add(state.piles, event.seat, event.cut, event.card)
-            return _end_turn(replace(state, hands=hands, piles=piles, tail=state.tail[:-1]))
-        case Passed():
-            return _end_turn(state)
-        case CardGiven():
-            hands = add(take(state.hands, event.seat, event.card), event.to, event.card)
-            return _end_turn(replace(state, hands=hands))
-        case PileReshuffled():
-            return _end_turn(
-                replace(
-                    state,
-                    hands=take(state.hands, event.seat, JOKER),
-                    piles=put(state.piles, event.pile, ()),
-                    stock=event.stock,
-                    reshuffles=state.reshuffles + 1,
-                )
-            )
-        case HeadSlain():
-            hands = take(state.hands, event.seat, event.card)
-            piles = add(state.piles, event.seat, event.card)
-            state = replace(state, hands=hands, piles=piles, turns=state.turns + 1)
-            return _won(state, state.peasants, "head_slain")
-        case Surrendered():
-            state = replace(state, surrendered=(*state.surrendered, event.seat))
-            if len(state.surrendered) == len(state.peasants):
-                return _won(state, state.dragons, "surrender")
-            return _end_turn(state) if event.seat == state.active else state
-        case RolesDrawn():
-            return replace(
+    # The commonest events come first, and `type(...) is` costs a fraction of a `match`.
+    if type(event) is CardDrawn:
+        hands = add(state.hands, event.seat, event.card)
+        state = replace(state, hands=hands, stock=state.stock[1:], phase="act")
+        return state if state.stock else _won(state, state.dragons, "stock_empty")
+    if type(event) is TailGrown:
+        hands = take(state.hands, event.seat, *event.cards)
+        return _end_turn(replace(state, hands=hands, tail=state.tail + event.cards))
+    if type(event) is TailCut:
+        hands = take(state.hands, event.seat, event.card)
+        piles = add(state.piles, event.seat, event.cut, event.card)
+        return _end_turn(replace(state, hands=hands, piles=piles, tail=state.tail[:-1]))
+    if type(event) is Passed:
+        return _end_turn(state)
+    if type(event) is CardGiven:
+        hands = add(take(state.hands, event.seat, event.card), event.to, event.card)
+        return _end_turn(replace(state, hands=hands))
+    if type(event) is PileReshuffled:
+        return _end_turn(
+            replace(
                 state,
-                dragons=event.dragons,
-                peasants=tuple(seat for seat in range(state.seats) if seat not in event.dragons),
-                head=event.head,
-                tail=event.tail,
-                active=event.dragons[0],
-                phase="deal",
+                hands=take(state.hands, event.seat, JOKER),
+                piles=put(state.piles, event.pile, ()),
+                stock=event.stock,
+                reshuffles=state.reshuffles + 1,
             )
-        case Dealt():
-            return replace(state, hands=event.hands, stock=event.stock, phase="draw")
+        )
+    if type(event) is HeadSlain:
+        hands = take(state.hands, event.seat, event.card)
+        piles = add(state.piles, event.seat, event.card)
+        state = replace(state, hands=hands, piles=piles, turns=state.turns + 1)
+        return _won(state, state.peasants, "head_slain")
+    if type(event) is Surrendered:
+        state = replace(state, surrendered=(*state.surrendered, event.seat))
+        if len(state.surrendered) == len(state.peasants):
+            return _won(state, state.dragons, "surrender")
+        return _end_turn(state) if event.seat == state.active else state
+    if type(event) is RolesDrawn:
+        return replace(
+            state,
+            dragons=event.dragons,
+            peasants=tuple(seat for seat in range(state.seats) if seat not in event.dragons),
+            head=event.head,
+            tail=event.tail,
+            active=event.dragons[0],
+            phase="deal",
+        )
+    if type(event) is Dealt:
+        return replace(state, hands=event.hands, stock=event.stock, phase="draw")
     raise TypeError(f"{type(event).__name__} is not an event of Dragon's Tail")
 
 

@@ -10,18 +10,30 @@ _ACE_LOW = {card: "A23456789TJQK".index(card[0]) + 1 for card in DECK} | {JOKER:
 _ACE_HIGH = {card: 14 if value == 1 else value for card, value in _ACE_LOW.items()}
 
 
+def _cutters(exposed: Card, values: dict[Card, int]) -> frozenset[Card]:
+    return frozenset(
+        card
+        for card in values
+        if values[card] >= values[exposed] or (card[0], exposed[0]) == ("A", "K")
+    )
+
+
+VALUES = {False: _ACE_LOW, True: _ACE_HIGH}
+"""By the option `ace_high`, every card's value."""
+
+CUTTERS = {
+    ace_high: {exposed: _cutters(exposed, values) for exposed in values}
+    for ace_high, values in VALUES.items()
+}
+"""By the option `ace_high` and the exposed card, the cards that cut it."""
+
+SLAYERS = frozenset(card for card in DECK if card[0] in "KA")
+
+
 def pack(options: DragonsTailOptions) -> Cards:
     """Every shuffle starts from this order, so it is part of the audit format."""
     return ((*DECK, JOKER, JOKER) if options.jokers else DECK) * options.decks
 
 
 def value(card: Card, options: DragonsTailOptions) -> int:
-    return (_ACE_HIGH if options.ace_high else _ACE_LOW)[card]
-
-
-def slays(card: Card) -> bool:
-    return card[0] in "KA"
-
-
-def cuts(card: Card, exposed: Card, options: DragonsTailOptions) -> bool:
-    return value(card, options) >= value(exposed, options) or (card[0], exposed[0]) == ("A", "K")
+    return VALUES[options.ace_high][card]

@@ -6,7 +6,7 @@ from tailcut_domain.messages import Action, Pass
 from tailcut_domain.ruleset import Situation
 from tailcut_domain.snoozer.actions import CallTrump, Discard, PlaceBid, Play
 from tailcut_domain.snoozer.options import SnoozerOptions
-from tailcut_domain.snoozer.tricks import PACK, POINTS, of_suit, strength, suit_of, winning_place
+from tailcut_domain.snoozer.tricks import PACK, POINTS, strength, suit_of, trumps_in, winning_place
 from tailcut_domain.snoozer.view import SnoozerView
 
 Seen = Situation[SnoozerOptions, SnoozerView]
@@ -30,7 +30,7 @@ def heuristic(seen: Seen, dice: Dice) -> Action:
 
 def _expected_points(hand: Cards, trump: Suit) -> float:
     """Long trumps keep their own point cards, and high ones catch other people's."""
-    trumps = of_suit(hand, trump, trump)
+    trumps = trumps_in(hand, trump)
     held = sum(POINTS[trump].get(card, 0) for card in trumps)
     honours = sum(_HONOURS.get(card[0], 0) for card in trumps if card != JOKER)
     return held * min(0.8, 0.18 * len(trumps)) + honours + 0.5 * len(trumps) - 1
@@ -38,6 +38,8 @@ def _expected_points(hand: Cards, trump: Suit) -> float:
 
 def _bid(seen: Seen, hand: Cards) -> Action:
     limit = max(_expected_points(hand, suit) for suit in SUITS)
+    if seen.options.full_deal and not seen.options.teams:
+        limit *= 0.7  # Every trump that is not in this hand is in an opponent's.
     bids = [action for action in seen.legal_actions if isinstance(action, PlaceBid)]
     sound = [bid for bid in bids if bid.points <= limit]
     if not sound:

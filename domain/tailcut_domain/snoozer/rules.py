@@ -10,7 +10,16 @@ from tailcut_domain.seats import require_held
 from tailcut_domain.snoozer.actions import CallTrump, Discard, PlaceBid, Play
 from tailcut_domain.snoozer.events import Bid, CardPlayed, Discarded, TrumpCalled
 from tailcut_domain.snoozer.state import State, turn
-from tailcut_domain.snoozer.tricks import ALL_POINTS, HAND_SIZE, PACK, POINTS, of_suit, suit_of
+from tailcut_domain.snoozer.tricks import (
+    ALL_POINTS,
+    HAND_SIZE,
+    PACK,
+    POINTS,
+    SUIT,
+    TRUMPS,
+    suit_of,
+    trumps_in,
+)
 
 # Actions are immutable, so every list of legal ones shares these.
 _BIDS = [PlaceBid(points) for points in range(1, ALL_POINTS + 1)]
@@ -27,33 +36,32 @@ _PLAY_RULES = {
 def decide(state: State, seat: int, action: Action, chance: Chance) -> tuple[Event, ...]:
     require_turn(seat, turn(state))
     hand = state.hands[seat]
-    match action:
-        case Play() if state.phase == "play":
-            require_held(hand, action.card)
-            playable, rule = _playable(state, hand)
-            if action.card not in playable:
-                raise illegal(rule, f"{_PLAY_RULES[rule]} Play one of {' '.join(playable)}.")
-            return (CardPlayed(seat, action.card),)
-        case PlaceBid() if state.phase == "bid":
-            if action.points < (lowest := _lowest_bid(state, seat)):
-                advice = f"Bid at least {lowest}, or pass." if lowest <= ALL_POINTS else "Pass."
-                raise illegal("bid_too_low", f"The highest bid is {state.bid}. {advice}")
-            return (Bid(seat, action.points),)
-        case Pass() if state.phase == "bid":
-            if not _may_pass(state, seat):
-                raise illegal("dealer_must_bid", "Everyone else has passed, so you must bid.")
-            return (Passed(seat),)
-        case CallTrump() if state.phase == "trump":
-            if action.suit not in (suits := _callable(hand)):
-                raise illegal("trump_not_held", f"Call a suit that you hold: {' '.join(suits)}.")
-            return (TrumpCalled(seat, action.suit),)
-        case Discard() if state.phase == "discard":
-            for card in action.cards:
-                require_held(hand, card)
-                if refusal := _discard_refusal(state, seat, hand, card):
-                    raise refusal
-                hand = without(hand, [card])
-            return (Discarded(seat, action.cards),)
+    if type(action) is Play and state.phase == "play":
+        require_held(hand, action.card)
+        playable, rule = _playable(state, hand)
+        if action.card not in playable:
+            raise illegal(rule, f"{_PLAY_RULES[rule]} Play one of {' '.join(playable)}.")
+        return (CardPlayed(seat, action.card),)
+    if type(action) is PlaceBid and state.phase == "bid":
+        if action.points < (lowest := _lowest_bid(state, seat)):
+            advice = f"Bid at least {lowest}, or pass." if lowest <= ALL_POINTS else "Pass."
+            raise illegal("bid_too_low", f"The highest bid is {state.bid}. {advice}")
+        return (Bid(seat, action.points),)
+    if type(action) is Pass and state.phase == "bid":
+        if not _may_pass(state, seat):
+            raise illegal("dealer_must_bid", "Everyone else has passed, so you must bid.")
+        return (Passed(seat),)
+    if type(action) is CallTrump and state.phase == "trump":
+        if action.suit not in (suits := _callable(hand)):
+            raise illegal("trump_not_held", f"Call a suit that you hold: {' '.join(suits)}.")
+        return (TrumpCalled(seat, action.suit),)
+    if type(action) is Discard and state.phase == "discard":
+        for card in action.cards:
+            require_held(hand, card)
+            if refusal := _discard_refusal(state, seat, hand, card):
+                raise refusal
+            hand = without(hand, [card])
+        return (Discarded(seat, action.cards),)
     raise illegal("wrong_phase", f"It is your turn to {_EXPECTED[state.phase]}.")
 
 
@@ -88,7 +96,7 @@ def _callable(hand: Cards) -> list[Suit]:
 def _discard_refusal(state: State, seat: int, hand: Cards, card: Card) -> Refusal | None:
     if len(hand) <= HAND_SIZE:
         return illegal("must_keep_six", "Discard down to six cards and no further.")
-    if seat == state.bidder and of_suit(hand, state.trump, state.trump) == [card]:
+    if seat == state.bidder and trumps_in(hand, state.trump) == [card]:
         return illegal("must_keep_trump", f"The bidder must lead a trump, so keep {card}.")
     points = POINTS[state.trump]
     if state.options.keep_point_cards and card in points and not points.keys() >= set(hand):
@@ -100,10 +108,10 @@ def _playable(state: State, hand: Cards) -> tuple[Sequence[Card], str]:
     """The cards that may be played, and the rule that holds the others back."""
     trump = state.trump
     if not state.trick:
-        return hand if state.tricks else of_suit(hand, trump, trump), "must_lead_trump"
-    led = suit_of(state.trick[0], trump)
-    suits = [suit_of(card, trump) for card in hand]
-    allowed = [card for card, suit in zip(hand, suits, strict=True) if suit in (led, trump)]
-    if led in suits:
+        return hand if state.tricks else trumps_in(hand, trump), "must_lead_trump"
+    trumps, led = TRUMPS[trump], suit_of(state.trick[0], trump)
+    following = trumps if led == trump else SUIT[led]
+    allowed = [card for card in hand if card in following or card in trumps]
+    if not following.isdisjoint(hand):
         return allowed, "must_follow_suit"
     return allowed if allowed and state.options.void_must_trump else hand, "must_trump"

@@ -54,39 +54,39 @@ def initial(options: SnoozerOptions, seats: int) -> State:
 
 
 def evolve(state: State, event: Event) -> State:
-    match event:
-        case CardPlayed():
-            trick = (*state.trick, event.card)
-            return replace(
-                state,
-                hands=take(state.hands, event.seat, event.card),
-                trick=trick,
-                phase="collect" if len(trick) == state.seats else "play",
-            )
-        case TrickWon():
-            return _collect(state, event)
-        case Bid():
-            return _speak(replace(state, bidder=event.seat, bid=event.points), event.points)
-        case Passed():
-            return _speak(state, None)
-        case Discarded():
-            hands = take(state.hands, event.seat, *event.cards)
-            discards = add(state.discards, event.seat, *event.cards)
-            return replace(state, hands=hands, discards=discards, phase=_discard_or_play(hands))
-        case TrumpCalled():
-            phase = _discard_or_play(state.hands)
-            return replace(state, trump=event.suit, leader=event.seat, phase=phase)
-        case RoundStarted():
-            fresh = initial(state.options, state.seats)
-            return replace(
-                fresh, totals=state.totals, round=event.round, dealer=event.dealer, phase="deal"
-            )
-        case Dealt():
-            return replace(state, hands=event.hands, stock=event.stock, phase="bid")
-        case RoundScored():
-            result = _result(state, event)
-            phase = "over" if result else "new_round"
-            return replace(state, totals=event.totals, outcome=result, phase=phase)
+    # The commonest events come first, and `type(...) is` costs a fraction of a `match`.
+    if type(event) is CardPlayed:
+        trick = (*state.trick, event.card)
+        return replace(
+            state,
+            hands=take(state.hands, event.seat, event.card),
+            trick=trick,
+            phase="collect" if len(trick) == state.seats else "play",
+        )
+    if type(event) is TrickWon:
+        return _collect(state, event)
+    if type(event) is Bid:
+        return _speak(replace(state, bidder=event.seat, bid=event.points), event.points)
+    if type(event) is Passed:
+        return _speak(state, None)
+    if type(event) is Discarded:
+        hands = take(state.hands, event.seat, *event.cards)
+        discards = add(state.discards, event.seat, *event.cards)
+        return replace(state, hands=hands, discards=discards, phase=_discard_or_play(hands))
+    if type(event) is TrumpCalled:
+        phase = _discard_or_play(state.hands)
+        return replace(state, trump=event.suit, leader=event.seat, phase=phase)
+    if type(event) is RoundStarted:
+        fresh = initial(state.options, state.seats)
+        return replace(
+            fresh, totals=state.totals, round=event.round, dealer=event.dealer, phase="deal"
+        )
+    if type(event) is Dealt:
+        return replace(state, hands=event.hands, stock=event.stock, phase="bid")
+    if type(event) is RoundScored:
+        result = _result(state, event)
+        phase = "over" if result else "new_round"
+        return replace(state, totals=event.totals, outcome=result, phase=phase)
     raise TypeError(f"{type(event).__name__} is not an event of Snoozer")
 
 

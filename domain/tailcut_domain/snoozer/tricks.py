@@ -1,5 +1,6 @@
 """Trumps: which cards are, what they beat and what they are worth."""
 
+from functools import cache
 from typing import Annotated
 
 from msgspec import Meta, Struct
@@ -21,6 +22,9 @@ POINTS = {
     for suit in SUITS
 }
 
+SUIT = {suit: frozenset(card for card in DECK if card[1] == suit) for suit in SUITS}
+TRUMPS = {suit: cards | {JOKER} for suit, cards in SUIT.items()}
+
 _HEIGHT = {card: len(RANKS) - RANKS.index(card[0]) for card in DECK} | {JOKER: 0}
 _TRUMP_BONUS = 100
 
@@ -39,10 +43,11 @@ def suit_of(card: Card, trump: Suit) -> Suit:
     return trump if card == JOKER else card[1]
 
 
-def of_suit(cards: Cards, suit: Suit, trump: Suit) -> list[Card]:
-    return [card for card in cards if suit_of(card, trump) == suit]
+def trumps_in(cards: Cards, trump: Suit) -> list[Card]:
+    return [card for card in cards if card in TRUMPS[trump]]
 
 
+@cache
 def strength(card: Card, led: Suit, trump: Suit) -> int:
     """The strongest card takes the trick. One that neither follows nor trumps has no strength."""
     suit = suit_of(card, trump)
