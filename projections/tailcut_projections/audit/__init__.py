@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from tailcut_domain.registry import Registry
-from tailcut_projections.audit.chain import check_chain, read_entries, revealed_seed
+from tailcut_projections.audit.chain import check_chain, committed_seed, read_entries
 from tailcut_projections.audit.referee import check_play
 from tailcut_projections.audit.report import PLAY_CHECKS, Audit, Check, Fault, failed, passed
 from tailcut_projections.export import Claim
@@ -11,18 +11,21 @@ from tailcut_projections.export import Claim
 __all__ = ["Audit", "Check", "audit", "receipt_version"]
 
 
-def audit(claim: Claim, registry: Registry) -> Audit:
-    """Check a game. Whatever its records hold, the answer is a report and never an exception."""
+def audit(claim: Claim, registry: Registry, stored_seed: object = None) -> Audit:
+    """Check a game. Whatever its records hold, the answer is a report and never an exception.
+
+    A game that has not ended can be checked so far, given the hex seed from its database.
+    """
     entries, malformed = read_entries(claim)
     checks = [failed(malformed)] if malformed else [passed("records")]
     try:
-        seed = revealed_seed(claim)
+        seed = committed_seed(claim, stored_seed)
     except Fault as unproven:
         return _report([*checks, failed(unproven)])
     checks.append(passed("commitment"))
     for names, fault in (
         (("chain",), _fault_in(lambda: check_chain(claim.id, entries, seed))),
-        (PLAY_CHECKS, _fault_in(lambda: check_play(claim.id, entries, seed, registry))),
+        (PLAY_CHECKS, _fault_in(lambda: check_play(claim, entries, seed, registry))),
     ):
         if fault:
             checks.append(failed(fault))

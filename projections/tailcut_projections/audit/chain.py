@@ -42,19 +42,12 @@ def read_entries(claim: Claim) -> tuple[list[Entry], Fault | None]:
     return entries, None
 
 
-def revealed_seed(claim: Claim) -> bytes:
-    """The seed in `GameEnded`, if it is the one that `GameCreated` committed to."""
-    records = claim.records
-    promised = _field(records[0], "GameCreated", "commitment") if records else None
+def committed_seed(claim: Claim, stored_seed: object) -> bytes:
+    """The game's seed, if it is the one that `GameCreated` committed to."""
+    promised = _field(claim.records[0], "GameCreated", "commitment") if claim.records else None
     if promised is None:
         raise Fault("commitment", 1, "expected GameCreated, with a commitment of 64 hex digits.")
-    for version in range(len(records), 0, -1):
-        if revealed := _field(records[version - 1], "GameEnded", "seed"):
-            break
-    else:
-        problem = "expected the game to end with GameEnded, and a seed of 64 hex digits."
-        raise Fault("commitment", len(records), problem)
-    seed = bytes.fromhex(revealed)
+    version, seed = _find_seed(claim.records, stored_seed)
     if commitment(seed) == promised:
         return seed
     if _keys_the_chain(seed, claim):
@@ -112,6 +105,17 @@ def _malformed(version: int, expected: str, value: object) -> Fault:
     json = _json(value)
     found = "a value that has no canonical JSON" if json is None else quote(json)
     return Fault("records", version, f"expected {expected}, but found {found}.")
+
+
+def _find_seed(records: Sequence[Any], stored_seed: object) -> tuple[int, bytes]:
+    """The record that holds the seed, and the seed."""
+    for version in range(len(records), 0, -1):
+        if revealed := _field(records[version - 1], "GameEnded", "seed"):
+            return version, bytes.fromhex(revealed)
+    if type(stored_seed) is str and _is_hex_256(stored_seed):
+        return 1, bytes.fromhex(stored_seed)
+    problem = "expected the game to end with GameEnded, and a seed of 64 hex digits."
+    raise Fault("commitment", len(records), problem)
 
 
 def _field(given: Any, event_type: str, name: str) -> str | None:

@@ -15,33 +15,45 @@ from tailcut_domain.table.state import Table, evolve, is_bot
 from tailcut_projections.audit.chain import Entry
 from tailcut_projections.audit.commands import create_again, decide_again
 from tailcut_projections.audit.report import Fault, quote
-from tailcut_projections.export import event_decoder
+from tailcut_projections.export import Claim, event_decoder
 
 _OTHER_SEEDS = [bytes([fill]) * SEED_BYTES for fill in range(32)]
 
 
-def check_play(game_id: str, entries: Sequence[Entry], seed: bytes, registry: Registry) -> None:
+def check_play(claim: Claim, entries: Sequence[Entry], seed: bytes, registry: Registry) -> None:
     """Only events that the rules gave are folded, so the reducer never meets a false one."""
     if not entries:
         return
-    table = _create(game_id, entries[0], seed, registry)
+    table = _create(claim.id, entries[0], seed, registry)
     decode = event_decoder(table.ruleset).decode
-    while table.version < len(entries):
-        before, first, command = table, entries[table.version], None
-        if not (due := play.automatic(table, seed)):
-            try:
-                command = decode(first.event)
-                due = decide_again(table, command, first.at, seed)
-            except (Refusal, msgspec.DecodeError, RecursionError) as reason:
-                raise _not_allowed(table, first, command, reason) from None
-            if not due:
-                raise _not_allowed(table, first, command, None)
-        for event, entry in zip(
-            due, entries[table.version : table.version + len(due)], strict=False
-        ):
+    while (due := play.automatic(table, seed)) or table.version < len(entries):
+        before, command = table, None
+        if not due:
+            command, due = _next_command(table, entries[table.version], decode, seed)
+        for event in due:
+            if table.version == len(entries):
+                if len(entries) < len(claim.records):
+                    return  # The malformed record that comes next has been reported.
+                problem = f"expected {type(event).__name__}, but the records stop."
+                raise Fault("automatic_events", table.version + 1, problem)
+            entry = entries[table.version]
             if canonical(event) != entry.event:
-                raise _differs(_check_for(before, first, command, event), entry, event)
+                raise _differs(_check_for(before, entry, command, event), entry, event)
             table = evolve(table, Record(entry.version, entry.at, event, entry.hash))
+
+
+def _next_command(
+    table: Table, entry: Entry, decode: Callable[[bytes], Event], seed: bytes
+) -> tuple[Event, Sequence[Event]]:
+    """The event as it was given, and the events that its command really leaves."""
+    given = None
+    try:
+        given = decode(entry.event)
+        if due := decide_again(table, given, entry.at, seed):
+            return given, due
+    except (Refusal, msgspec.DecodeError, RecursionError) as reason:
+        raise _not_allowed(table, entry, given, reason) from None
+    raise _not_allowed(table, entry, given, None)
 
 
 def _create(game_id: str, entry: Entry, seed: bytes, registry: Registry) -> Table:
@@ -83,7 +95,7 @@ def _awaited(table: Table) -> str:
     return "a legal move by " + " or ".join(f"seat {seat}" for seat in table.turn)
 
 
-def _check_for(table: Table, first: Entry, command: Event | None, expected: Event) -> str:
+def _check_for(table: Table, entry: Entry, command: Event | None, expected: Event) -> str:
     """Which check a record fails by not being the event that was due after `table`."""
     match command:
         case None if isinstance(expected, GameEnded):
@@ -91,7 +103,7 @@ def _check_for(table: Table, first: Entry, command: Event | None, expected: Even
         case None:
             chancy = _takes_chance(lambda seed: play.automatic(table, seed))
             return "shuffles" if chancy else "automatic_events"
-        case Move() if _takes_chance(lambda seed: decide_again(table, command, first.at, seed)):
+        case Move() if _takes_chance(lambda seed: decide_again(table, command, entry.at, seed)):
             return "shuffles"
         case PlayerJoined(_, player, entropy) if is_bot(player) and entropy:
             return "bot_entropy"

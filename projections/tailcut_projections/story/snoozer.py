@@ -12,6 +12,7 @@ from tailcut_domain.snoozer.events import (
     TrickWon,
     TrumpCalled,
 )
+from tailcut_domain.snoozer.tricks import HAND_SIZE
 from tailcut_domain.snoozer.view import SnoozerView
 from tailcut_projections.moments import Moment
 from tailcut_projections.scores.snoozer import point_cards
@@ -39,8 +40,8 @@ def tell(moment: Moment, seats: Sequence[str]) -> Iterator[str]:
         case TrumpCalled():
             contract = f"has the contract at {moment.view.contract.bid}"
             yield f"  {seats[event.seat]} {contract} and calls {_SUIT_NAMES[event.suit]}."
-        case Discarded():
-            yield f"  {seats[event.seat]} discards {shown(event.cards)}."
+        case Discarded(seat) if len((view := moment.view).hands[seat]) == HAND_SIZE:
+            yield f"  {seats[seat]} discards {shown(view.discards[seat])}."
         case CardPlayed() if len((view := moment.view).trick) == len(seats):
             yield f"  Trick {len(view.tricks) + 1}: {_trick(view, seats)}."
         case TrickWon():

@@ -62,7 +62,7 @@ class Cursor:
         """Step over one of these punctuation marks."""
         if (found := self.peek()) not in choices:
             raise self.unexpected(" or ".join(map(repr, choices)))
-        self._index += 1
+        self._move_to(self._index + 1)
         return found
 
     def unexpected(self, expected: str) -> Unreadable:
