@@ -1,0 +1,70 @@
+// The table of Dragon's Tail: the seats along the top, and the beast across the middle.
+
+import { HEAD, card } from "../../cards/card.js";
+import { HIDDEN, JOKER, chips } from "../../cards/suits.js";
+import { sentence } from "../../table/account.js";
+import { hand, prompt } from "../../table/hand.js";
+import { clockwise, seatPlate, tag } from "../../table/seat.js";
+import { h } from "../../ui/dom.js";
+import { count } from "../../ui/words.js";
+import { choices, offer, request } from "./turn.js";
+
+export function felt(scene) {
+  const { view, options } = scene.game;
+  const { event } = scene.records.at(-1);
+  const [near, ...others] = clockwise(scene.game);
+  const held = (seat) => sorted(view.hands[seat], options.ace_high);
+  const about = (seat) => ({
+    tags: [role(view, seat), event.type === "RolesDrawn" && chips(event.draws[seat])],
+    out: view.surrendered.includes(seat),
+  });
+  const plate = (seat) => seatPlate(scene, seat, { ...about(seat), held: held(seat) });
+  return h(
+    "div.felt.dragons-tail",
+    h("div.gallery", { is: { crowded: others.length > 5 } }, others.map(plate)),
+    h("div.lair", stock(view), view.head && beast(view), lastMove(scene)),
+    prompt(scene, request(scene), choices(scene)),
+    hand(scene, held(near), offer(scene)),
+    h("div.near", seatPlate(scene, near, about(near))),
+  );
+}
+
+function sorted(cards, aceHigh) {
+  const order = aceHigh ? "23456789TJQKA" : "A23456789TJQK";
+  const place = (code) => (code === JOKER ? order.length : order.indexOf(code[0]));
+  return cards.toSorted((a, b) => place(a) - place(b) || a.localeCompare(b));
+}
+
+function role(view, seat) {
+  if (!view.dragons.length) return null;
+  if (view.dragons.includes(seat)) return tag("dragon", "Dragon");
+  return tag("plain", view.surrendered.includes(seat) ? "Surrendered" : "Peasant");
+}
+
+const stock = ({ stock_size: size }) =>
+  h(
+    "div.stock",
+    { is: { spent: size === 0 } },
+    h("span", { "aria-hidden": true }, card(HIDDEN)),
+    h("p", h("b", size), " in the stock"),
+  );
+
+function beast({ tail }) {
+  const segment = (code, place) =>
+    h("li", { key: `${place}/${code}`, is: { exposed: place === tail.length - 1 } }, card(code));
+  return h(
+    "div.beast",
+    h("div.head", { is: { exposed: !tail.length } }, card(HEAD)),
+    h(
+      "ol.tail",
+      { "aria-label": `Tail of ${count(tail.length, "card")}, the exposed one last` },
+      tail.map(segment),
+    ),
+  );
+}
+
+/** On a phone the account is out of sight, so the latest move is told on the felt too. */
+function lastMove(scene) {
+  const record = scene.records.findLast(({ event }) => event.type !== "CardDrawn");
+  return h("p.last-move", scene.live && !scene.game.outcome && sentence(record, scene));
+}

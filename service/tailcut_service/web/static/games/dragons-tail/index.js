@@ -1,0 +1,29 @@
+import { HEAD } from "../../cards/card.js";
+import { felt } from "./felt.js";
+import { history, panels } from "./piles.js";
+import { rules } from "./rules.js";
+import { reasons, rounds, tell } from "./story.js";
+
+export const dragonsTail = {
+  title: "Dragon’s Tail",
+  showcase: [HEAD, "KS", "QD", "9C", "4H"],
+  rules,
+  felt,
+  panels,
+  tell,
+  reasons,
+  history,
+  pauses: {
+    RolesDrawn: 3000,
+    Dealt: 500,
+    CardDrawn: 450,
+    Passed: 450,
+    TailGrown: 850,
+    TailCut: 1000,
+    CardGiven: 800,
+    PileReshuffled: 1400,
+    Surrendered: 1400,
+    HeadSlain: 1200,
+  },
+  rounds,
+};

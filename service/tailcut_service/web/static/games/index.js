@@ -1,0 +1,22 @@
+// The games that this page can draw. None of them knows what is legal: the API says that.
+//
+// Each has a `title`, a `showcase` of cards, the `rules` in words, and:
+//   felt(scene), panels(scene)   the table, and what stands beside it
+//   tell(event, people)          an event as a sentence
+//   reasons                      each way in which a game ends, as a sentence
+//   pauses                       per event type, the milliseconds for which it stays on show
+//   rounds(frames)               the frames of a replay at which a round begins
+//   history(scores, scene)       the reply of `/scores` as a chart
+//
+// A scene is `{ game, records, people, ruleset }` at one moment. A live one also has `act`, which
+// sends an action, and a `choice` that is being put together, which `choose` replaces.
+
+import { dragonsTail } from "./dragons-tail/index.js";
+import { snoozer } from "./snoozer/index.js";
+
+export const rulesets = new Map([
+  ["snoozer", snoozer],
+  ["dragons_tail", dragonsTail],
+]);
+
+export const isKnown = (game) => rulesets.has(game.ruleset);

@@ -1,0 +1,134 @@
+// Snoozer's table: the seats in a ring, and the trick between them.
+
+import { card } from "../../cards/card.js";
+import { JOKER, SUIT_NAMES, suitSign } from "../../cards/suits.js";
+import { hand, prompt } from "../../table/hand.js";
+import { clockwise, seatPlate, tag } from "../../table/seat.js";
+import { h } from "../../ui/dom.js";
+import { count, number, signed, spelledOut } from "../../ui/words.js";
+import { sides, trickPlays } from "./scores.js";
+import { choices, offer, request } from "./turn.js";
+
+// Red and black alternate, so that neighbouring suits are easy to tell apart.
+const SUIT_ORDER = "SHCD";
+const RANK_ORDER = "AKQJT98765432";
+
+export function felt(scene) {
+  const { view } = scene.game;
+  const [near, ...others] = clockwise(scene.game);
+  const held = (seat) => sorted(view.hands[seat], view.trump);
+  const plates = others.map((seat) =>
+    seatPlate(scene, seat, { tags: tags(view, seat), held: held(seat) }),
+  );
+  const flank = Math.round(others.length / 3);
+  return h(
+    "div.felt.snoozer",
+    standing(scene),
+    h(
+      "div.ring",
+      h("div.flank.left", plates.slice(0, flank)),
+      h("div.across", plates.slice(flank, -flank)),
+      h("div.flank.right", plates.slice(-flank)),
+      centre(scene),
+    ),
+    prompt(scene, request(scene), choices(scene)),
+    hand(scene, held(near), offer(scene)),
+    h("div.near", seatPlate(scene, near, { tags: tags(view, near) })),
+  );
+}
+
+function sorted(cards, trump) {
+  const first = SUIT_ORDER.indexOf(trump ?? "S");
+  const place = (code) => {
+    if (code === JOKER) return trump ? RANK_ORDER.length : -1;
+    return ((SUIT_ORDER.indexOf(code[1]) - first + 4) % 4) * 20 + RANK_ORDER.indexOf(code[0]);
+  };
+  return cards.toSorted((a, b) => place(a) - place(b));
+}
+
+function tags(view, seat) {
+  const spoken = !view.trump && view.bids.find((bid) => bid.seat === seat);
+  const bid = view.contract?.bidder === seat ? view.contract.bid : spoken?.points;
+  return [
+    view.dealer === seat && tag("plain", "Dealer"),
+    bid ? tag("gold", `Bid ${bid}`) : spoken && tag("plain", "Pass"),
+  ];
+}
+
+function standing(scene) {
+  const { view, options } = scene.game;
+  const scored = ["new_round", "over"].includes(view.phase);
+  const score = ({ label }, side) =>
+    h(
+      "div.total",
+      h("dt", label),
+      h(
+        "dd",
+        number(view.totals[side]),
+        !scored && view.won[side] > 0 && h("small", ` ${view.won[side]} taken`),
+      ),
+    );
+  const { trump, contract } = view;
+  return h(
+    "div.standing",
+    h(
+      "dl",
+      h("div", h("dt", "Round"), h("dd", view.round || "–")),
+      h("div", h("dt", "Contract"), h("dd", contract?.bid ?? "–")),
+      h(
+        "div",
+        h("dt", "Trumps"),
+        h("dd", trump ? [h("span.token", suitSign(trump)), spelledOut(SUIT_NAMES[trump])] : "–"),
+      ),
+    ),
+    h(
+      "dl.totals",
+      { "aria-label": `Scores, playing to ${options.target}` },
+      sides(scene).map(score),
+    ),
+  );
+}
+
+function centre(scene) {
+  const { game, people, records } = scene;
+  const { view } = game;
+  const { event } = records.at(-1);
+  if (event.type === "RoundScored") return roundResult(scene, event);
+  if (view.phase === "bid") {
+    const best = view.bids.findLast((bid) => bid.points);
+    return notice("Bidding", best ? [people.who(best.seat), ` bid ${best.points}`] : "No bid yet");
+  }
+  if (view.phase === "trump") {
+    return notice("Contract", [people.who(view.contract.bidder), ` bid ${view.contract.bid}`]);
+  }
+  // A finished trick stays on the table until the next card is led.
+  const taken = view.trick.length ? null : view.tricks.at(-1);
+  const order = clockwise(game);
+  const played = ({ seat, card: code }) =>
+    h(
+      "li",
+      {
+        key: code,
+        is: { winning: taken?.winner === seat },
+        vars: { turn: order.indexOf(seat) / order.length },
+      },
+      h("span.unseen", people.name(seat)),
+      card(code),
+      taken?.winner === seat && taken.points > 0 && tag("gold", count(taken.points, "point")),
+    );
+  const plays = taken ? trickPlays(taken) : view.trick;
+  const is = { taken, crowded: order.length > 5 };
+  return h("ol.trick", { is, "aria-label": "Trick" }, plays.map(played));
+}
+
+const notice = (title, ...words) =>
+  h("div.centre-notice", h("small", title), h("p", words[0]), words.slice(1));
+
+function roundResult(scene, { round, bidder, bid, made, change }) {
+  const line = ({ label }, side) => h("div", h("dt", label), h("dd", signed(change[side])));
+  return notice(
+    `Round ${round}`,
+    [scene.people.who(bidder), ` ${made ? "made" : "missed"} ${bid}`],
+    h("dl", sides(scene).map(line)),
+  );
+}

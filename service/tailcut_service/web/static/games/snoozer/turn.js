@@ -1,0 +1,75 @@
+// A turn of Snoozer: the legal actions as cards to click and buttons to press.
+
+import { SUIT_NAMES, suitSign } from "../../cards/suits.js";
+import { h } from "../../ui/dom.js";
+import { icon } from "../../ui/icons.js";
+import { spelledOut } from "../../ui/words.js";
+
+const legal = ({ game }, type) => game.legal_actions.filter((action) => action.type === type);
+
+export function request({ game: { view } }) {
+  return {
+    bid: "Your bid. How many points will you take?",
+    trump: "You won the bidding. Call trumps.",
+    discard: "Choose cards to discard, down to six.",
+    play: view.trick.length ? "Your turn. Play a card." : "Your lead. Play a card.",
+  }[view.phase];
+}
+
+export const offer = (scene) => (code) => {
+  const play = legal(scene, "play").find((action) => action.card === code);
+  if (play) return { use: () => scene.act(play) };
+  if (!legal(scene, "discard").some((action) => action.cards.includes(code))) return null;
+  const chosen = scene.choice ?? [];
+  const picked = chosen.includes(code);
+  const toggled = picked ? chosen.filter((other) => other !== code) : [...chosen, code];
+  return { picked, use: () => scene.choose(toggled) };
+};
+
+export function choices(scene) {
+  const send = (action) => ({ onclick: () => scene.act(action) });
+  return [
+    legal(scene, "pass").map((pass) => h("button", send(pass), "Pass")),
+    bidding(scene),
+    legal(scene, "call_trump").map((call) =>
+      h(
+        "button",
+        send(call),
+        h("span.token", suitSign(call.suit)),
+        spelledOut(SUIT_NAMES[call.suit]),
+      ),
+    ),
+    legal(scene, "discard").length > 0 && discarding(scene),
+  ];
+}
+
+function bidding(scene) {
+  const bids = legal(scene, "bid");
+  if (!bids.length) return null;
+  const [min, max] = [bids[0].points, bids.at(-1).points];
+  const bid = bids.find(({ points }) => points === scene.choice) ?? bids[0];
+  const choose = (points) => scene.choose(Math.min(max, Math.max(min, points)));
+  const step = (by, label, sign) =>
+    h("button.round", { "aria-label": label, onclick: () => choose(bid.points + by) }, icon(sign));
+  const oninput = (event) => choose(event.target.valueAsNumber);
+  return [
+    h(
+      "div.stepper",
+      step(-1, "Lower", "minus"),
+      h("input", { type: "range", min, max, value: bid.points, oninput, "aria-label": "Points" }),
+      step(1, "Higher", "plus"),
+    ),
+    h("button.primary.bid", { onclick: () => scene.act(bid) }, `Bid ${bid.points}`),
+  ];
+}
+
+function discarding(scene) {
+  const cards = scene.choice ?? [];
+  const kept = scene.game.view.hands[scene.game.you].length - cards.length;
+  const onclick = () => scene.act({ type: "discard", cards });
+  return h(
+    "button.primary",
+    { onclick, disabled: !cards.length },
+    `Discard ${cards.length}, keep ${kept}`,
+  );
+}

@@ -1,0 +1,51 @@
+// Bots answer in no time. This holds their moves back, so that a person can follow them.
+
+import { serverNow } from "../api/client.js";
+import { pace } from "../ui/stored.js";
+
+// Of the time left for a player's move, the most that watching earlier moves may use up.
+const SHARE_OF_CLOCK = 0.25;
+
+export class Pacer {
+  waiting = [];
+  #shownAt = -Infinity;
+  #timer;
+
+  /** `game` and `records` are the moment on show, and `redraw` is called when it changes. */
+  constructor(game, records, pauses, redraw) {
+    Object.assign(this, { game, records, pauses, redraw });
+  }
+
+  add(frames) {
+    this.waiting.push(...frames);
+    this.#advance(() => document.hidden || this.#remaining() <= 0);
+  }
+
+  skip() {
+    this.#advance(() => true);
+  }
+
+  #advance(isDue) {
+    clearTimeout(this.#timer);
+    while (this.waiting.length && isDue()) {
+      const { game, record } = this.waiting.shift();
+      this.game = game;
+      this.records.push(record);
+      this.#shownAt = performance.now();
+    }
+    if (this.waiting.length) this.#timer = setTimeout(() => this.add([]), this.#remaining());
+    this.redraw();
+  }
+
+  #remaining() {
+    // The player's own move must answer the click at once.
+    if (this.game.legal_actions.length && this.game.turn.length === 1) return 0;
+    let pause = (this.pauses[this.records.at(-1).event.type] ?? 0) * pace.get();
+    const latest = this.waiting.at(-1).game;
+    if (latest.legal_actions.length && latest.deadline) {
+      const spare = (Date.parse(latest.deadline) - serverNow()) * SHARE_OF_CLOCK;
+      pause = Math.min(pause, spare / this.waiting.length);
+    }
+    return this.#shownAt + pause - performance.now();
+  }
+}

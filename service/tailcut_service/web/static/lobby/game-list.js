@@ -1,0 +1,55 @@
+// Games as a list of links.
+
+import { serverNow } from "../api/client.js";
+import { isKnown, rulesets } from "../games/index.js";
+import { verdict } from "../table/account.js";
+import { cast, isBot } from "../table/people.js";
+import { empty } from "../ui/controls.js";
+import { h } from "../ui/dom.js";
+import { links } from "../ui/links.js";
+import { me } from "../ui/stored.js";
+import { ago, count, listed } from "../ui/words.js";
+
+/** `games` are summaries or whole games. `advice` shows when there are none. */
+export function gameList(games, advice) {
+  const known = games.filter(isKnown);
+  return known.length ? h("ul.game-list", known.map(row)) : empty(advice);
+}
+
+function row(game) {
+  const you = game.seats.findIndex((seat) => seat.player === me.get()?.id);
+  const people = cast(game.seats, you);
+  const players = game.seats.map((seat) => seat.player);
+  const bots = players.filter(isBot).length;
+  const humans = [...players.keys()].filter((seat) => players[seat] && !isBot(players[seat]));
+  const company = [...humans.map(people.name), ...(bots ? [count(bots, "bot")] : [])];
+  const [state, verb] = standing(game, you, people);
+  return h(
+    "li",
+    { key: game.id },
+    h(
+      "a",
+      { href: links.game(game.id) },
+      h("span.emblem", { "data-ruleset": game.ruleset }),
+      h(
+        "span.summary",
+        h(
+          "strong",
+          rulesets.get(game.ruleset).title,
+          company.length > 0 && " · ",
+          h("span", listed(company)),
+        ),
+        h("small", state, ` · ${ago(game.ended_at ?? game.created_at, serverNow())}`),
+      ),
+      h("span.verb", verb),
+    ),
+  );
+}
+
+function standing(game, you, people) {
+  if (game.status === "cancelled") return ["Called off", "Open"];
+  if (game.outcome) return [verdict(game.outcome, people), "Replay"];
+  if (game.status === "playing") return ["In play", you < 0 ? "Watch" : "Play"];
+  const free = game.seats.filter((seat) => seat.player === null).length;
+  return [`${count(free, "seat")} to fill`, you < 0 ? "Join" : "Open"];
+}

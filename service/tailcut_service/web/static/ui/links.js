@@ -1,0 +1,23 @@
+// The addresses of the pages, which all live after the `#`.
+
+/** `?a=1&b=2` from the values that are set, or nothing. */
+export function queryString(values = {}) {
+  const given = Object.entries(values).filter(([, value]) => value != null && value !== "");
+  return given.length ? `?${new URLSearchParams(given)}` : "";
+}
+
+export const links = {
+  lobby: () => "#/",
+  setup: (ruleset) => `#/new/${ruleset}`,
+  game: (id, moment) => `#/games/${id}${queryString(moment)}`,
+  games: (filters) => `#/games${queryString(filters)}`,
+  player: (id) => `#/players/${id}`,
+  stats: (filters) => `#/stats${queryString(filters)}`,
+  facts: (subject, filters) => `#/stats/${subject}${queryString(filters)}`,
+};
+
+export const absolute = (link) => new URL(link, location.href).href;
+
+export function go(link) {
+  location.hash = link;
+}

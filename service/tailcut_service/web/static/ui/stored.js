@@ -1,0 +1,36 @@
+// What this browser remembers: who plays here, and how they like the table.
+
+export const changes = new EventTarget();
+
+// Holds what a browser with blocked or full storage refuses, until the tab closes.
+const unsaved = new Map();
+
+function stored(name, fallback) {
+  const key = `tailcut.${name}`;
+  return {
+    get() {
+      if (unsaved.has(key)) return unsaved.get(key);
+      try {
+        return JSON.parse(localStorage.getItem(key)) ?? fallback;
+      } catch {
+        return fallback;
+      }
+    },
+    set(value) {
+      try {
+        localStorage.setItem(key, JSON.stringify(value));
+      } catch {
+        unsaved.set(key, value);
+      }
+      changes.dispatchEvent(new Event("change"));
+    },
+  };
+}
+
+addEventListener("storage", () => changes.dispatchEvent(new Event("change")));
+
+/** `{ id, name, token }`, or null for a spectator. */
+export const me = stored("player", null);
+/** Multiplies every pause between moves. */
+export const pace = stored("pace", 1);
+export const fourColours = stored("four-colours", false);
