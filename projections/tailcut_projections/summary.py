@@ -1,0 +1,47 @@
+"""A game as lists show it: everything but the cards."""
+
+from typing import Annotated
+
+from msgspec import Meta, Struct
+
+from tailcut_domain.messages import Outcome
+from tailcut_domain.table.events import OptionValues, PlayerId, Visibility
+from tailcut_domain.table.records import Instant
+from tailcut_domain.table.state import Table
+from tailcut_projections.game import GameId, GameStatus, Occupant, occupants
+
+
+class GameSummary(Struct, frozen=True):
+    """A game without its cards."""
+
+    id: GameId
+    ruleset: str
+    options: OptionValues
+    practice: bool
+    visibility: Visibility
+    turn_seconds: int
+    creator: PlayerId
+    created_at: Instant
+    ended_at: Instant | None
+    status: GameStatus
+    seats: list[Occupant]
+    outcome: Annotated[Outcome | None, Meta(description="Null until the game ends.")]
+
+
+def summary_of(table: Table) -> GameSummary:
+    """Without names, which can change. It needs only the table's own events to have been folded."""
+    setup = table.setup
+    return GameSummary(
+        id=table.id,
+        ruleset=setup.ruleset,
+        options=setup.options,
+        practice=setup.practice,
+        visibility=setup.visibility,
+        turn_seconds=setup.turn_seconds,
+        creator=setup.creator,
+        created_at=table.created_at,
+        ended_at=table.at if table.ended else None,
+        status=table.status,
+        seats=occupants(table, {}),
+        outcome=table.outcome,
+    )

@@ -1,0 +1,1 @@
+"""HTTP: reading requests, writing replies, and describing both."""

@@ -1,0 +1,173 @@
+"""The document's paths, parameters and replies."""
+
+import inspect
+from collections import defaultdict
+from http import HTTPStatus
+from typing import Any
+
+import msgspec
+
+from tailcut_domain.registry import Registry
+from tailcut_projections.game import Game
+from tailcut_service.api import problems, v1
+from tailcut_service.api.call import KEY_PATTERN
+from tailcut_service.api.openapi.examples import examples
+from tailcut_service.api.openapi.schemas import Schema, Schemas
+from tailcut_service.api.operation import Operation
+from tailcut_service.api.v1.moves import IF_MATCH_PATTERN
+from tailcut_service.api.v1.stream import LAST_EVENT_ID_PATTERN, stream_game
+
+_INTRODUCTION = """\
+Play, watch, replay and audit card games.
+
+A client needs no rules: register, create a game, read it with `?wait=`, and post any entry of
+`legal_actions` until `outcome` is set.
+
+- Reads work without a token, as a spectator. A token that is present and wrong is a 401.
+- `/v1` only grows: ignore fields, event types and rulesets that you do not know.
+- An unknown field, option or query parameter in a request is refused by name.
+- Every error is `application/problem+json` with a stable `code`.
+"""
+_TAGS = {
+    "Players": "Names and tokens.",
+    "Games": "Setting up a table and playing at it.",
+    "History": "A game's records: live, replayed, exported and audited.",
+    "Statistics": "Figures over finished public games that are not practice.",
+}
+_HEADERS = {
+    "Idempotency-Key": (
+        "Any text of my choice. A repeat gets the first success's reply, from any server and at "
+        "any later time. The same key with another request is a 422.",
+        KEY_PATTERN,
+    ),
+    "If-Match": ("The version that I saw. If the game has moved on: 412.", IF_MATCH_PATTERN),
+    "Last-Event-ID": ("The id of the last message that arrived.", LAST_EVENT_ID_PATTERN),
+    "Registration-Key": ("Needed only where the operator has closed registration.", ".*"),
+}
+_EVERYWHERE = ("invalid_request", "unauthenticated", "rate_limited", "internal", "unavailable")
+
+
+def render(registry: Registry) -> bytes:
+    return msgspec.json.format(msgspec.json.encode(_document(registry)), indent=2) + b"\n"
+
+
+def _document(registry: Registry) -> Schema:
+    schemas = Schemas(registry)
+    paths: dict[str, Schema] = defaultdict(dict)
+    for route in v1.ROUTES:
+        declared: Operation = route.opt["operation"]
+        paths[declared.path][declared.method.lower()] = _operation(declared, schemas)
+    components = schemas.components()
+    for ruleset in registry:
+        for kind, value in examples(ruleset).items():
+            name = schemas.name_of(kind)
+            components[name].setdefault("examples", [msgspec.to_builtins(value)])
+    return {
+        "openapi": "3.1.0",
+        "info": {"title": "Tailcut", "version": "1", "description": _INTRODUCTION},
+        "servers": [{"url": "/"}],
+        "tags": [{"name": name, "description": text} for name, text in _TAGS.items()],
+        "paths": paths,
+        "components": {
+            "schemas": components,
+            "securitySchemes": {"token": {"type": "http", "scheme": "bearer"}},
+        },
+    }
+
+
+def _operation(declared: Operation, schemas: Schemas) -> Schema:
+    summary, _, description = inspect.cleandoc(declared.docstring).partition("\n\n")
+    described: Schema = {
+        "operationId": declared.name,
+        "summary": summary.removesuffix("."),
+        "description": description or summary,
+        "tags": [declared.tag],
+        "security": [{"token": []}] if declared.needs_token else [{}, {"token": []}],
+        "parameters": _parameters(declared, schemas),
+    }
+    if declared.body is not None:
+        optional = not declared.body.__struct_config__.tag_field and not any(
+            field.required for field in msgspec.structs.fields(declared.body)
+        )
+        content = {"application/json": {"schema": schemas.of(declared.body)}}
+        described["requestBody"] = {"required": not optional, "content": content}
+    return described | {"responses": _successes(declared, schemas) | _refusals(declared, schemas)}
+
+
+def _parameters(declared: Operation, schemas: Schemas) -> list[Schema]:
+    parameters = []
+    schema: Schema
+    if "{id}" in declared.path:
+        owner = "player" if "/players/" in declared.path else "game"
+        schema = {"type": "string", "minLength": 1, "description": f"The {owner}'s id."}
+        parameters.append(_parameter("id", "path", schema, required=True))
+    for field in msgspec.structs.fields(declared.query):
+        schema = schemas.of(field.type)
+        if {"type": "null"} in schema.get("anyOf", ()):  # Left out, never spelled null.
+            schema = schema.pop("anyOf")[0] | schema
+        if not field.required and field.default is not None:
+            schema["default"] = field.default
+        parameters.append(_parameter(field.name, "query", schema, required=field.required))
+    for name in declared.headers:
+        description, pattern = _HEADERS[name]
+        schema = {"type": "string", "pattern": pattern, "description": description}
+        parameters.append(_parameter(name, "header", schema, required=False))
+    return parameters
+
+
+def _parameter(name: str, place: str, schema: Schema, *, required: bool) -> Schema:
+    description = schema.pop("description", f"Only those with this {name}.")
+    return {
+        "name": name,
+        "in": place,
+        "required": required,
+        "description": description,
+        "schema": schema,
+    }
+
+
+def _successes(declared: Operation, schemas: Schemas) -> Schema:
+    content: Schema = {}
+    if declared.reply is not None:
+        content["application/json"] = {"schema": schemas.of(declared.reply)}
+    for media_type, description in declared.other_media.items():
+        content[media_type] = {"schema": {"type": "string", "description": description}}
+    reply: Schema = {"description": HTTPStatus(declared.status).phrase}
+    if content:
+        reply["content"] = content
+    if declared.reply is Game:
+        reply["headers"] = {"ETag": _header("The game's version, for `If-Match`.", "string")}
+    if declared.status == 201 and declared.reply is Game:
+        reply["links"] = _links_to_a_game()
+    replies = {str(declared.status): reply}
+    if declared is stream_game.opt["operation"]:
+        replies["204"] = {"description": "The game has ended, and there is nothing more to send."}
+    return replies
+
+
+def _links_to_a_game() -> Schema:
+    every: list[Operation] = [route.opt["operation"] for route in v1.ROUTES]
+    return {
+        target.name: {"operationId": target.name, "parameters": {"id": "$response.body#/id"}}
+        for target in every
+        if target.path.startswith("/v1/games/{id}")
+    }
+
+
+def _refusals(declared: Operation, schemas: Schemas) -> Schema:
+    takes_body = declared.method in ("POST", "PATCH")
+    possible = {*_EVERYWHERE, *declared.refusals, *(["too_large"] if takes_body else [])}
+    replies: dict[str, Any] = {}
+    for status, codes in problems.CODES.items():
+        if named := [f"`{code}`" for code in codes if code in possible]:
+            replies[str(status)] = {
+                "description": ", ".join(named),
+                "content": {problems.MEDIA_TYPE: {"schema": schemas.of(problems.Problem)}},
+            }
+    for status in (429, 503):
+        replies[str(status)]["headers"] = {"Retry-After": _header("Seconds to wait.", "integer")}
+    return replies
+
+
+def _header(description: str, kind: str) -> Schema:
+    return {"description": description, "required": True, "schema": {"type": kind}}

@@ -1,0 +1,123 @@
+"""Query strings, read into Structs: strict about meaning, kind about spelling."""
+
+import re
+from collections.abc import Callable
+from datetime import UTC, datetime, timedelta
+from functools import cache
+from typing import Annotated, Any, TypeVar
+from urllib.parse import parse_qsl
+
+import msgspec
+from msgspec import Meta, Struct, inspect
+
+from tailcut_domain.refusal import invalid
+from tailcut_domain.table.records import Instant, instant
+from tailcut_service.store.ids import ID_PATTERN
+
+Q = TypeVar("Q", bound="Query")
+
+MOST_WAIT_SECONDS = 60
+LARGEST_NUMBER = 2**31 - 1
+
+Wait = Annotated[
+    float, Meta(ge=0, le=MOST_WAIT_SECONDS, description="Seconds for which to hold the reply.")
+]
+AnyId = Annotated[str, Meta(pattern=ID_PATTERN)]
+Moment = Annotated[
+    str,
+    Meta(
+        examples=["2026-12-25"],
+        extra_json_schema={"anyOf": [{"format": "date"}, {"format": "date-time"}]},
+    ),
+]
+
+# The space is a "+" that was not percent-encoded.
+_MOMENT = re.compile(r"\d{4}-\d\d-\d\d(T\d\d:\d\d:\d\d(\.\d+)?(Z|[-+ ]\d\d:\d\d))?", re.ASCII)
+_INTEGER = re.compile(r"-?\d{1,20}", re.ASCII)
+_NUMBER = re.compile(r"-?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?", re.ASCII)
+_CONTROL = re.compile(r"[\x00-\x1f]")
+
+
+class Query(Struct, kw_only=True):
+    """A route's query parameters. `__post_init__` may raise a Refusal."""
+
+
+def read_query(query_string: bytes, kind: type[Q]) -> Q:
+    readers = _readers(kind)
+    given: dict[str, object] = {}
+    for name, text in _pairs(query_string):
+        if name not in readers:
+            takes = ", ".join(readers) or "none"
+            raise invalid(f"Unknown query parameter {name[:40]!r}. This route takes {takes}.")
+        if name in given:
+            raise invalid(f"Give the query parameter {name} only once.")
+        if _CONTROL.search(text):
+            raise invalid(f"The query parameter {name} holds a control character.")
+        given[name] = readers[name](text)
+    return kind(**given)
+
+
+def read_moment(name: str, text: str | None) -> Instant | None:
+    """A date or an RFC 3339 time, as the first stored time that is not before it."""
+    if text is None:
+        return None
+    try:
+        if not _MOMENT.fullmatch(text.upper()):
+            raise ValueError(text)
+        moment = datetime.fromisoformat(text.upper().replace(" ", "+"))
+        moment += timedelta(microseconds=-moment.microsecond % 1000)
+        return instant(moment if moment.tzinfo else moment.replace(tzinfo=UTC))
+    except OverflowError:
+        return "0000" if text < "5" else "9999-99"  # Before or after every stored time.
+    except ValueError:
+        raise invalid(f"Write {name} as 2026-12-25 or as 2026-12-25T10:00:00Z.") from None
+
+
+def _pairs(query_string: bytes) -> list[tuple[str, str]]:
+    try:
+        return parse_qsl(query_string.decode(), keep_blank_values=True, errors="strict")
+    except UnicodeDecodeError:
+        raise invalid("The query string is not UTF-8.") from None
+
+
+@cache
+def _readers(kind: type[Query]) -> dict[str, Callable[[str], object]]:
+    return {field.name: _reader(field.name, field.type) for field in msgspec.structs.fields(kind)}
+
+
+def _reader(name: str, annotation: Any) -> Callable[[str], object]:
+    shape = inspect.type_info(annotation)
+    while isinstance(shape, inspect.Metadata | inspect.UnionType):
+        shape = shape.type if isinstance(shape, inspect.Metadata) else shape.types[0]
+
+    def read(text: str) -> object:
+        value: object = text
+        if isinstance(shape, inspect.IntType) and _INTEGER.fullmatch(text):
+            value = int(text)
+        elif isinstance(shape, inspect.FloatType) and _NUMBER.fullmatch(text):
+            value = float(text)
+        elif isinstance(shape, inspect.BoolType):
+            value = {"true": True, "false": False}.get(text.lower(), text)
+        try:
+            return msgspec.convert(value, annotation)
+        except msgspec.ValidationError:
+            raise invalid(f"The query parameter {name} must be {_expected(shape)}.") from None
+
+    return read
+
+
+def _expected(shape: inspect.Type) -> str:
+    match shape:
+        case inspect.IntType():
+            return f"a whole number from {shape.ge} to {shape.le}"
+        case inspect.FloatType():
+            return f"a number from {shape.ge} to {shape.le}"
+        case inspect.BoolType():
+            return "true or false"
+        case inspect.LiteralType():
+            return "one of " + ", ".join(map(str, shape.values))
+        case inspect.StrType() if shape.pattern:
+            return f"text that matches {shape.pattern}"
+        case inspect.StrType():
+            return f"{shape.min_length or 0} to {shape.max_length} characters long"
+    return "as /docs describes it"

@@ -1,0 +1,61 @@
+"""What can be played here."""
+
+from typing import Annotated, Any
+
+import msgspec
+from msgspec import Meta, Struct
+
+from tailcut_domain.messages import Options
+from tailcut_domain.ruleset import AnyRuleset
+from tailcut_domain.table.seating import bot_id
+from tailcut_service.api.call import Call
+from tailcut_service.api.operation import operation
+from tailcut_service.api.paging import Page, Paged, Position, page_of, read_cursor
+
+
+class RulesetInfo(Struct):
+    """A game that this server hosts."""
+
+    name: Annotated[str, Meta(description="What to send as `ruleset`.", examples=["snoozer"])]
+    title: str
+    summary: str
+    rules_version: int
+    min_seats: int
+    max_seats: int
+    bots: Annotated[list[str], Meta(description="Seats for built-in bots, the best first.")]
+    options: Annotated[
+        dict[str, dict[str, Any]], Meta(description="By name, each option's JSON Schema.")
+    ]
+    defaults: Annotated[
+        dict[str, Options], Meta(description="By number of seats, every option's default.")
+    ]
+
+
+def _describe(options_type: type[Options]) -> dict[str, dict[str, Any]]:
+    _, components = msgspec.json.schema_components([options_type])
+    return dict(components[options_type.__name__]["properties"])
+
+
+def _info(ruleset: AnyRuleset) -> RulesetInfo:
+    return RulesetInfo(
+        name=ruleset.name,
+        title=ruleset.title,
+        summary=ruleset.summary,
+        rules_version=ruleset.rules_version,
+        min_seats=ruleset.seats[0],
+        max_seats=ruleset.seats[-1],
+        bots=[bot_id(ruleset, name) for name in ruleset.bots],
+        options=_describe(ruleset.options_type),
+        defaults={str(seats): ruleset.default_options(seats) for seats in ruleset.seats},
+    )
+
+
+@operation("GET", "/v1/rulesets", tag="Games")
+async def list_rulesets(call: Call, query: Paged) -> Page[RulesetInfo]:
+    """List the games that can be played, with their seats, options and bots."""
+    start = read_cursor(query.cursor, Position) or 0
+    infos = [_info(ruleset) for ruleset in call.service.store.registry][start:]
+    return page_of(infos, query.limit, lambda _: start + query.limit)
+
+
+ROUTES = [list_rulesets]

@@ -1,0 +1,79 @@
+"""`tailcut serve`"""
+
+from collections.abc import Callable
+from typing import Any
+
+import click
+
+from tailcut_service import server
+from tailcut_service.cli.options import database_option, opened
+from tailcut_service.settings import Settings
+from tailcut_service.store.store import Store
+
+_COUNT = click.IntRange(min=1)
+
+
+def _option(name: str, help_text: str, **details: Any) -> Callable[[Any], Any]:
+    """A flag that can also be given as a TAILCUT_* variable."""
+    field = name.replace("-", "_")
+    details.setdefault("default", getattr(Settings, field, None))
+    return click.option(
+        f"--{name}",
+        envvar=f"TAILCUT_{field.upper()}",
+        show_default=True,
+        show_envvar=True,
+        help=help_text,
+        **details,
+    )
+
+
+@click.command("serve")
+@_option("host", "The address to listen on.", default="127.0.0.1")
+@_option("port", "0 picks a free one.", default=8000, type=click.IntRange(0, 65535))
+@database_option
+@_option("workers", "Processes that share the port.", default=1, type=_COUNT)
+@_option("demo", "Fill an empty database with played games.", default=False, is_flag=True)
+@_option("registration-key", "Let only those who send it register.")
+@_option("trusted-proxies", "Addresses or networks whose X-Forwarded-For counts.", default="")
+@_option(
+    "rate-limit", "Requests a second per client; 0 lifts all quotas.", type=click.FloatRange(0)
+)
+@_option("games-per-creator", "The quota of unfinished games.", type=_COUNT)
+@_option("waits-per-client", "The quota of open streams and long polls.", type=_COUNT)
+@_option("registrations-per-hour", "The quota per address.", type=_COUNT)
+@_option("write-queue", "Writes that may wait before the rest get a 503.", type=_COUNT)
+@_option("cached-games", "Games kept folded in memory.", type=_COUNT)
+@_option("heartbeat-seconds", "Between an idle stream's heartbeats.", type=click.FloatRange(0.05))
+@_option("log-level", "info logs every request.", type=click.Choice(["info", "warning", "error"]))
+def command(
+    host: str, port: int, workers: int, demo: bool, trusted_proxies: str, **given: Any
+) -> None:
+    """Run the service."""
+    settings = Settings(**given)
+    try:
+        listener = server.listen(host, port)
+    except OSError as error:
+        raise click.ClickException(
+            f"Cannot listen on {host} port {port}: {error.strerror}. Try another --port or --host."
+        ) from None
+    with listener:
+        with opened(settings.database, create=True) as store:
+            label = store.database.label
+            if demo:
+                _add_demo_games(store)
+        shown_host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
+        place = f"[{shown_host}]" if ":" in shown_host else shown_host
+        url = f"http://{place}:{listener.getsockname()[1]}"
+        click.echo(f"Tailcut is at {url}/ (API: {url}/docs), storing games in {label}")
+        proxies = trusted_proxies.replace(",", " ").split()
+        server.serve(listener, settings, workers=workers, trusted_proxies=proxies)
+
+
+def _add_demo_games(store: Store) -> None:
+    if store.log.head():
+        click.echo("The database already holds games, so --demo adds none.")
+    else:
+        from tailcut_service.demo import fill_demo
+
+        click.echo("Playing some games for the demo...")
+        fill_demo(store)

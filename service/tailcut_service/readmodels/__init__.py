@@ -1,0 +1,1 @@
+"""Tables that are derived from the log, and can always be rebuilt from it."""

@@ -1,0 +1,107 @@
+"""The index of games, which lists and searches read."""
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+
+import msgspec
+from eventsourcing.persistence import Notification
+
+from tailcut_domain.table.events import TABLE_EVENTS, TurnTimedOut
+from tailcut_domain.table.state import Table
+from tailcut_projections.summary import summary_of
+from tailcut_service.readmodels.projector import ReadModel
+from tailcut_service.store.database import Row, Sql, marks
+from tailcut_service.store.store import Store
+
+_TOPICS = tuple(kind.__name__ for kind in TABLE_EVENTS if kind is not TurnTimedOut)
+
+# `place` and `ended_place` are the log positions of a game's first and last records.
+_TABLES = {
+    "games": (
+        """CREATE TABLE games (
+            place BIGINT PRIMARY KEY,
+            id TEXT NOT NULL UNIQUE,
+            created_at TEXT NOT NULL,
+            ended_place BIGINT,
+            ruleset TEXT NOT NULL,
+            seats INTEGER NOT NULL,
+            status TEXT NOT NULL,
+            visibility TEXT NOT NULL,
+            summary TEXT NOT NULL
+        )""",
+        "CREATE INDEX games_by_age ON games (created_at, place)",
+        "CREATE INDEX games_by_status ON games (status, created_at, place)",
+        "CREATE INDEX games_by_kind ON games (ruleset, seats, created_at, place)",
+        "CREATE INDEX games_by_end ON games (ended_place)",
+    ),
+    "game_players": (
+        """CREATE TABLE game_players (
+            place BIGINT NOT NULL,
+            player TEXT NOT NULL,
+            created_at TEXT NOT NULL,
+            seated INTEGER NOT NULL,
+            won INTEGER NOT NULL,
+            PRIMARY KEY (place, player)
+        )""",
+        "CREATE INDEX game_players_by_age ON game_players (player, created_at, place)",
+    ),
+}
+
+
+def _project(store: Store, page: Sequence[Notification]) -> Callable[[Sql], None]:
+    """Write each touched game's rows afresh, from its table events up to the end of the page."""
+    game_ids = list({str(row.originator_id) for row in page})
+    position = store.database.position_column
+    streams: dict[str, list[tuple[int, bytes]]] = defaultdict(list)
+    for game_id, place, state in store.database.query(
+        f"SELECT originator_id, {position}, state FROM stored_events "
+        f"WHERE originator_id IN ({marks(game_ids)}) AND topic IN ({marks(_TOPICS)}) "
+        "ORDER BY originator_id, originator_version",
+        [*game_ids, *_TOPICS],
+    ):
+        if place <= page[-1].id:
+            streams[game_id].append((place, state))
+    games: list[Row] = []
+    players: list[Row] = []
+    for game_id, stream in streams.items():
+        table = store.log.decode(game_id, [state for _, state in stream]).folded()
+        games.append(_game_row(table, place=stream[0][0], last_place=stream[-1][0]))
+        players += _player_rows(table, place=stream[0][0])
+
+    def write(sql: Sql) -> None:
+        places = [game[0] for game in games]
+        for name, rows in (("games", games), ("game_players", players)):
+            sql.run(f"DELETE FROM {name} WHERE place IN ({marks(places)})", places)
+            sql.insert(name, rows)
+
+    return write
+
+
+def _game_row(table: Table, place: int, last_place: int) -> Row:
+    setup = table.setup
+    return (
+        place,
+        table.id,
+        table.created_at,
+        last_place if table.ended else None,
+        setup.ruleset,
+        setup.seats,
+        table.status,
+        setup.visibility,
+        msgspec.json.encode(summary_of(table)).decode(),
+    )
+
+
+def _player_rows(table: Table, place: int) -> list[Row]:
+    """The game's own people: its creator, those seated, and while it waits those invited."""
+    seated = {chair.player for chair in table.chairs if chair.player}
+    if table.status == "waiting":
+        seated.update(filter(None, table.setup.reserved))
+    winners = {table.chairs[seat].player for seat in table.outcome.winners} if table.outcome else ()
+    return [
+        (place, player, table.created_at, int(player in seated), int(player in winners))
+        for player in sorted(seated | {table.setup.creator})
+    ]
+
+
+GAME_INDEX = ReadModel(name="games", revision=1, tables=_TABLES, topics=_TOPICS, project=_project)

@@ -1,0 +1,134 @@
+"""Running the application in one process or several, and stopping it in good time."""
+
+import asyncio
+import gc
+import multiprocessing
+import os
+import signal
+import socket
+import sys
+import tempfile
+import threading
+from collections.abc import Callable, Sequence
+from functools import partial
+from types import FrameType
+
+import uvicorn
+from litestar.types import ASGIApp
+from uvicorn.supervisors import Multiprocess
+
+from tailcut_domain.registry import RULESETS, Registry
+from tailcut_service import logs, metrics
+from tailcut_service.app import create_app
+from tailcut_service.live.service import Service
+from tailcut_service.settings import Settings
+
+_STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
+_DRAIN_SECONDS = 2
+_EXIT_SECONDS = 4
+_BACKLOG = 4096
+
+
+def listen(host: str, port: int) -> socket.socket:
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    # With the protocol named, asyncio turns off Nagle's delay on each connection.
+    listener = socket.socket(family, socket.SOCK_STREAM, socket.IPPROTO_TCP)
+    try:
+        if os.name == "posix":
+            listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+        listener.bind((host, port))
+        listener.listen(_BACKLOG)
+    except OSError:
+        listener.close()
+        raise
+    return listener
+
+
+def serve(
+    listener: socket.socket,
+    settings: Settings,
+    *,
+    workers: int = 1,
+    trusted_proxies: Sequence[str] = (),
+    registry: Registry = RULESETS,
+) -> None:
+    logs.configure(settings.log_level)
+    _allow_many_connections()
+    # The workers import the registry themselves, since its functions cannot be pickled.
+    factory = partial(_worker, settings) if workers > 1 else partial(_worker, settings, registry)
+    config = uvicorn.Config(
+        factory,
+        factory=True,
+        workers=workers,
+        lifespan="on",
+        ws="none",
+        log_config=None,
+        access_log=False,
+        server_header=False,
+        proxy_headers=bool(trusted_proxies),
+        forwarded_allow_ips=list(trusted_proxies),
+        backlog=_BACKLOG,
+        timeout_keep_alive=75,
+        timeout_graceful_shutdown=_DRAIN_SECONDS,
+        timeout_worker_healthcheck=30,
+    )
+    if workers == 1:
+        for stop in _STOP_SIGNALS:  # uvicorn raises the signal again once it has stopped.
+            signal.signal(stop, lambda *_: sys.exit(0))
+        uvicorn.Server(config).run([listener])
+        return
+    with tempfile.TemporaryDirectory(prefix="tailcut-metrics-") as folder:
+        os.environ[metrics.SHARED_FOLDER] = folder
+        Multiprocess(config, [listener]).run()
+
+
+def _worker(settings: Settings, registry: Registry = RULESETS) -> ASGIApp:
+    logs.configure(settings.log_level)
+    # The writer thread needs the interpreter lock many times per commit, and by default a busy
+    # event loop keeps it waiting 5 ms each time.
+    sys.setswitchinterval(0.0005)
+    return create_app(settings, registry, _on_start)
+
+
+def _on_start(service: Service) -> None:
+    gc.freeze()  # What start-up has built stays for good, so no collection need walk it.
+    loop = asyncio.get_running_loop()
+    for stop in _STOP_SIGNALS:
+        _before_handler(stop, lambda: _begin_stopping(loop, service))
+    if parent := multiprocessing.parent_process():
+        threading.Thread(target=_stop_after, args=(parent.join,), daemon=True).start()
+
+
+def _before_handler(stop: signal.Signals, first: Callable[[], None]) -> None:
+    handler = signal.getsignal(stop)
+
+    def both(number: int, frame: FrameType | None) -> None:
+        first()
+        if callable(handler):
+            handler(number, frame)
+
+    signal.signal(stop, both)
+
+
+def _begin_stopping(loop: asyncio.AbstractEventLoop, service: Service) -> None:
+    """uvicorn waits for open replies, so end the streams; and let no hung thread keep us."""
+    loop.call_soon_threadsafe(service.bells.close)
+    last_resort = threading.Timer(_EXIT_SECONDS, os._exit, [1])
+    last_resort.daemon = True
+    last_resort.start()
+
+
+def _stop_after(wait: Callable[[], None]) -> None:
+    """A worker whose supervisor has been killed must not keep the port."""
+    wait()
+    os.kill(os.getpid(), signal.SIGTERM)
+
+
+def _allow_many_connections() -> None:
+    """Each stream is an open file, and the usual soft limit is 1,024."""
+    if sys.platform != "win32":
+        import resource
+
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        wanted = 10_240 if hard == resource.RLIM_INFINITY else min(hard, 1_048_576)
+        resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, wanted), hard))

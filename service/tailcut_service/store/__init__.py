@@ -1,0 +1,1 @@
+"""Durable storage on SQLite or PostgreSQL. Everything here blocks, except a Pulse."""

@@ -1,0 +1,36 @@
+"""Ids and tokens that cannot be guessed, and that are safe in a URL and on a command line."""
+
+import base64
+import hashlib
+import hmac
+import re
+import secrets
+
+ID_PATTERN = "^[A-Za-z0-9_:-]{1,64}$"
+could_be_id = re.compile(ID_PATTERN).fullmatch
+
+
+def _spell(prefix: str, randomness: bytes, letters: int) -> str:
+    return prefix + base64.b32encode(randomness).decode().lower()[:letters]
+
+
+def new_player_id() -> str:
+    return _spell("p_", secrets.token_bytes(10), 16)
+
+
+def new_game_id() -> str:
+    return _spell("g_", secrets.token_bytes(15), 20)
+
+
+def derived_game_id(secret: bytes, key: str) -> str:
+    """The same id for the same key, in every process that knows the secret."""
+    return _spell("g_", hmac.digest(secret, key.encode(), "sha256"), 20)
+
+
+def new_token() -> str:
+    return "tc_" + secrets.token_urlsafe(32)
+
+
+def token_hash(token: str) -> str:
+    """A token has 256 random bits, so a fast hash is enough."""
+    return hashlib.sha256(token.encode()).hexdigest()

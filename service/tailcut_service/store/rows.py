@@ -1,0 +1,96 @@
+"""The stored row: a record as JSON, and beside it the secrets that are no part of the record.
+
+    {"version": 1, "at": "…", "event": {…}, "hash": "…", "seed": "…", "key": "…", "request": "…"}
+
+`seed` is on a game's first row. `key` and `request` are on the last row of a keyed request.
+"""
+
+from collections.abc import Sequence
+from functools import cache, reduce
+from operator import or_
+
+import msgspec
+from eventsourcing.persistence import StoredEvent
+from msgspec import Raw, Struct
+
+from tailcut_domain.registry import Registry
+from tailcut_domain.ruleset import AnyRuleset
+from tailcut_domain.table.events import TABLE_EVENTS, GameCreated
+from tailcut_domain.table.records import Record, canonical
+from tailcut_domain.table.state import Table, initial
+
+
+class Retry(Struct, frozen=True, gc=False):
+    """Digests of an idempotency key, with its player, and of the request that first used it."""
+
+    key: str
+    request: str
+
+
+class _Row(Struct, omit_defaults=True, gc=False):
+    version: int
+    at: str
+    event: Raw
+    hash: str
+    seed: str | None = None
+    key: str | None = None
+    request: str | None = None
+
+
+class _FirstRow(Struct, gc=False):
+    version: int
+    at: str
+    event: GameCreated
+    hash: str
+    seed: str
+
+
+_encode = msgspec.json.Encoder().encode
+_decode_row = msgspec.json.Decoder(_Row).decode
+_decode_first = msgspec.json.Decoder(_FirstRow).decode
+
+
+def encode(
+    game_id: str, records: Sequence[Record], seed: bytes, retry: Retry | None = None
+) -> list[StoredEvent]:
+    stored = []
+    for record in records:
+        row = _Row(record.version, record.at, Raw(canonical(record.event)), record.hash)
+        if record.version == 1:
+            row.seed = seed.hex()
+        if retry and record is records[-1]:
+            row.key, row.request = retry.key, retry.request
+        topic = type(record.event).__name__
+        stored.append(StoredEvent(game_id, record.version, topic, _encode(row)))
+    return stored
+
+
+def opening(game_id: str, first: bytes, registry: Registry) -> tuple[Table, bytes]:
+    """The table after a game's first row, and the game's seed."""
+    row = _decode_first(first)
+    ruleset = registry.find(row.event.ruleset, row.event.rules_version)
+    record = Record(row.version, row.at, row.event, row.hash)
+    return initial(game_id, ruleset, record), bytes.fromhex(row.seed)
+
+
+def as_json_array(rows: Sequence[bytes]) -> bytes:
+    return b"[%b]" % b",".join(rows)
+
+
+def decode(ruleset: AnyRuleset, rows: Sequence[bytes]) -> list[Record]:
+    """The records alone. The secrets have no field to land in."""
+    return _decoder(ruleset.events).decode(as_json_array(rows))
+
+
+def retries(rows: Sequence[bytes]) -> dict[Retry, int]:
+    """The keyed requests among the rows, each with the version that it was answered at."""
+    keyed = (_decode_row(row) for row in rows if b'"request":' in row)
+    return {Retry(row.key, row.request): row.version for row in keyed if row.key and row.request}
+
+
+@cache
+def _decoder(events: tuple[type, ...]) -> msgspec.json.Decoder[list[Record]]:
+    """One per ruleset, so that two games may each have an event of the same name."""
+    any_event = reduce(or_, (*TABLE_EVENTS, *events))
+    typed = msgspec.defstruct("Record", [("event", any_event)], bases=(Record,))
+    return msgspec.json.Decoder(list[typed])  # type: ignore[valid-type]

@@ -1,0 +1,49 @@
+"""Opening a database."""
+
+import re
+from typing import Self
+
+from tailcut_domain.registry import RULESETS, Registry
+from tailcut_service.store import schema
+from tailcut_service.store.database import Database
+from tailcut_service.store.errors import StoreError
+from tailcut_service.store.log import Log
+from tailcut_service.store.players import Players
+from tailcut_service.store.sqlite import SqliteDatabase
+
+
+class Store:
+    """An open Tailcut database. `location` is a file's path or a `postgresql://` URL."""
+
+    def __init__(
+        self, location: str, registry: Registry = RULESETS, *, create: bool = True
+    ) -> None:
+        self.registry = registry
+        self.database = _connect(location, create=create)
+        try:
+            schema.prepare(self.database, create=create)
+            self.secret = bytes.fromhex(schema.setting(self.database, "secret"))
+        except BaseException:
+            self.database.close()
+            raise
+        self.log = Log(self.database, registry)
+        self.players = Players(self.database)
+
+    def close(self) -> None:
+        self.database.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+
+def _connect(location: str, *, create: bool) -> Database:
+    if location.startswith(("postgresql://", "postgres://")):
+        from tailcut_service.store.postgres import PostgresDatabase  # Slow to import, and large.
+
+        return PostgresDatabase(location)
+    if not location or location == ":memory:" or re.search(r"^[\w+]+://|\bpassword=", location):
+        raise StoreError("A database is the path of a file, or a URL that begins postgresql://.")
+    return SqliteDatabase(location, create=create)

@@ -1,0 +1,1 @@
+"""The pages for people: the browser table and the API's documentation."""

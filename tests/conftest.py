@@ -1,0 +1,57 @@
+from contextlib import ExitStack
+
+import pytest
+
+pytest.register_assert_rewrite("tests.client", "tests.servers")
+
+from tests.postgres import Cluster  # noqa: E402
+from tests.servers import Server  # noqa: E402
+
+BACKENDS = ["sqlite", "postgresql"]
+
+
+@pytest.fixture(scope="session")
+def cluster():
+    """Shared, so a test that stops PostgreSQL makes a Cluster of its own."""
+    with Cluster() as cluster:
+        yield cluster.create().start()
+
+
+@pytest.fixture(scope="session")
+def new_database(request, tmp_path_factory):
+    """Makes an empty database of the named kind, and returns its path or URL."""
+
+    def make(backend):
+        if backend == "postgresql":
+            return request.getfixturevalue("cluster").new_database()
+        return str(tmp_path_factory.mktemp("sqlite") / "tailcut.db")
+
+    return make
+
+
+@pytest.fixture(params=BACKENDS)
+def database(request, new_database):
+    """An empty database of each kind."""
+    return new_database(request.param)
+
+
+@pytest.fixture(scope="session")
+def server(new_database):
+    """A server on SQLite that many tests share. They must not stop it, or expect it to be empty."""
+    with Server(new_database("sqlite")) as server:
+        yield server
+
+
+@pytest.fixture(scope="session", params=BACKENDS)
+def pair(request, new_database):
+    """Two shared servers on one database, of each kind."""
+    database = new_database(request.param)
+    with Server(database) as one, Server(database) as other:
+        yield one, other
+
+
+@pytest.fixture
+def start_server():
+    """Starts servers of this test's own, and kills them afterwards."""
+    with ExitStack() as running:
+        yield lambda database, **settings: running.enter_context(Server(database, **settings))

@@ -1,0 +1,65 @@
+"""A throwaway PostgreSQL cluster on loopback."""
+
+import os
+import shutil
+import subprocess
+import tempfile
+import uuid
+from pathlib import Path
+
+import psycopg
+
+from tests.programs import free_port, require_program
+
+
+class Cluster:
+    def __init__(self):
+        versions = sorted(Path("/usr/lib/postgresql").glob("*/bin"), reverse=True)
+        self._bin = Path(require_program("initdb", "postgresql", *versions)).parent
+        # PostgreSQL refuses to run as root, and its own user cannot enter pytest's folders.
+        self._user = "postgres" if os.geteuid() == 0 else None
+        self.folder = Path(tempfile.mkdtemp(prefix="tailcut-postgres-"))
+        if self._user:
+            shutil.chown(self.folder, self._user)
+        self.data = self.folder / "data"
+        self.port = free_port()
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        if (self.data / "postmaster.pid").exists():
+            self.stop("immediate")
+        shutil.rmtree(self.folder)
+
+    def run(self, program, *arguments):
+        command = [self._bin / program, *map(str, arguments)]
+        done = subprocess.run(
+            command, user=self._user, cwd=self.folder, capture_output=True, text=True
+        )
+        assert done.returncode == 0, done.stdout + done.stderr
+
+    def create(self):
+        self.run("initdb", "-D", self.data, "-U", "tailcut", "-A", "trust", "-E", "UTF8", "-N")
+        return self
+
+    def start(self):
+        options = f"-p {self.port} -h 127.0.0.1 -k {self.folder} -N 200"
+        self.run("pg_ctl", "start", "-w", "-D", self.data, "-l", self.folder / "log", "-o", options)
+        return self
+
+    def stop(self, mode="fast"):
+        self.run("pg_ctl", "stop", "-w", "-D", self.data, "-m", mode)
+
+    def url(self, name="postgres"):
+        return f"postgresql://tailcut@127.0.0.1:{self.port}/{name}"
+
+    def execute(self, statement):
+        with psycopg.connect(self.url(), autocommit=True) as connection:
+            cursor = connection.execute(statement)
+            return cursor.fetchall() if cursor.description else None
+
+    def new_database(self):
+        name = f"test_{uuid.uuid4().hex}"
+        self.execute(f"CREATE DATABASE {name}")
+        return self.url(name)
