@@ -18,7 +18,7 @@ from tailcut_projections.export import FORMAT, Claim
 from tests.toy import TOY
 
 REGISTRY = Registry(*RULESETS.every_version, TOY)
-START = "2026-12-25T10:00:00.000Z"
+START = "2026-01-15T10:00:00.000Z"
 NAMES = {"p_ada": "Ada", "p_bo": "Bo", "p_cy": "Çy 龍", "p_dee": None}
 
 

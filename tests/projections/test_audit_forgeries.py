@@ -131,7 +131,7 @@ def test_a_time_out_may_come_at_its_deadline_and_no_sooner(seconds, valid):
 
 
 @pytest.mark.parametrize(
-    "at", ["2026-12-25T09:59:59.999Z", "2027-01-01T00:00:00Z", "9999-12-31T23:59:59.999Z"]
+    "at", ["2026-01-15T09:59:59.999Z", "2027-01-01T00:00:00Z", "9999-12-31T23:59:59.999Z"]
 )
 def test_a_time_must_be_in_order_in_range_and_in_its_one_spelling(at):
     export = SNOOZER.export()

@@ -16,12 +16,13 @@ from tailcut_domain.registry import RULESETS
 from tailcut_domain.table import seating
 from tailcut_domain.table.draft import Draft
 from tailcut_domain.table.records import canonical
-from tests.projections.games import START, assorted, eventful, first, rechained, report_on
+from tests.projections.games import assorted, eventful, first, rechained, report_on
 
 ROOT = Path(__file__).parents[2]
 EXAMPLE = ROOT / "examples/verify.py"
 PAGE = (ROOT / "docs/audit.md").read_text(encoding="utf-8")
 VECTORS, CHAIN = re.findall(r"```text\n(.*?)\n```", PAGE.partition("## Test vectors")[2], re.S)
+START = "2026-12-25T10:00:00.000Z"
 SEED, ENTROPY = practice_seed("tailcut"), ("a1", "", "B-2", "")
 
 

@@ -11,12 +11,9 @@ from tailcut_domain.table.events import GameEnded
 from tailcut_domain.table.records import Record, Version
 from tailcut_projections.moments import Moment, moments
 from tailcut_projections.scores import dragons_tail, snoozer
-from tailcut_projections.scores.entry import Score
 
-__all__ = ["SCORE_TYPES", "Score", "Scores", "scores"]
-
-SCORE_TYPES = (snoozer.RoundScore, dragons_tail.TurnScore)
-_HISTORIES: dict[str, Callable[[Iterable[Moment]], Iterable[Score]]] = {
+AnyScore = snoozer.RoundScore | dragons_tail.TurnScore
+_HISTORIES: dict[str, Callable[[Iterable[Moment]], Iterable[AnyScore]]] = {
     "snoozer": snoozer.history,
     "dragons_tail": dragons_tail.history,
 }
@@ -28,7 +25,7 @@ class Scores(Struct, frozen=True, gc=False):
     ruleset: str
     version: Version
     history: Annotated[
-        list[Score],
+        list[AnyScore],
         Meta(description="Oldest first. Empty for a ruleset whose only score is its outcome."),
     ]
     outcome: Annotated[Outcome | None, Meta(description="Null until the game ends.")]

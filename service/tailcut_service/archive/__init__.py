@@ -1,0 +1,1 @@
+"""Whole games out of a database and into one. Everything here blocks."""

@@ -1,0 +1,34 @@
+"""`tailcut import`."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+import click
+
+from tailcut_service.archive.importing import import_game
+from tailcut_service.cli.inputs import Inputs, files_argument, say
+from tailcut_service.cli.options import database_option, opened
+from tailcut_service.cli.progress import progress
+
+
+@click.command("import")
+@files_argument
+@database_option
+def command(files: Sequence[str], database: str) -> None:
+    """Verify exported games and store them. A server may be running meanwhile.
+
+    A FILE of - is standard input. Games that are already there are skipped, so it is safe to run
+    again. Exits with 1 if a game is refused, and with 2 if a file cannot be read.
+    """
+    inputs, results = Inputs(files), Counter[str]()
+    with opened(database, create=True) as store, progress("Importing", inputs.size()) as advance:
+        for claim, place in inputs.games(advance):
+            result, remark = import_game(store, claim)
+            results[result] += 1
+            if remark:
+                say(f"{place}: {result} {claim.id[:64]}. {remark}", err=True)
+    say(
+        f"{results['imported']:,} imported, {results['skipped']:,} skipped as already there, "
+        f"{results['refused']:,} refused."
+    )
+    inputs.exit(failed=results["refused"] > 0)

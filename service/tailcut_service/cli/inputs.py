@@ -1,0 +1,74 @@
+"""What the commands that read exports share: the files, and lines that are safe to print."""
+
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, nullcontext
+from pathlib import Path
+from typing import IO
+
+import click
+
+from tailcut_projections.story.words import printable
+from tailcut_service.cli.progress import Advance
+from tailcut_service.files import Found, Unreadable, read_exports
+
+FAILED, UNREADABLE = 1, 2
+_STANDARD_INPUT = "-"
+
+files_argument = click.argument("files", metavar="[FILE]...", nargs=-1)
+
+
+def say(line: str, *, err: bool = False) -> None:
+    """Print text that came from a file, whatever it holds and whatever the terminal can show."""
+    stream = sys.stderr if err else sys.stdout
+    encoding = stream.encoding or "utf-8"
+    stream.write(printable(line).encode(encoding, "backslashreplace").decode(encoding) + "\n")
+
+
+class Inputs:
+    """The games in some files. One that cannot be read is reported, and the next is tried."""
+
+    def __init__(self, files: Sequence[str]) -> None:
+        if not files and sys.stdin.isatty():
+            raise click.UsageError("Name a file of exports, or - for standard input.")
+        self._files = files or [_STANDARD_INPUT]
+        self.unreadable = 0
+
+    def size(self) -> int | None:
+        """The bytes in all the files, if that can be known."""
+        try:
+            sizes = [
+                0 if name == _STANDARD_INPUT else Path(name).stat().st_size for name in self._files
+            ]
+        except OSError:
+            return None
+        return sum(sizes) if all(sizes) else None
+
+    def games(self, advance: Advance = lambda size: None) -> Iterator[Found]:
+        for name in self._files:
+            try:
+                yield from _games_in(name, advance)
+            except Unreadable as error:
+                self.unreadable += 1
+                say(str(error), err=True)
+
+    def exit(self, *, failed: bool) -> None:
+        sys.stdout.flush()  # Here, click still turns a closed pipe into a quiet exit.
+        click.get_current_context().exit(UNREADABLE if self.unreadable else FAILED * failed)
+
+
+def _games_in(name: str, advance: Advance) -> Iterator[Found]:
+    with _open(name) as stream:
+        counted = 0
+        for found in read_exports("standard input" if name == _STANDARD_INPUT else name, stream):
+            yield found
+            reached = stream.tell() if stream.seekable() else 0
+            advance(reached - counted)
+            counted = reached
+
+
+def _open(name: str) -> AbstractContextManager[IO[bytes]]:
+    try:
+        return nullcontext(sys.stdin.buffer) if name == _STANDARD_INPUT else Path(name).open("rb")
+    except OSError as error:
+        raise Unreadable(f"{name}: cannot be read: {error.strerror}.") from None

@@ -1,0 +1,33 @@
+"""How far a long command has got. It shows only on a terminal, and never on standard output."""
+
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+Advance = Callable[[int], None]
+"""Counts one game, and so many bytes of the total."""
+
+
+@contextmanager
+def progress(doing: str, total_bytes: int | None = None) -> Iterator[Advance]:
+    if not sys.stderr.isatty():
+        yield lambda size: None
+        return
+    from rich import progress as bars  # Slow to import.
+    from rich.console import Console
+
+    with bars.Progress(
+        bars.TextColumn(doing),
+        bars.BarColumn(),
+        bars.TextColumn("{task.fields[games]:,} games"),
+        bars.TimeRemainingColumn() if total_bytes else bars.TimeElapsedColumn(),
+        console=Console(stderr=True, soft_wrap=True),
+        transient=True,
+        redirect_stdout=sys.stdout.isatty(),
+    ) as display:
+        task = display.add_task(doing, total=total_bytes or None, games=0)
+
+        def advance(size: int) -> None:
+            display.update(task, advance=size, games=display.tasks[0].fields["games"] + 1)
+
+        yield advance

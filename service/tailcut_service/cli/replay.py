@@ -1,0 +1,59 @@
+"""`tailcut replay`."""
+
+import re
+from collections.abc import Sequence
+
+import click
+
+from tailcut_domain.refusal import Refusal
+from tailcut_domain.registry import RULESETS
+from tailcut_domain.seats import Viewer
+from tailcut_projections.audit import audit
+from tailcut_projections.export import records_of, ruleset_of
+from tailcut_projections.story import story
+from tailcut_service.cli.inputs import Inputs, files_argument, say
+
+
+def _read_viewer(context: click.Context, option: click.Parameter, text: str) -> Viewer:
+    match text.lower():
+        case "all":
+            return "all"
+        case "spectator":
+            return "spectator"
+    if not re.fullmatch("[0-9]{1,3}", text):
+        raise click.BadParameter("give a seat's number, spectator or all.")
+    return int(text)
+
+
+@click.command("replay")
+@files_argument
+@click.option(
+    "--viewer",
+    default="all",
+    show_default=True,
+    metavar="SEAT|spectator|all",
+    callback=_read_viewer,
+    help="Whose eyes to see the game through. Seats count from 0.",
+)
+def command(files: Sequence[str], viewer: Viewer) -> None:
+    """Tell exported games in words.
+
+    A FILE of - is standard input. A game that fails the audit is not told, and the exit code is
+    then 1.
+    """
+    inputs, failed, told = Inputs(files), False, False
+    for claim, place in inputs.games():
+        report = audit(claim, RULESETS)
+        if not report.valid:
+            failed = True
+            say(f"{place}: this game fails the audit. {report.checks[0].detail}", err=True)
+            continue
+        if told:
+            say("")
+        told, ruleset = True, ruleset_of(claim, RULESETS)
+        try:
+            for line in story(claim.id, ruleset, records_of(claim, ruleset), claim.players, viewer):
+                say(line)
+        except Refusal as refusal:
+            raise click.BadParameter(refusal.detail, param_hint="--viewer") from None
+    inputs.exit(failed=failed)

@@ -1,0 +1,105 @@
+"""`tailcut verify`."""
+
+from collections.abc import Sequence
+
+import click
+from click.core import ParameterSource
+
+from tailcut_domain.registry import RULESETS
+from tailcut_projections.audit import Audit, audit, receipt_version
+from tailcut_projections.export import Claim
+from tailcut_projections.story.words import counted
+from tailcut_service.cli.inputs import FAILED, UNREADABLE, Inputs, files_argument, say
+from tailcut_service.cli.progress import progress
+
+_LONGEST_ID = 64
+
+
+@click.command("verify")
+@files_argument
+@click.option(
+    "--receipt",
+    "receipts",
+    metavar="HASH",
+    multiple=True,
+    help="A hash that a player kept, which must be part of a valid game here. May be repeated.",
+)
+@click.option(
+    "--database",
+    envvar="TAILCUT_DATABASE",
+    show_envvar=True,
+    metavar="PATH|URL",
+    help="Instead of files, audit every game in this database, the unfinished ones too.",
+)
+@click.pass_context
+def command(
+    context: click.Context, files: Sequence[str], receipts: Sequence[str], database: str | None
+) -> None:
+    """Audit exported games, with no server.
+
+    A FILE of - is standard input. Exits with 0 if every game and receipt holds, with 1 if one
+    fails, and with 2 if a file cannot be read.
+    """
+    findings = _Findings(receipts)
+    if database is not None and not files:
+        _audit_database(database, findings)
+        context.exit(0 if findings.conclude() else FAILED)
+    if context.get_parameter_source("database") is ParameterSource.COMMANDLINE:
+        raise click.UsageError("Give files or --database, not both.")
+    inputs = Inputs(files)
+    with progress("Verifying", inputs.size()) as advance:
+        for claim, place in inputs.games(advance):
+            findings.add(claim, audit(claim, RULESETS), f" ({place})")
+    inputs.exit(failed=not findings.conclude(inputs.unreadable))
+
+
+class _Findings:
+    """Prints each verdict as it comes, and keeps only the counts."""
+
+    def __init__(self, receipts: Sequence[str]) -> None:
+        self._unproven = dict.fromkeys(receipt.strip().lower() for receipt in receipts)
+        self._valid = self._invalid = 0
+
+    def add(self, claim: Claim, report: Audit, where: str = "", so_far: str = "") -> None:
+        if not report.valid:
+            self._invalid += 1
+            say(f"{claim.id[:_LONGEST_ID]}: INVALID{where}")
+            for check in report.checks:
+                if not check.ok:
+                    say(f"  {check.name}: {check.detail}")
+            return
+        self._valid += 1
+        say(f"{claim.id}: valid{so_far}, {counted(len(claim.records), 'record')}")
+        for receipt in list(self._unproven):
+            if version := receipt_version(claim, receipt):
+                del self._unproven[receipt]
+                say(f"  The receipt {receipt} holds: it is the hash of record {version}.")
+
+    def conclude(self, unreadable: int = 0) -> bool:
+        for receipt in self._unproven:
+            say(f"The receipt {receipt} FAILS: no valid game here has a record with that hash.")
+        games = counted(self._valid + self._invalid, "game")
+        unread = f" {counted(unreadable, 'file')} could not be read." if unreadable else ""
+        say(f"{games}: {self._valid:,} valid, {self._invalid:,} not.{unread}")
+        return not (self._invalid or self._unproven)
+
+
+def _audit_database(location: str, findings: _Findings) -> None:
+    # Somebody who checks a file should not wait for the database drivers to load.
+    from tailcut_service.archive.auditing import every_game, stored_claim
+    from tailcut_service.cli.options import opened
+
+    try:
+        with opened(location) as store, progress("Verifying") as advance:
+            say(f"Auditing {store.database.label}.")
+            for game_id in every_game(store):
+                stored = stored_claim(store, game_id)
+                so_far = "" if stored.ended else " so far"
+                findings.add(stored.claim, stored.audit(store), so_far=so_far)
+                advance(0)
+    except click.ClickException as error:
+        raise _UnreadableDatabase(error.message) from None
+
+
+class _UnreadableDatabase(click.ClickException):
+    exit_code = UNREADABLE
