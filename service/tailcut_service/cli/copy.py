@@ -1,0 +1,29 @@
+"""`tailcut copy`."""
+
+import click
+
+from tailcut_service.cli.options import database_option, opened
+from tailcut_service.cli.progress import progress
+from tailcut_service.store.copy import copy
+
+
+@click.command("copy")
+@database_option
+@click.option(
+    "--to",
+    required=True,
+    metavar="PATH|URL",
+    help="A new SQLite file's path, or the postgresql:// URL of a database with no tables.",
+)
+def command(database: str, to: str) -> None:
+    """Copy everything, players and live games too: a backup, or a move to another database.
+
+    A server may be running meanwhile; the copy shows one moment. If it is interrupted, nothing
+    will open the target, and it is safe to run again.
+    """
+    with opened(database) as store, progress("Copying", store.log.head()) as advance:
+        copied = copy(store.database, to, advance)
+    click.echo(
+        f"Copied to {copied.target}. Players: {copied.players:,}. Games: {copied.games:,}. "
+        f"Records: {copied.records:,}."
+    )
