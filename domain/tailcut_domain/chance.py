@@ -4,7 +4,7 @@ import hashlib
 import hmac
 import struct
 from collections.abc import Iterator, Sequence
-from itertools import count
+from itertools import chain, count
 from typing import TypeVar
 
 from msgspec import Struct
@@ -34,21 +34,21 @@ class Dice:
 
     def below(self, bound: int) -> int:
         """A whole number from 0 to `bound` - 1."""
-        # Words past the last whole multiple of `bound` would favour the low results.
-        limit = _WORDS - _WORDS % bound
-        while (word := next(self._words)) >= limit:
-            pass
-        return word % bound
+        return self.pick(range(bound))
 
     def pick(self, choices: Sequence[T]) -> T:
-        return choices[self.below(len(choices))]
+        return self.draw(choices, 1)[0]
 
     def draw(self, items: Sequence[T], how_many: int) -> tuple[T, ...]:
         """The top of a Fisher-Yates shuffle, which settles the first place first."""
         pile = list(items)
         size = len(pile)
         for place in range(how_many):
-            other = place + self.below(size - place)
+            bound = size - place
+            # Words past the last whole multiple of `bound` would favour the low results.
+            while (word := next(self._words)) >= _WORDS - _WORDS % bound:
+                pass
+            other = place + word % bound
             pile[place], pile[other] = pile[other], pile[place]
         return tuple(pile[:how_many])
 
@@ -64,13 +64,16 @@ class Chance(Struct, frozen=True, gc=False):
 
     def dice(self, label: str) -> Dice:
         """The same label always gives the same draws, whatever else was drawn before."""
-        return Dice(self._words(label))
+        return Dice(chain.from_iterable(self._blocks(label)))
 
-    def _words(self, label: str) -> Iterator[int]:
+    def _blocks(self, label: str) -> Iterator[tuple[int, ...]]:
         # These inputs end in a digit and a record's ends in "}", so none equals a record's.
         prefix = f"chance:{','.join(self.entropy)}:{label}:"
+        begun = hmac.new(self.seed, prefix.encode(), "sha256")
         for block in count():
-            yield from _unpack_words(hmac.digest(self.seed, f"{prefix}{block}".encode(), "sha256"))
+            mac = begun.copy()
+            mac.update(b"%d" % block)
+            yield _unpack_words(mac.digest())
 
     def __repr__(self) -> str:
         return "Chance(<secret>)"

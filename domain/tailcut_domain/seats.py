@@ -4,7 +4,7 @@ from typing import Annotated, Literal, TypeVar
 
 from msgspec import Meta
 
-from tailcut_domain.cards import Card, Cards, face_down, without
+from tailcut_domain.cards import Card, Cards, face_down
 from tailcut_domain.refusal import illegal
 
 T = TypeVar("T")
@@ -33,11 +33,17 @@ def put(values: tuple[T, ...], index: int, value: T) -> tuple[T, ...]:
 
 
 def take(hands: Hands, seat: int, *cards: Card) -> Hands:
-    return put(hands, seat, without(hands[seat], cards))
+    changed, hand = list(hands), list(hands[seat])
+    for card in cards:
+        hand.remove(card)
+    changed[seat] = tuple(hand)
+    return tuple(changed)
 
 
 def add(hands: Hands, seat: int, *cards: Card) -> Hands:
-    return put(hands, seat, hands[seat] + cards)
+    changed = list(hands)
+    changed[seat] += cards
+    return tuple(changed)
 
 
 def require_held(hand: Cards, *cards: Card) -> None:
