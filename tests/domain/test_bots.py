@@ -1,0 +1,42 @@
+import pytest
+
+from tailcut_domain.chance import Chance, practice_seed
+from tailcut_domain.playout import Playout
+from tailcut_domain.registry import RULESETS
+from tailcut_domain.snoozer.events import RoundScored
+
+
+def deal(name, number, seats=4, **options):
+    return Playout(RULESETS.find(name), seats, options, Chance(practice_seed(str(number))))
+
+
+def play_out(game, heuristic_seats):
+    while game.turn:
+        seat = game.turn[0]
+        bot = game.ruleset.bots["heuristic" if seat in heuristic_seats else "random"]
+        game.act(seat, game.ask(bot, seat))
+    return game
+
+
+@pytest.mark.parametrize(
+    ("name", "side", "games", "least"),
+    [("snoozer", 1, 200, 0.9), ("dragons_tail", 0, 1000, 0.85), ("dragons_tail", 1, 1000, 0.85)],
+    ids=["snoozer", "dragon", "peasants"],
+)
+def test_the_heuristic_side_beats_the_random_side(name, side, games, least):
+    wins = 0
+    for number in range(games):
+        game = deal(name, number)
+        seats = game.ruleset.sides(game.state)[side].seats
+        wins += play_out(game, seats).outcome.winners == seats
+    assert wins >= least * games
+
+
+@pytest.mark.parametrize("full_deal", [False, True])
+@pytest.mark.parametrize("seats", [4, 5, 7])
+def test_the_snoozer_bot_bids_in_earnest_and_mostly_makes_it(seats, full_deal):
+    games = [deal("snoozer", number, seats, full_deal=full_deal) for number in range(10)]
+    events = [event for game in games for event in play_out(game, range(seats)).events]
+    rounds = [event for event in events if type(event) is RoundScored]
+    assert sum(each.made for each in rounds) > 0.65 * len(rounds)
+    assert sum(each.bid for each in rounds) > 7 * len(rounds)
