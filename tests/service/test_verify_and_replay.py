@@ -6,6 +6,7 @@ import os
 import pty
 import subprocess
 from contextlib import suppress
+from pathlib import Path
 
 import pytest
 
@@ -112,6 +113,15 @@ def test_progress_shows_on_a_terminal_and_stays_out_of_the_output(files):
         assert process.stdout.read().decode() == run("verify", "good").stdout
     assert b"Verifying" in shown
     assert b"2 games" in shown
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a device that is always full")
+def test_a_full_disk_is_one_line(files):
+    with Path("/dev/full").open("wb") as full:
+        done = subprocess.run([*TAILCUT, "replay", "good"], stdout=full, stderr=subprocess.PIPE)
+    assert done.returncode != 0
+    assert done.stderr.startswith(b"Error: Cannot write the output: No space left on device.\n")
+    assert b"Traceback" not in done.stderr
 
 
 def test_replay_takes_a_viewer(files):

@@ -1,13 +1,12 @@
 """`tailcut export`."""
 
-import sys
-
 import click
 import msgspec
 
 from tailcut_service.archive.exporting import ended_games, export_json
-from tailcut_service.cli.inputs import FAILED, say
+from tailcut_service.cli.inputs import FAILED
 from tailcut_service.cli.options import database_option, opened
+from tailcut_service.cli.output import emit, say
 from tailcut_service.cli.progress import progress
 
 
@@ -22,19 +21,9 @@ def command(database: str) -> None:
     with opened(database) as store, progress("Exporting") as advance:
         for game_id in ended_games(store, unlisted=True):
             try:
-                _write(export_json(store, game_id) + b"\n")
+                emit(export_json(store, game_id))
             except (msgspec.DecodeError, UnicodeError):
                 damaged = True
                 say(f"{game_id} is damaged and left out: see tailcut verify --database.", err=True)
             advance(0)
     click.get_current_context().exit(FAILED * damaged)
-
-
-def _write(line: bytes) -> None:
-    try:
-        sys.stdout.buffer.write(line)
-        sys.stdout.buffer.flush()
-    except BrokenPipeError:
-        raise  # The reader has had enough, which click takes quietly.
-    except OSError as error:
-        raise click.ClickException(f"Cannot write the export: {error.strerror}.") from None

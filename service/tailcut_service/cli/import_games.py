@@ -6,8 +6,9 @@ from collections.abc import Sequence
 import click
 
 from tailcut_service.archive.importing import import_game
-from tailcut_service.cli.inputs import Inputs, files_argument, say
+from tailcut_service.cli.inputs import Inputs, files_argument
 from tailcut_service.cli.options import database_option, opened
+from tailcut_service.cli.output import say
 from tailcut_service.cli.progress import progress
 
 

@@ -1,4 +1,4 @@
-"""What the commands that read exports share: the files, and lines that are safe to print."""
+"""The files of exports that a command is given."""
 
 import sys
 from collections.abc import Iterator, Sequence
@@ -8,7 +8,7 @@ from typing import IO
 
 import click
 
-from tailcut_projections.story.words import printable
+from tailcut_service.cli.output import say
 from tailcut_service.cli.progress import Advance
 from tailcut_service.files import Found, Unreadable, read_exports
 
@@ -18,18 +18,11 @@ _STANDARD_INPUT = "-"
 files_argument = click.argument("files", metavar="[FILE]...", nargs=-1)
 
 
-def say(line: str, *, err: bool = False) -> None:
-    """Print text that came from a file, whatever it holds and whatever the terminal can show."""
-    stream = sys.stderr if err else sys.stdout
-    encoding = stream.encoding or "utf-8"
-    stream.write(printable(line).encode(encoding, "backslashreplace").decode(encoding) + "\n")
-
-
 class Inputs:
     """The games in some files. One that cannot be read is reported, and the next is tried."""
 
     def __init__(self, files: Sequence[str]) -> None:
-        if not files and sys.stdin.isatty():
+        if not files and (sys.stdin is None or sys.stdin.isatty()):
             raise click.UsageError("Name a file of exports, or - for standard input.")
         self._files = files or [_STANDARD_INPUT]
         self.unreadable = 0
@@ -53,7 +46,6 @@ class Inputs:
                 say(str(error), err=True)
 
     def exit(self, *, failed: bool) -> None:
-        sys.stdout.flush()  # Here, click still turns a closed pipe into a quiet exit.
         click.get_current_context().exit(UNREADABLE if self.unreadable else FAILED * failed)
 
 
@@ -68,6 +60,8 @@ def _games_in(name: str, advance: Advance) -> Iterator[Found]:
 
 
 def _open(name: str) -> AbstractContextManager[IO[bytes]]:
+    if name == _STANDARD_INPUT and sys.stdin is None:
+        raise Unreadable("Standard input is closed.")
     try:
         return nullcontext(sys.stdin.buffer) if name == _STANDARD_INPUT else Path(name).open("rb")
     except OSError as error:

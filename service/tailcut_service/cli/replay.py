@@ -11,7 +11,8 @@ from tailcut_domain.seats import Viewer
 from tailcut_projections.audit import audit
 from tailcut_projections.export import records_of, ruleset_of
 from tailcut_projections.story import story
-from tailcut_service.cli.inputs import Inputs, files_argument, say
+from tailcut_service.cli.inputs import Inputs, files_argument
+from tailcut_service.cli.output import say
 
 
 def _read_viewer(context: click.Context, option: click.Parameter, text: str) -> Viewer:

@@ -9,7 +9,8 @@ from tailcut_domain.registry import RULESETS
 from tailcut_projections.audit import Audit, audit, receipt_version
 from tailcut_projections.export import Claim
 from tailcut_projections.story.words import counted
-from tailcut_service.cli.inputs import FAILED, UNREADABLE, Inputs, files_argument, say
+from tailcut_service.cli.inputs import FAILED, UNREADABLE, Inputs, files_argument
+from tailcut_service.cli.output import say
 from tailcut_service.cli.progress import progress
 
 _LONGEST_ID = 64
