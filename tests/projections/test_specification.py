@@ -37,8 +37,10 @@ def started(ruleset):
 
 def test_the_vectors_of_chance():
     def draws(bound, count):
-        dice = Chance(SEED, ENTROPY).dice("deal/1")
-        return " ".join(str(dice.below(bound)) for _ in range(count))
+        """No game has bounds large enough to show a word being rejected, so ask the example."""
+        example = runpy.run_path(str(EXAMPLE))
+        words = example["Chance"](SEED, ENTROPY).words("deal/1")
+        return " ".join(str(example["below"](words, bound)) for _ in range(count))
 
     def shuffled(label, cards, entropy=ENTROPY):
         return " ".join(Chance(SEED, entropy).dice(label).shuffle(cards.split()))

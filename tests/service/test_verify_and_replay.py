@@ -118,10 +118,10 @@ def test_progress_shows_on_a_terminal_and_stays_out_of_the_output(files):
 @pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a device that is always full")
 def test_a_full_disk_is_one_line(files):
     with Path("/dev/full").open("wb") as full:
-        done = subprocess.run([*TAILCUT, "replay", "good"], stdout=full, stderr=subprocess.PIPE)
-    assert done.returncode != 0
-    assert done.stderr.startswith(b"Error: Cannot write the output: No space left on device.\n")
-    assert b"Traceback" not in done.stderr
+        command, buffered = [*TAILCUT, "replay", "good"], os.environ | {"PYTHONUNBUFFERED": ""}
+        done = subprocess.run(command, stdout=full, stderr=subprocess.PIPE, env=buffered)
+    assert done.returncode == 1
+    assert done.stderr == b"Error: Cannot write the output: No space left on device.\n"
 
 
 def test_replay_takes_a_viewer(files):

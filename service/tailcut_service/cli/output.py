@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 import click
 
@@ -32,4 +32,6 @@ def _writing() -> Iterator[None]:
     except BrokenPipeError:
         raise  # The reader has had enough, which click takes quietly.
     except OSError as error:
+        with suppress(OSError):
+            sys.stdout.close()  # Or Python tries again at exit, and complains.
         raise click.ClickException(f"Cannot write the output: {error.strerror}.") from None
