@@ -1,0 +1,38 @@
+"""A game in mid-play, made without a server."""
+
+import secrets
+from collections.abc import Sequence
+
+from tailcut_domain.chance import SEED_BYTES
+from tailcut_domain.messages import Action
+from tailcut_domain.registry import RULESETS
+from tailcut_domain.table import play, seating
+from tailcut_domain.table.draft import Draft
+from tailcut_domain.table.state import Table
+from tailcut_service.clock import now
+from tailcut_service.store.ids import new_game_id, new_player_id
+
+_MOVES = 46
+"""Three tricks into the second round."""
+
+
+def game_in_play(players: Sequence[str] = ()) -> Draft:
+    creator, *others = players or [new_player_id() for _ in range(4)]
+    draft = Draft.new_game(
+        new_game_id(),
+        RULESETS.find("snoozer"),
+        ["me", "open", "open", "open"],
+        creator=creator,
+        seed=secrets.token_bytes(SEED_BYTES),
+        now=now(),
+    )
+    for player in others:
+        draft.append(seating.join(draft.table, player, None, ""))
+    for _ in range(_MOVES):
+        draft.append(play.act(draft.table, *next_move(draft.table), draft.seed))
+    return draft
+
+
+def next_move(table: Table) -> tuple[int, Action]:
+    seat = table.turn[0]
+    return seat, table.ruleset.legal(table.state, seat)[0]

@@ -1,0 +1,63 @@
+"""Results as Markdown."""
+
+from collections.abc import Iterable, Sequence
+from statistics import median
+
+from benchmarks.speed.load import Lap
+
+
+def table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """Prints each row as it comes."""
+    print("| " + " | ".join(headings) + " |\n|" + "---|" * len(headings))
+    for row in rows:
+        print("| " + " | ".join(map(str, row)) + " |", flush=True)
+    print()
+
+
+def spread(values: Sequence[float], form: str = ",.0f") -> str:
+    """The median, and the range if there is one."""
+    middle = f"{median(values):{form}}"
+    return f"{middle} ({min(values):{form}} to {max(values):{form}})" if values[1:] else middle
+
+
+def verdict(reached: bool) -> str:
+    return "yes" if reached else "NO"
+
+
+def load_table(results: dict[str, list[Lap]]) -> None:
+    costs = [f"{who} CPU µs/move" for who in ("Server", "Database", "Generator")]
+    table(
+        ["Set-up", "Moves/s", "p50 ms", "p99 ms", "Games ended", *costs],
+        (
+            [
+                name,
+                spread([lap.rate for lap in laps]),
+                f"{median(lap.p50 for lap in laps):.1f}",
+                spread([lap.p99 for lap in laps], ".1f"),
+                f"{median(lap.games for lap in laps):.0f}",
+                *(_cost(laps, part) for part in ("server_cpu", "database_cpu", "driver_cpu")),
+            ]
+            for name, laps in results.items()
+        ),
+    )
+
+
+def _cost(laps: list[Lap], part: str) -> str:
+    """CPU time per move, and as a share of one core: whoever is near 100% sets the pace."""
+    per_move = median(getattr(lap, part) / lap.moves for lap in laps)
+    share = median(getattr(lap, part) / lap.seconds for lap in laps)
+    return f"{per_move * 1e6:,.0f} ({share:.0%})" if per_move else ""
+
+
+def ratio_table(
+    results: dict[str, list[Lap]], goals: Iterable[tuple[str, str, float, float]]
+) -> None:
+    """A goal is our set-up, theirs, the ratio to reach and the aim. Ratios are taken by repeat."""
+    rows = []
+    for ours, theirs, must, aim in goals:
+        if ours in results and theirs in results:
+            ratios = [a.rate / b.rate for a, b in zip(results[ours], results[theirs], strict=True)]
+            reached = [f"{goal}: {verdict(median(ratios) >= goal)}" for goal in (must, aim)]
+            rows.append([ours, theirs, spread(ratios, ".2f"), *reached])
+    if rows:
+        table(["Moves/s of", "Against", "Ratio", "Must reach", "Aim"], rows)

@@ -1,0 +1,110 @@
+"""What a run was asked for, and the servers and databases that it sets up."""
+
+import json
+import shutil
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+
+from tests.postgres import Cluster
+from tests.servers import Server
+
+NODE = Path(__file__).parent / "node"
+SQLITE, POSTGRESQL = "SQLite", "PostgreSQL"
+
+
+@dataclass(frozen=True)
+class Target:
+    """Something to put under load."""
+
+    urls: list[str]
+    pids: list[int]
+    database_pids: list[int] = field(default_factory=list)
+    protocol: str = "tailcut"
+
+
+@dataclass
+class Rig:
+    seconds: float
+    warm_up: float
+    repeats: int
+    minutes: float
+    databases: tuple[str, ...]
+    given: Target | None
+    """A server that is already running, to load in place of all others."""
+    stack: ExitStack
+
+    @cached_property
+    def _cluster(self) -> Cluster:
+        return self.stack.enter_context(Cluster()).create().start()
+
+    @contextmanager
+    def database(self, kind: str) -> Iterator[str]:
+        """An empty database, removed afterwards so that no vacuum of it disturbs the next run."""
+        if kind == SQLITE:
+            with tempfile.TemporaryDirectory(prefix="tailcut-speed-") as folder:
+                yield f"{folder}/tailcut.db"
+        else:
+            url = self._cluster.new_database()
+            yield url
+            self._cluster.execute(f"DROP DATABASE {url.rpartition('/')[2]} WITH (FORCE)")
+
+    @contextmanager
+    def tailcut(self, kind: str, *, servers: int = 1, workers: int = 1) -> Iterator[Target]:
+        with self.database(kind) as database, ExitStack() as stack:
+            running = [
+                stack.enter_context(serving(database, workers=workers)) for _ in range(servers)
+            ]
+            yield self._target(running, kind)
+
+    @contextmanager
+    def boardgame(self, kind: str) -> Iterator[Target]:
+        """boardgame.io has no SQLite store, so there it keeps its games in memory."""
+        program = ["env", "NODE_ENV=production", "node", str(NODE / "peer/server.js")]
+        with ExitStack() as stack:
+            database = "memory" if kind == SQLITE else stack.enter_context(self.database(kind))
+            server = stack.enter_context(serving(database, program=program))
+            yield self._target([server], kind, "boardgame")
+
+    @contextmanager
+    def bare(self) -> Iterator[Target]:
+        with serving("", program=[sys.executable, "-m", "benchmarks.speed.bare"]) as server:
+            yield Target([server.url], [server.process.pid])
+
+    def _target(self, servers: list[Server], kind: str, protocol: str = "tailcut") -> Target:
+        urls, pids = [it.url for it in servers], [it.process.pid for it in servers]
+        if kind == SQLITE:
+            return Target(urls, pids, [], protocol)
+        postmaster = int((self._cluster.data / "postmaster.pid").read_text().split()[0])
+        return Target(urls, pids, [postmaster], protocol)
+
+
+@contextmanager
+def serving(database: str, **settings: object) -> Iterator[Server]:
+    """A server with no quotas. Whatever it logs is passed on, since that is only ever trouble."""
+    with Server(database, log_level="warning", **settings) as server:
+        try:
+            yield server
+        finally:
+            for line in server.output().splitlines():
+                if not line.startswith("Tailcut is at"):
+                    print(line, file=sys.stderr)
+
+
+def install_node_packages() -> None:
+    if not (shutil.which("node") and shutil.which("npm")):
+        sys.exit("The load generator needs Node.js 20 or later, and npm.")
+    wanted = json.loads((NODE / "package.json").read_text())["dependencies"]
+    if not all(_installed_version(name) == version for name, version in wanted.items()):
+        flags = ["--no-package-lock", "--ignore-scripts", "--no-audit", "--no-fund"]
+        subprocess.run(["npm", "install", *flags], cwd=NODE, stdout=sys.stderr, check=True)
+
+
+def _installed_version(package: str) -> str | None:
+    manifest = NODE / "node_modules" / package / "package.json"
+    return json.loads(manifest.read_text())["version"] if manifest.exists() else None
