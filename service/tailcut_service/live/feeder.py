@@ -1,17 +1,20 @@
 """Keeping one read model up with the log while the service runs."""
 
 import asyncio
+import time
 
 from tailcut_service import metrics
 from tailcut_service.live.follower import Follower
 from tailcut_service.live.lane import Lane
 from tailcut_service.logs import log
 from tailcut_service.readmodels.projector import Projector
+from tailcut_service.readmodels.sweeper import Sweeper
 from tailcut_service.store.errors import StoreError, Unavailable
 
 _TICK_SECONDS = 0.25
 _PATIENCE_SECONDS = 10
 _BUG_RETRY_SECONDS = 10
+_SWEEP_SECONDS = 600
 
 
 class Feeder:
@@ -22,6 +25,8 @@ class Feeder:
         self._lag = metrics.READ_MODEL_LAG.labels(projector.model.name)
         self._one_at_a_time = asyncio.Lock()
         self._reached = -1
+        self._sweeper = Sweeper(projector.database, projector.model)
+        self._swept_at = time.monotonic()
 
     async def catch_up(self) -> None:
         """Return once the model covers all that this process has seen of the log."""
@@ -43,6 +48,7 @@ class Feeder:
             while True:
                 try:
                     await self.catch_up()
+                    await self._sweep_if_due()
                 except Unavailable:
                     pass  # The follower reports outages.
                 except Exception as error:
@@ -57,3 +63,8 @@ class Feeder:
 
     def rewind(self) -> None:
         self._reached = -1
+
+    async def _sweep_if_due(self) -> None:
+        if time.monotonic() - self._swept_at > _SWEEP_SECONDS:
+            self._swept_at = time.monotonic()
+            await self._lane.run(self._sweeper.sweep, self._reached)

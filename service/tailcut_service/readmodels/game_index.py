@@ -9,7 +9,8 @@ from eventsourcing.persistence import Notification
 from tailcut_domain.table.events import TABLE_EVENTS, TurnTimedOut
 from tailcut_domain.table.state import Table
 from tailcut_projections.summary import summary_of
-from tailcut_service.readmodels.projector import ReadModel
+from tailcut_service.readmodels.editions import Edition, ReadModel
+from tailcut_service.readmodels.layout import Layout
 from tailcut_service.store.database import Row, Sql, marks
 from tailcut_service.store.store import Store
 
@@ -17,38 +18,34 @@ _TOPICS = tuple(kind.__name__ for kind in TABLE_EVENTS if kind is not TurnTimedO
 
 # `place` and `ended_place` are the log positions of a game's first and last records.
 _TABLES = {
-    "games": (
-        """CREATE TABLE games (
-            place BIGINT PRIMARY KEY,
-            id TEXT NOT NULL UNIQUE,
-            created_at TEXT NOT NULL,
-            ended_place BIGINT,
-            ruleset TEXT NOT NULL,
-            seats INTEGER NOT NULL,
-            status TEXT NOT NULL,
-            visibility TEXT NOT NULL,
-            summary TEXT NOT NULL
-        )""",
-        "CREATE INDEX games_by_age ON games (created_at, place)",
-        "CREATE INDEX games_by_status ON games (status, created_at, place)",
-        "CREATE INDEX games_by_kind ON games (ruleset, seats, created_at, place)",
-        "CREATE INDEX games_by_end ON games (ended_place)",
+    "games": Layout(
+        {
+            "place": int,
+            "id": str,
+            "created_at": str,
+            "ended_place": int,
+            "ruleset": str,
+            "seats": int,
+            "status": str,
+            "visibility": str,
+            "summary": str,
+        },
+        key=("place",),
+        indexes=(
+            "created_at, place",
+            "status, created_at, place",
+            "ruleset, seats, created_at, place",
+        ),
     ),
-    "game_players": (
-        """CREATE TABLE game_players (
-            place BIGINT NOT NULL,
-            player TEXT NOT NULL,
-            created_at TEXT NOT NULL,
-            seated INTEGER NOT NULL,
-            won INTEGER NOT NULL,
-            PRIMARY KEY (place, player)
-        )""",
-        "CREATE INDEX game_players_by_age ON game_players (player, created_at, place)",
+    "game_players": Layout(
+        {"place": int, "player": str, "created_at": str, "seated": int, "won": int},
+        key=("place", "player"),
+        indexes=("player, created_at, place",),
     ),
 }
 
 
-def _project(store: Store, page: Sequence[Notification]) -> Callable[[Sql], None]:
+def _project(store: Store, edition: Edition, page: Sequence[Notification]) -> Callable[[Sql], None]:
     """Write each touched game's rows afresh, from its table events up to the end of the page."""
     game_ids = list({str(row.originator_id) for row in page})
     position = store.database.position_column
@@ -71,8 +68,8 @@ def _project(store: Store, page: Sequence[Notification]) -> Callable[[Sql], None
     def write(sql: Sql) -> None:
         places = [game[0] for game in games]
         for name, rows in (("games", games), ("game_players", players)):
-            sql.run(f"DELETE FROM {name} WHERE place IN ({marks(places)})", places)
-            sql.insert(name, rows)
+            sql.run(f"DELETE FROM {edition.table(name)} WHERE place IN ({marks(places)})", places)
+            sql.insert(edition.table(name), rows)
 
     return write
 
@@ -104,4 +101,6 @@ def _player_rows(table: Table, place: int) -> list[Row]:
     ]
 
 
-GAME_INDEX = ReadModel(name="games", revision=1, tables=_TABLES, topics=_TOPICS, project=_project)
+GAME_INDEX = ReadModel(
+    name="games", revision=1, tables=_TABLES, topics=_TOPICS, page=200, project=_project
+)

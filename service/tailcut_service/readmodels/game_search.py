@@ -4,7 +4,9 @@ import msgspec
 from msgspec import Struct
 
 from tailcut_projections.summary import GameSummary
-from tailcut_service.store.database import Database
+from tailcut_service.readmodels.editions import Edition, read
+from tailcut_service.readmodels.game_index import GAME_INDEX
+from tailcut_service.store.database import Database, Row, Sql
 
 _decode_summary = msgspec.json.Decoder(GameSummary).decode
 
@@ -27,11 +29,19 @@ def find_games(
     database: Database, search: Search, before: Age | None, limit: int
 ) -> list[tuple[Age, GameSummary]]:
     """Newest first. Unlisted games are found only by their own people."""
+    rows = read(database, GAME_INDEX, lambda sql, it: _search(sql, it, search, before, limit))
+    return [((created_at, place), _decode_summary(summary)) for created_at, place, summary in rows]
+
+
+def _search(
+    sql: Sql, edition: Edition, search: Search, before: Age | None, limit: int
+) -> list[Row]:
+    games, players = edition.table("games"), edition.table("game_players")
     # A search for a person walks that person's games, however many others there are.
     person = search.winner or search.player
-    source = "game_players AS o CROSS JOIN games AS g" if person else "games AS g"
+    source = f"{players} AS o CROSS JOIN {games} AS g" if person else f"{games} AS g"
     order = "o" if person else "g"
-    member = "EXISTS (SELECT 1 FROM game_players AS p WHERE p.place = g.place AND p.player = ?"
+    member = f"EXISTS (SELECT 1 FROM {players} AS p WHERE p.place = g.place AND p.player = ?"
     conditions = {
         f"(g.visibility = 'public' OR {member}))": search.caller or "",
         "g.place = o.place AND o.seated = 1 AND o.player = ?": person,
@@ -48,14 +58,14 @@ def find_games(
     if before:
         where.append(f"({order}.created_at, {order}.place) < (?, ?)")
         parameters += before
-    rows = database.query(
+    return sql.run(
         f"SELECT g.created_at, g.place, g.summary FROM {source} WHERE {' AND '.join(where)} "
         f"ORDER BY {order}.created_at DESC, {order}.place DESC LIMIT ?",
         [*parameters, limit],
     )
-    return [((created_at, place), _decode_summary(summary)) for created_at, place, summary in rows]
 
 
 def unfinished_games(database: Database) -> list[str]:
-    rows = database.query("SELECT id FROM games WHERE status IN ('waiting', 'playing')")
+    statement = "SELECT id FROM {} WHERE status IN ('waiting', 'playing')"
+    rows = read(database, GAME_INDEX, lambda sql, it: sql.run(statement.format(it.table("games"))))
     return [game_id for (game_id,) in rows]

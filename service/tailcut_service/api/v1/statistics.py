@@ -1,3 +1,5 @@
-from litestar.handlers import HTTPRouteHandler
+"""Everything that is worked out from finished games."""
 
-ROUTES: list[HTTPRouteHandler] = []
+from tailcut_service.api.v1 import figures, ratings
+
+ROUTES = [*figures.ROUTES, *ratings.ROUTES]

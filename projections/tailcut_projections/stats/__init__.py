@@ -1,0 +1,5 @@
+"""Statistics: the facts that a finished game yields, and the figures that sum them up."""
+
+from tailcut_projections.stats import dragons_tail, results, snoozer
+
+SUBJECTS = (results.RESULTS, snoozer.ROUNDS, dragons_tail.GAMES)

@@ -1,0 +1,100 @@
+"""Questions put to the facts: one body of SQL, for every subject and both databases."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from tailcut_projections.stats.subject import Subject
+from tailcut_service.readmodels.editions import Edition
+from tailcut_service.readmodels.fact_tables import tables_of, to_column
+from tailcut_service.store.database import Row, Sql, marks
+
+Found = list[tuple[Row, dict[str, Any]]]
+"""Items, each with the key that the next page starts after."""
+Condition = tuple[str, str, object]
+"""A column, a comparison and a value."""
+
+_STARTS = {"month": "-01T00:00:00.000Z", "day": "T00:00:00.000Z"}
+
+
+@dataclass(frozen=True)
+class Question:
+    subject: Subject
+    conditions: Sequence[Condition] = ()
+    opponent: str | None = None
+    group_by: Sequence[str] = ()
+
+
+def figures(sql: Sql, edition: Edition, question: Question, after: Row | None, limit: int) -> Found:
+    """The measures of each group, in the order of the grouped values."""
+    subject, groups = question.subject, ", ".join(question.group_by)
+    tables = tables_of(subject)
+    table, conditions = _source(question, tables.rollups)
+    if table in tables.rollups:
+        sums = [f"SUM({column})" for column in tables.sums]
+    else:
+        sums = ["COUNT(*)", *(f"SUM({measure.column})" for measure in subject.measures)]
+    where, parameters = _where(edition, question, conditions)
+    if after:
+        where += f" AND ({groups}) > ({marks(after)})"
+    rows = sql.run(
+        f"SELECT {', '.join([*question.group_by, *sums])} FROM {edition.table(table)} AS f "
+        f"WHERE {where} {groups and f'GROUP BY {groups} ORDER BY {groups}'} LIMIT ?",
+        [*parameters, *(after or ()), limit],
+    )
+    width, found = len(question.group_by), []
+    for row in rows:
+        if row[width]:  # With no grouping, SQL gives a row even for no facts.
+            measured = subject.measured(int(row[width]), map(int, row[width + 1 :]))
+            found.append((row[:width], tables.from_columns(question.group_by, row) | measured))
+    return found
+
+
+def facts(sql: Sql, edition: Edition, question: Question, after: Row | None, limit: int) -> Found:
+    """The facts themselves, the latest in the log first."""
+    subject, names = question.subject, list(question.subject.columns)
+    where, parameters = _where(edition, question, question.conditions)
+    if after:
+        where += " AND (place, number) < (?, ?)"
+    rows = sql.run(
+        f"SELECT {', '.join(names)}, place, number FROM {edition.table(subject.name)} AS f "
+        f"WHERE {where} ORDER BY place DESC, number DESC LIMIT ?",
+        [*parameters, *(after or ()), limit],
+    )
+    return [(row[-2:], tables_of(subject).from_columns(names, row)) for row in rows]
+
+
+def _source(
+    question: Question, rollups: Mapping[str, Collection[str]]
+) -> tuple[str, Sequence[Condition]]:
+    """The first roll-up that can answer, or else the facts; with the conditions in its terms."""
+    if question.opponent is None:
+        for table, columns in rollups.items():
+            conditions = [_by_period(condition, columns) for condition in question.conditions]
+            if {*question.group_by, *(column for column, _, _ in conditions)} <= set(columns):
+                return table, conditions
+    return question.subject.name, question.conditions
+
+
+def _by_period(condition: Condition, columns: Collection[str]) -> Condition:
+    """A bound that falls on the start of a month or a day can be tested against that."""
+    column, comparison, value = condition
+    for period, start in _STARTS.items():
+        if column == "ended_at" and period in columns and str(value).endswith(start):
+            return period, comparison, str(value).removesuffix(start)
+    return condition
+
+
+def _where(
+    edition: Edition, question: Question, conditions: Sequence[Condition]
+) -> tuple[str, list[object]]:
+    tests = [f"{column} {comparison} ?" for column, comparison, _ in conditions]
+    parameters = [to_column(value) for _, _, value in conditions]
+    if question.opponent is not None:
+        # Not a join, which would count a fact once for each seat that a bot holds against it.
+        tests.append(
+            f"EXISTS (SELECT 1 FROM {edition.table(question.subject.name)} AS o "
+            "WHERE o.player = ? AND o.place = f.place AND o.side <> f.side)"
+        )
+        parameters.append(question.opponent)
+    return " AND ".join(tests) or "TRUE", parameters

@@ -1,0 +1,132 @@
+"""Questions put to the ratings."""
+
+from typing import Annotated, Any
+
+from msgspec import Meta, Struct
+
+from tailcut_domain.table.events import PlayerId
+from tailcut_domain.table.records import Instant
+from tailcut_domain.table.state import is_bot
+from tailcut_projections.game import GameId
+from tailcut_projections.ratings import PROVISIONAL_GAMES, Skill, bot_skill
+from tailcut_projections.stats.measures import High, Low
+from tailcut_projections.stats.results import RESULTS
+from tailcut_service.readmodels.editions import Edition
+from tailcut_service.readmodels.figures import Question, figures
+from tailcut_service.store.database import Sql
+
+RECENT_GAMES = 100
+_MOST_RULESETS = 1000
+
+
+class Rated(Struct, frozen=True):
+    rating: Annotated[float, Meta(description="`mu` less three `sigma`. A newcomer's is 0.")]
+    mu: Annotated[float, Meta(description="The estimate of skill. A newcomer's is 25.")]
+    sigma: Annotated[float, Meta(description="How uncertain that estimate is.")]
+
+
+class RatingChange(Rated, frozen=True):
+    """A player's rating after one game."""
+
+    game: GameId
+    ended_at: Annotated[Instant, Meta(description="When the game ended.")]
+    games: Annotated[int, Meta(description="How many the player had finished, this one included.")]
+    won: Annotated[bool, Meta(description="Whether the player was among the winners.")]
+
+
+class Tally(Rated, frozen=True):
+    provisional: Annotated[
+        bool, Meta(description=f"True until a person has finished {PROVISIONAL_GAMES} games.")
+    ]
+    games: Annotated[int, Meta(description="Games finished. Each of a bot's seats counts.")]
+    wins: Annotated[int, Meta(description="How many of them were won.")]
+    win_rate: Annotated[float, Meta(description="`wins` as a share, 0 to 1.")]
+    win_rate_low: Low
+    win_rate_high: High
+
+
+class Standing(Tally, frozen=True):
+    """A line of the leaderboard."""
+
+    rank: Annotated[int, Meta(description="From 1. Equal ratings share a rank.")]
+    player: PlayerId
+    name: Annotated[str, Meta(description="The player's name now.", examples=["Ada"])]
+
+
+class RulesetRecord(Tally, frozen=True):
+    """How a player has done in one ruleset."""
+
+    ruleset: Annotated[str, Meta(description="What was played.")]
+    history: Annotated[
+        list[RatingChange],
+        Meta(description=f"The last {RECENT_GAMES} games, oldest first. Empty for a built-in bot."),
+    ]
+
+
+class Rung(Struct, array_like=True):
+    """Where a page of the leaderboard ended."""
+
+    rating: float
+    player: Annotated[str, Meta(pattern="^[ -~]*$")]
+    rank: Annotated[int, Meta(ge=0, le=2**53)]
+    line: Annotated[int, Meta(ge=0, le=2**53)]
+
+
+def leaderboard(
+    sql: Sql, edition: Edition, ruleset: str, provisional: bool, after: Rung | None, limit: int
+) -> list[tuple[Rung, Standing]]:
+    """The best first. An erased player has no name, and so no line."""
+    rows = sql.run(
+        f"SELECT player, name, games, wins, mu, sigma FROM {edition.table('standings')} AS s "
+        "JOIN players AS p ON p.id = s.player "
+        "WHERE ruleset = ? AND games >= ? AND name IS NOT NULL "
+        f"{'AND (rating, player) < (?, ?)' if after else ''} "
+        "ORDER BY rating DESC, player DESC LIMIT ?",
+        [
+            ruleset,
+            0 if provisional else PROVISIONAL_GAMES,
+            *((after.rating, after.player) if after else ()),
+            limit,
+        ],
+    )
+    found = []
+    for player, name, games, wins, mu, sigma in rows:
+        skill, line = Skill(mu, sigma), after.line + 1 if after else 1
+        rank = after.rank if after and after.rating == skill.rating else line
+        after = Rung(skill.rating, player, rank, line)
+        tally = _tally(player, skill, RESULTS.measured(games, [wins]))
+        found.append((after, Standing(rank=rank, player=player, name=name, **tally)))
+    return found
+
+
+def records(sql: Sql, edition: Edition, player: str) -> list[RulesetRecord]:
+    """One for each ruleset in which the player has finished a game."""
+    question = Question(RESULTS, [("player", "=", player)], group_by=["ruleset"])
+    found = []
+    for (ruleset,), figure in figures(sql, edition, question, None, _MOST_RULESETS):
+        skipped = max(0, figure["games"] - RECENT_GAMES)
+        history = rating_history(sql, edition, ruleset, player, skipped, RECENT_GAMES)
+        skill = bot_skill(player) if is_bot(player) else Skill(history[-1].mu, history[-1].sigma)
+        found.append(RulesetRecord(history=history, **_tally(player, skill, figure)))
+    return found
+
+
+def rating_history(
+    sql: Sql, edition: Edition, ruleset: str, player: str, after: int, limit: int
+) -> list[RatingChange]:
+    """Oldest first, leaving out the player's first `after` games."""
+    rows = sql.run(
+        f"SELECT mu, sigma, game, ended_at, games, won FROM {edition.table('ratings')} "
+        "WHERE ruleset = ? AND player = ? AND games > ? ORDER BY games LIMIT ?",
+        [ruleset, player, after, limit],
+    )
+    return [
+        RatingChange(Skill(mu, sigma).rating, mu, sigma, game, ended_at, games, bool(won))
+        for mu, sigma, game, ended_at, games, won in rows
+    ]
+
+
+def _tally(player: str, skill: Skill, figure: dict[str, Any]) -> dict[str, Any]:
+    provisional = figure["games"] < PROVISIONAL_GAMES and not is_bot(player)
+    rated = {"rating": skill.rating, "mu": skill.mu, "sigma": skill.sigma}
+    return figure | rated | {"provisional": provisional}

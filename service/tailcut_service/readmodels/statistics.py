@@ -1,0 +1,46 @@
+"""The read model behind every figure and rating. It takes each game once, when that ends."""
+
+from collections.abc import Callable, Sequence
+
+from eventsourcing.persistence import Notification
+
+from tailcut_domain.table.events import GameEnded
+from tailcut_projections.stats import SUBJECTS
+from tailcut_projections.stats.finished import FinishedGame
+from tailcut_service.readmodels import standings
+from tailcut_service.readmodels.editions import Edition, ReadModel
+from tailcut_service.readmodels.fact_tables import tables_of
+from tailcut_service.store.database import Row, Sql
+from tailcut_service.store.store import Store
+
+
+def _project(
+    store: Store, edition: Edition, endings: Sequence[Notification]
+) -> Callable[[Sql], None]:
+    facts: dict[str, list[Row]] = {subject.name: [] for subject in SUBJECTS}
+    ladder = standings.Ladder(store.database, edition)
+    for ending in endings:
+        stored = store.log.game(str(ending.originator_id))
+        if game := FinishedGame.of(stored.first, stored.records):
+            ladder.add(game)
+            for subject in SUBJECTS:
+                rows = enumerate(subject.rows(game))
+                facts[subject.name] += [(ending.id, number, *row) for number, row in rows]
+    parts = [tables_of(subject).adding(edition, facts[subject.name]) for subject in SUBJECTS]
+
+    def write(sql: Sql) -> None:
+        for part in (*parts, ladder.write):
+            part(sql)
+
+    return write
+
+
+STATISTICS = ReadModel(
+    name="stats",
+    revision=1,
+    tables=standings.TABLES
+    | {name: it for subject in SUBJECTS for name, it in tables_of(subject).layouts().items()},
+    topics=(GameEnded.__name__,),
+    page=25,
+    project=_project,
+)
