@@ -34,26 +34,30 @@ class Dice:
 
     def below(self, bound: int) -> int:
         """A whole number from 0 to `bound` - 1."""
-        return self.pick(range(bound))
+        return self._reduce(next(self._words), bound)
 
     def pick(self, choices: Sequence[T]) -> T:
-        return self.draw(choices, 1)[0]
+        return choices[self.below(len(choices))]
 
     def draw(self, items: Sequence[T], how_many: int) -> tuple[T, ...]:
         """The top of a Fisher-Yates shuffle, which settles the first place first."""
         pile = list(items)
         size = len(pile)
-        for place in range(how_many):
+        never_skipped = _WORDS - size
+        for place, word in zip(range(how_many), self._words, strict=False):
             bound = size - place
-            # Words past the last whole multiple of `bound` would favour the low results.
-            while (word := next(self._words)) >= _WORDS - _WORDS % bound:
-                pass
-            other = place + word % bound
+            other = place + (word % bound if word < never_skipped else self._reduce(word, bound))
             pile[place], pile[other] = pile[other], pile[place]
         return tuple(pile[:how_many])
 
     def shuffle(self, items: Sequence[T]) -> tuple[T, ...]:
         return self.draw(items, len(items))
+
+    def _reduce(self, word: int, bound: int) -> int:
+        # Words past the last whole multiple of `bound` would favour the low results.
+        while word >= _WORDS - _WORDS % bound:
+            word = next(self._words)
+        return word % bound
 
 
 class Chance(Struct, frozen=True, gc=False):

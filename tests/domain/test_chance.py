@@ -20,6 +20,8 @@ def test_words_that_would_bias_a_draw_are_skipped():
     assert Dice(iter([2**32 - 1, 7])).below(3) == 1
     assert Dice(iter([2**32 - 2])).below(3) == 2
     assert Dice(iter([2**32 - 1])).below(4) == 3
+    assert Dice(iter([3 * 10**9, 5])).below(3 * 10**9) == 5
+    assert Dice(iter([2**32 - 1, 7, 2**32 - 1, 0])).shuffle("abc") == ("b", "c", "a")
 
 
 def test_every_order_is_about_as_likely():

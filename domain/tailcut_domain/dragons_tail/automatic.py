@@ -2,11 +2,11 @@
 
 from itertools import count
 
-from tailcut_domain.cards import Card, without
+from tailcut_domain.cards import Cards, without
 from tailcut_domain.chance import Chance
 from tailcut_domain.dragons_tail.events import CardDrawn, RolesDrawn
 from tailcut_domain.dragons_tail.state import State
-from tailcut_domain.dragons_tail.values import HAND_SIZE, pack, value
+from tailcut_domain.dragons_tail.values import HAND_SIZE, VALUES, pack
 from tailcut_domain.messages import Dealt, Event
 
 
@@ -22,22 +22,22 @@ def advance(state: State, chance: Chance) -> tuple[Event, ...]:
 
 
 def _draw_roles(state: State, chance: Chance) -> RolesDrawn:
-    seats = range(state.seats)
-    draws: list[list[Card]] = [[] for _ in seats]
-    tied = list(seats)
+    seats, worth = range(state.seats), VALUES[state.options.ace_high]
+    draws: list[Cards] = [()] * state.seats
+    values = [0] * state.seats
+    tied, deck = list(seats), pack(state.options)
     for attempt in count(1):
-        deck = without(pack(state.options), [draws[seat][-1] for seat in seats if seat not in tied])
         drawn = chance.dice(f"roles/{attempt}").draw(deck, len(tied))
         for seat, card in zip(tied, drawn, strict=True):
-            draws[seat].append(card)
-        values = [value(cards[-1], state.options) for cards in draws]
-        tied = [seat for seat in seats if values.count(values[seat]) > 1]
-        if not tied:
+            draws[seat] += (card,)
+            values[seat] = worth[card]
+        if len(set(values)) == state.seats:
             break
+        tied = [seat for seat in seats if values.count(values[seat]) > 1]
+        deck = without(pack(state.options), [draws[seat][-1] for seat in seats if seat not in tied])
     ranked = sorted(seats, key=values.__getitem__, reverse=True)
-    *tail, head = (draws[seat][-1] for seat in ranked)
-    dragons = tuple(ranked[: state.options.dragons])
-    return RolesDrawn(tuple(map(tuple, draws)), dragons, head, tuple(tail))
+    *tail, head = [draws[seat][-1] for seat in ranked]
+    return RolesDrawn(tuple(draws), tuple(ranked[: state.options.dragons]), head, tuple(tail))
 
 
 def _deal(state: State, chance: Chance) -> Dealt:

@@ -37,13 +37,13 @@ def cheats_in(hand: Cards, tail: Cards, options: DragonsTailOptions) -> list[Car
 
 def _fours(hand: Cards) -> list[Cards]:
     ranks = "".join(hand).replace(JOKER, "")[::2]
-    if len(ranks) - len(set(ranks)) < 3:  # Most hands have too few repeats to need a search.
-        return []
-    return [
-        tuple(sorted(card for card in hand if card[0] == rank and card != JOKER)[:4])
-        for rank in RANKS
-        if ranks.count(rank) >= 4
-    ]
+    fours = []
+    if len(ranks) - len(set(ranks)) >= 3:  # Most hands have too few repeats to need a search.
+        for rank in RANKS:
+            if ranks.count(rank) >= 4:
+                same = [card for card in hand if card[0] == rank and card != JOKER]
+                fours.append(tuple(sorted(same)[:4]))
+    return fours
 
 
 def _low_cards(hand: Cards, options: DragonsTailOptions) -> Cards:

@@ -45,10 +45,11 @@ def decide(state: State, seat: int, action: Action, chance: Chance) -> tuple[Eve
 
 
 def legal(state: State, seat: int) -> Sequence[Action]:
-    if seat not in turn(state):
+    if state.phase != "act" or seat != state.active:
         return ()
     hand = state.hands[seat]
-    spare = _has_spare(hand)
+    # With a fifth card a Dragon may play, and a Peasant must part with one.
+    spare = len(hand) > HAND_SIZE
     if seat in state.dragons:
         if not spare:
             return (_PASS,)
@@ -68,11 +69,6 @@ def legal(state: State, seat: int) -> Sequence[Action]:
 
 def anytime(state: State, seat: int) -> Sequence[Action]:
     return () if _surrender_refusal(state, seat) else (Surrender(),)
-
-
-def _has_spare(hand: Cards) -> bool:
-    """With a fifth card a Dragon may play, and a Peasant must part with one."""
-    return len(hand) > HAND_SIZE
 
 
 def _cutting_cards(state: State) -> frozenset[Card]:
@@ -95,7 +91,7 @@ def _dragon_move(state: State, seat: int, action: Action) -> Event:
         return Passed(seat)
     if type(action) is Grow:
         cards = action.cards
-        if not _has_spare(hand):
+        if len(hand) <= HAND_SIZE:
             raise illegal("hand_too_small", "A Dragon needs five cards to play. Pass.")
         require_held(hand, *cards)
         cheat = cheat_of(cards, hand, state.tail, state.options)
@@ -120,12 +116,12 @@ def _peasant_move(state: State, seat: int, action: Action, chance: Chance) -> Ev
             raise illegal("card_too_low", f"Cut {state.tail[-1]} with an equal or higher card.")
         raise illegal("needs_king_or_ace", "Only a King or an Ace slays the head.")
     if type(action) is Pass:
-        if _has_spare(hand):
+        if len(hand) > HAND_SIZE:
             raise illegal("must_give", "With five cards, cut, reshuffle or give one away.")
         return Passed(seat)
     if type(action) is Give:
         card, to = action.card, action.to
-        if not _has_spare(hand):
+        if len(hand) <= HAND_SIZE:
             raise illegal("nothing_to_give", "Only a Peasant with five cards gives. Pass.")
         require_held(hand, card)
         if to not in state.dragons:

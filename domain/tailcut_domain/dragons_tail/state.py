@@ -54,26 +54,20 @@ def evolve(state: State, event: Event) -> State:
         return state if state.stock else _won(state, state.dragons, "stock_empty")
     if type(event) is TailGrown:
         hands = take(state.hands, event.seat, *event.cards)
-        return _end_turn(replace(state, hands=hands, tail=state.tail + event.cards))
+        return _end_turn(replace(state, tail=state.tail + event.cards), hands)
     if type(event) is TailCut:
         hands = take(state.hands, event.seat, event.card)
         piles = add(state.piles, event.seat, event.cut, event.card)
-        return _end_turn(replace(state, hands=hands, piles=piles, tail=state.tail[:-1]))
+        return _end_turn(replace(state, piles=piles, tail=state.tail[:-1]), hands)
     if type(event) is Passed:
-        return _end_turn(state)
+        return _end_turn(state, state.hands)
     if type(event) is CardGiven:
         hands = add(take(state.hands, event.seat, event.card), event.to, event.card)
-        return _end_turn(replace(state, hands=hands))
+        return _end_turn(state, hands)
     if type(event) is PileReshuffled:
-        return _end_turn(
-            replace(
-                state,
-                hands=take(state.hands, event.seat, JOKER),
-                piles=put(state.piles, event.pile, ()),
-                stock=event.stock,
-                reshuffles=state.reshuffles + 1,
-            )
-        )
+        piles = put(state.piles, event.pile, ())
+        state = replace(state, piles=piles, stock=event.stock, reshuffles=state.reshuffles + 1)
+        return _end_turn(state, take(state.hands, event.seat, JOKER))
     if type(event) is HeadSlain:
         hands = take(state.hands, event.seat, event.card)
         piles = add(state.piles, event.seat, event.card)
@@ -83,7 +77,7 @@ def evolve(state: State, event: Event) -> State:
         state = replace(state, surrendered=(*state.surrendered, event.seat))
         if len(state.surrendered) == len(state.peasants):
             return _won(state, state.dragons, "surrender")
-        return _end_turn(state) if event.seat == state.active else state
+        return _end_turn(state, state.hands) if event.seat == state.active else state
     if type(event) is RolesDrawn:
         return replace(
             state,
@@ -120,11 +114,11 @@ def _won(state: State, winners: tuple[int, ...], reason: str) -> State:
     return replace(state, phase="over", outcome=Outcome(tuple(sorted(winners)), reason))
 
 
-def _end_turn(state: State) -> State:
+def _end_turn(state: State, hands: Hands) -> State:
     following = (state.active + 1) % state.seats
     while following in state.surrendered:
         following = (following + 1) % state.seats
-    state = replace(state, active=following, turns=state.turns + 1, phase="draw")
+    state = replace(state, hands=hands, active=following, turns=state.turns + 1, phase="draw")
     if state.turns >= state.options.max_turns:
         return _won(state, state.dragons, "turn_limit")
     return state
