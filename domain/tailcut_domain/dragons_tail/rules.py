@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import lru_cache
 
-from tailcut_domain.cards import DECK, JOKER, Card, Cards
+from tailcut_domain.cards import DECK, JOKER, Card
 from tailcut_domain.chance import Chance
 from tailcut_domain.dragons_tail.actions import Cut, Give, Grow, Reshuffle, Surrender
 from tailcut_domain.dragons_tail.cheats import cheat_of, cheats_in
