@@ -2,7 +2,7 @@ from contextlib import ExitStack
 
 import pytest
 
-pytest.register_assert_rewrite("tests.client", "tests.servers")
+pytest.register_assert_rewrite("tests.chaos", "tests.client", "tests.servers")
 
 from tests.postgres import Cluster  # noqa: E402
 from tests.servers import Server  # noqa: E402

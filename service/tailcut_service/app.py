@@ -10,6 +10,7 @@ from litestar.types import ASGIApp
 from tailcut_domain.registry import Registry
 from tailcut_service.api import health, problems, v1
 from tailcut_service.api.observed import observed
+from tailcut_service.api.operation import options_routes
 from tailcut_service.live.service import Service
 from tailcut_service.settings import Settings
 from tailcut_service.store.store import Store
@@ -35,7 +36,12 @@ def create_app(
                 yield
 
     app = Litestar(
-        route_handlers=[*v1.ROUTES, *health.ROUTES, *pages.routes(registry)],
+        route_handlers=[
+            *options_routes(v1.ROUTES),
+            *v1.ROUTES,
+            *health.ROUTES,
+            *pages.routes(registry),
+        ],
         lifespan=[lifespan],
         exception_handlers={Exception: problems.respond},
         cors_config=_CORS,

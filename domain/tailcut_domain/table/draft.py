@@ -52,7 +52,7 @@ class Draft:
         setup = GameCreated(
             ruleset=ruleset.name,
             rules_version=ruleset.rules_version,
-            options=msgspec.to_builtins(settled),
+            options=msgspec.to_builtins(settled, order="sorted"),  # As it will be read back.
             seats=len(seats),
             practice=practice,
             commitment=commitment(seed),

@@ -6,9 +6,8 @@ import ipaddress
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any, TypeVar
+from typing import Any
 
-import msgspec
 from litestar import Request
 
 from tailcut_domain.refusal import Refusal, invalid
@@ -19,8 +18,6 @@ from tailcut_service.live.service import Service
 from tailcut_service.store.ids import token_hash
 from tailcut_service.store.players import Account
 from tailcut_service.store.rows import Retry
-
-T = TypeVar("T")
 
 MOST_BODY_BYTES = 16 * 1024
 KEY_PATTERN = "^[!-~]([ -~]{0,253}[!-~])?$"
@@ -135,12 +132,3 @@ class Call:
         while (await self.request.receive())["type"] != "http.disconnect":
             pass
         bell.close()
-
-
-def read_json(body: bytes, decoder: msgspec.json.Decoder[T]) -> T:
-    try:
-        return decoder.decode(body)
-    except msgspec.ValidationError as error:
-        raise invalid(f"{str(error)[:300]}.") from None
-    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
-        raise invalid(f"Send the body as one JSON object in UTF-8 ({str(error)[:100]}).") from None

@@ -4,7 +4,8 @@ Litestar's own parsing is lax ("3" passes for 3) and ignores unknown parameters,
 a Call and, if it wants them, a `query` and a `body`, which msgspec reads strictly.
 """
 
-from collections.abc import Awaitable, Callable, Mapping
+from collections import defaultdict
+from collections.abc import Awaitable, Callable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any, Literal, get_args, get_type_hints
 
@@ -15,7 +16,8 @@ from litestar.response.base import ASGIResponse
 from msgspec import Struct
 
 from tailcut_projections.game import Game
-from tailcut_service.api.call import Call, read_json
+from tailcut_service.api.bodies import read_json
+from tailcut_service.api.call import Call
 from tailcut_service.api.queries import Query, read_query
 
 Handler = Callable[..., Awaitable[Any]]
@@ -104,6 +106,24 @@ def operation(
         )(handle)
 
     return declare
+
+
+def options_routes(routes: Iterable[HTTPRouteHandler]) -> list[HTTPRouteHandler]:
+    """An OPTIONS route per path. Litestar's own names only one of a path's methods."""
+    methods: dict[str, set[str]] = defaultdict(lambda: {"OPTIONS"})
+    for handler in routes:
+        for path in handler.paths:
+            methods[path].update(handler.http_methods)
+
+    def answer(path: str) -> HTTPRouteHandler:
+        async def allow() -> ASGIResponse:
+            return ASGIResponse(
+                status_code=204, headers={"allow": ", ".join(sorted(methods[path]))}
+            )
+
+        return route(path, http_method=HttpMethod.OPTIONS)(allow)
+
+    return [answer(path) for path in methods]
 
 
 def _json_part(annotation: Any) -> Any:

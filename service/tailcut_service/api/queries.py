@@ -54,6 +54,9 @@ def read_query(query_string: bytes, kind: type[Q]) -> Q:
         if _CONTROL.search(text):
             raise invalid(f"The query parameter {name} holds a control character.")
         given[name] = readers[name](text)
+    for name in _required(kind):
+        if name not in given:
+            raise invalid(f"This route needs the query parameter {name}.")
     return kind(**given)
 
 
@@ -78,6 +81,11 @@ def _pairs(query_string: bytes) -> list[tuple[str, str]]:
         return parse_qsl(query_string.decode(), keep_blank_values=True, errors="strict")
     except UnicodeDecodeError:
         raise invalid("The query string is not UTF-8.") from None
+
+
+@cache
+def _required(kind: type[Query]) -> list[str]:
+    return [field.name for field in msgspec.structs.fields(kind) if field.required]
 
 
 @cache

@@ -7,6 +7,8 @@ import re
 import secrets
 
 ID_PATTERN = "^[A-Za-z0-9_:-]{1,64}$"
+PLAYER_ID_PATTERN = "p_[a-z2-7]{16}"
+"""That of a player who registered. An imported one's may be any id."""
 could_be_id = re.compile(ID_PATTERN).fullmatch
 
 

@@ -14,13 +14,13 @@ from tailcut_projections.summary import summary_of
 _NOW = "2026-12-25T10:00:00.000Z"
 _PLAYER = "p_vq3k7d2mxa5nhe4t"
 _GAME = "g_x4tq7hk2m5zdw3rb6nfa"
-_GAMES_PER_TABLE = 3
-_MOVES = 150
+_GAMES_PER_TABLE = 8
+_MOVES = 40
 _SEEN_AT_MOVE = 8
 
 
 def examples(ruleset: AnyRuleset) -> dict[type, object]:
-    """The first value of each wire type that seat 0 sees in some games of random moves."""
+    """The first value of each wire type that is seen in some games against bots."""
     first: dict[type, object] = {}
     seats = max(ruleset.seats[0], min(ruleset.seats[-1], 4))
     defaults = msgspec.structs.asdict(ruleset.default_options(seats))
@@ -35,7 +35,7 @@ def examples(ruleset: AnyRuleset) -> dict[type, object]:
 def _seen_in_a_game(
     ruleset: AnyRuleset, seats: int, options: dict[str, bool], seed: bytes
 ) -> Iterator[object]:
-    table = ["me", *["bot:random"] * (seats - 1)]
+    table = ["me", *["bot"] * (seats - 1)]
     draft = Draft.new_game(
         _GAME, ruleset, table, creator=_PLAYER, seed=seed, now=_NOW, options=options
     )
@@ -49,7 +49,7 @@ def _seen_in_a_game(
         if move == _SEEN_AT_MOVE:
             yield from (game, game.view, draft.table.options, summary_of(draft.table))
         if seat == 0:
-            late = move > _MOVES // 3
+            late = move > _MOVES // 2
             action = dice.pick((late and game.anytime_actions) or game.legal_actions)
             draft.append(play.act(draft.table, seat, action, seed))
         else:

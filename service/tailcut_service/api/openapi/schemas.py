@@ -10,6 +10,7 @@ from tailcut_domain.registry import Registry
 from tailcut_domain.ruleset import AnyRuleset
 from tailcut_domain.table.events import TABLE_EVENTS
 from tailcut_service.api.paging import Page
+from tailcut_service.store.ids import PLAYER_ID_PATTERN
 
 Schema = dict[str, Any]
 
@@ -96,14 +97,20 @@ class Schemas:
                 "properties": settled["properties"],
                 "additionalProperties": False,
             }
+            bots = "|".join(ruleset.bots)
+            seat = {"type": "string", "pattern": f"^(me|open|bot(:({bots}))?|{PLAYER_ID_PATTERN})$"}
+            sizes = {"minItems": seats[0], "maxItems": seats[-1]}
             own = {
                 "ruleset": {"type": "string", "enum": [ruleset.name]},
-                "seats": general["properties"]["seats"]
-                | {"minItems": seats[0], "maxItems": seats[-1]},
+                "seats": general["properties"]["seats"] | {"items": seat} | sizes,
                 "options": ref(f"{prefix}OptionChoices"),
             }
             name = f"New{prefix}Game"
-            named[name] = general | {"title": name, "properties": general["properties"] | own}
+            named[name] = general | {
+                "title": name,
+                "properties": general["properties"] | own,
+                "examples": [{"ruleset": ruleset.name, "seats": ["me", *["bot"] * (seats[0] - 1)]}],
+            }
             choices[ruleset.name] = ref(name)
         named["NewGame"] = {"description": general["description"], **_tagged("ruleset", choices)}
         return named

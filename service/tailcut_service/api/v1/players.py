@@ -27,14 +27,18 @@ Name = Annotated[
 ]
 
 
+def _require_name(text: str) -> None:
+    if not is_name(text):
+        raise invalid(f"A name is 1 to {LONGEST_NAME} printable characters, and not all blank.")
+
+
 class Naming(Struct, forbid_unknown_fields=True):
     """The name that a player wants."""
 
     name: Name
 
     def __post_init__(self) -> None:
-        if not is_name(self.name):
-            raise invalid("A name is 1 to 40 printable characters, and not all blank.")
+        _require_name(self.name)
 
 
 class Player(Struct):
@@ -54,6 +58,9 @@ class Credentials(Player):
 
 class NameSearch(Paged, kw_only=True):
     name: Name
+
+    def __post_init__(self) -> None:
+        _require_name(self.name)
 
 
 @operation("POST", "/v1/players", tag="Players", status=201, headers=("Registration-Key",))

@@ -1,0 +1,158 @@
+"""Outages, overload and shutdown."""
+
+import os
+import re
+import resource
+import signal
+import socket
+import sqlite3
+from concurrent.futures import ThreadPoolExecutor, as_completed
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+import psycopg
+import pytest
+
+from tests.client import path_of, problem
+from tests.postgres import Cluster
+from tests.programs import eventually
+from tests.service.tables import in_turn, move, seated, types
+
+PASS = {"type": "pass"}
+
+
+@contextmanager
+def log_locked(database):
+    if database.startswith("postgresql"):
+        with psycopg.connect(database) as connection:
+            connection.execute("LOCK TABLE stored_events IN EXCLUSIVE MODE")
+            yield
+    else:
+        with closing(sqlite3.connect(database, isolation_level=None)) as connection:
+            connection.execute("BEGIN IMMEDIATE")
+            yield
+
+
+@contextmanager
+def stopped(cluster):
+    cluster.stop("immediate")
+    yield
+    cluster.start()
+
+
+@contextmanager
+def frozen(cluster):
+    """PostgreSQL keeps its sockets open and answers nothing."""
+    postmaster = int((cluster.data / "postmaster.pid").read_text().split()[0])
+    os.kill(postmaster, signal.SIGSTOP)
+    children = Path(f"/proc/{postmaster}/task/{postmaster}/children").read_text()
+    backends = [int(pid) for pid in children.split()]
+    try:
+        for pid in backends:
+            os.kill(pid, signal.SIGSTOP)
+        yield
+    finally:
+        for pid in (*backends, postmaster):
+            os.kill(pid, signal.SIGCONT)
+
+
+@contextmanager
+def disk_full(server):
+    """No file of the server's can grow, nor be written past its first byte."""
+    resource.prlimit(server.process.pid, resource.RLIMIT_FSIZE, (1, resource.RLIM_INFINITY))
+    yield
+    resource.prlimit(server.process.pid, resource.RLIMIT_FSIZE, (resource.RLIM_INFINITY,) * 2)
+
+
+def survives(server, outage):
+    """Writes fail cleanly during the outage. Afterwards the service and a stream go on."""
+    game, players = seated(server)
+    player, _ = in_turn(game, players)
+    key = {"Idempotency-Key": "during the outage"}
+    with server.spectator.stream(game, after=game["version"], only="record") as messages:
+        with outage:
+            refused = player.post(path_of(game, "actions"), PASS, headers=key)
+            assert problem(refused) == (503, "unavailable")
+            assert refused.headers["retry-after"] == "1"
+            assert problem(server.spectator.post("/v1/players", {"name": "Bea"}))[0] == 503
+            eventually(lambda: server.spectator.get("/health/ready").status_code == 503)
+            assert server.spectator.get("/health/live").status_code == 200
+        server.wait_until_ready()
+        moved = player.ok("POST", path_of(game, "actions"), json=PASS, headers=key)
+        assert moved["version"] == game["version"] + 1
+        assert next(data for kind, _, data in messages if kind)["hash"] == moved["hash"]
+
+
+def queued_writes(server):
+    return float(
+        re.search(r"^tailcut_write_queue_depth (.+)", server.spectator.get("/metrics").text, re.M)[
+            1
+        ]
+    )
+
+
+@pytest.mark.parametrize("outage", [stopped, frozen])
+def test_a_postgresql_outage(start_server, outage):
+    with Cluster() as cluster:
+        server = start_server(cluster.create().start().url())
+        survives(server, outage(cluster))
+
+
+def test_a_full_disk(new_database, start_server):
+    server = start_server(new_database("sqlite"))
+    survives(server, disk_full(server))
+
+
+def test_connections_that_went_stale_while_idle_fail_no_request(cluster, start_server):
+    database = cluster.new_database()
+    server = start_server(database)
+    game, players = seated(server)
+    cluster.execute(
+        "SELECT pg_terminate_backend(pid, 5000) FROM pg_stat_activity "
+        f"WHERE datname = '{database.rpartition('/')[2]}'"
+    )
+    assert server.register().events(game) == server.spectator.events(game)
+    assert move(game, players)["version"] == game["version"] + 1
+
+
+def test_a_full_write_queue_sheds_load_and_keeps_what_it_took(database, start_server):
+    server = start_server(database, write_queue=3)
+    ada = server.register()
+    ada.read("/v1/me")
+    new = {"ruleset": "snoozer", "seats": ["me", "open", "open", "open"]}
+    with ThreadPoolExecutor(10) as threads:
+        with log_locked(database):
+            replies = as_completed([threads.submit(ada.post, "/v1/games", new) for _ in range(10)])
+            assert [problem(next(replies).result()) for _ in range(7)] == [(503, "unavailable")] * 7
+        assert [reply.result().status_code for reply in replies] == [201] * 3
+    assert len(ada.items("/v1/games")) == 3
+
+
+def test_sigterm_finishes_accepted_writes_and_lets_waiting_clients_go(database, start_server):
+    server = start_server(database)
+    game, players = seated(server)
+    player, _ = in_turn(game, players)
+    with ThreadPoolExecutor(1) as thread, player.stream(game, only="game") as messages:
+        next(messages)
+        with log_locked(database):
+            reply = thread.submit(player.act, game, PASS)
+            eventually(lambda: queued_writes(server) == 1)
+            server.process.terminate()
+            assert list(messages) == []
+        assert reply.result()["version"] == game["version"] + 1
+    # Had it needed its last resort, four seconds after the signal, the code would be 1.
+    assert server.process.wait(30) == 0
+    server.start()
+    assert types(player.events(game))[-1] == "Passed"
+
+
+def test_workers_do_not_outlive_a_killed_supervisor(new_database, start_server):
+    server = start_server(new_database("sqlite"), workers=2)
+    server.process.kill()
+
+    def port_is_free():
+        with socket.socket() as probe:
+            return probe.connect_ex(("127.0.0.1", server.port)) != 0
+
+    eventually(port_is_free)
+    assert server.process.wait() == -signal.SIGKILL
