@@ -14,7 +14,8 @@ import { playerPage } from "./stats/player-page.js";
 import { statsPage } from "./stats/stats-page.js";
 import { h, render } from "./ui/dom.js";
 import { links, queryString } from "./ui/links.js";
-import { changes } from "./ui/stored.js";
+import { notify } from "./ui/notices.js";
+import { changes, me } from "./ui/stored.js";
 
 const ROUTES = [
   [/^\/?$/, lobbyPage],
@@ -33,6 +34,7 @@ async function showPage() {
   visit?.abort();
   visit = new AbortController();
   const { signal } = visit;
+  const player = me.get();
   const [path, search] = location.hash.slice(1).split("?");
   const query = Object.fromEntries(new URLSearchParams(search));
   const [pattern, page] = ROUTES.find(([pattern]) => pattern.test(path)) ?? [/./, noSuchPage];
@@ -54,6 +56,11 @@ async function showPage() {
     await page({ id: path.match(pattern)?.[1], query, signal, show, refine });
   } catch (error) {
     if (signal.aborted) return;
+    if (player && error.code === "unauthenticated") {
+      // The refused token has been forgotten, and every page also works for a spectator.
+      notify(error.message);
+      return showPage();
+    }
     if (error.name !== "Problem") console.error(error);
     const missing = error.code === "not_found";
     show("", deadEnd(missing ? "Not found" : "That did not work", error.message, !missing));

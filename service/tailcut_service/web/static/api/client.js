@@ -59,7 +59,7 @@ export async function open(method, path, { query, body, headers, signal }) {
   if (!problem.code) throw unreachable(response.status);
   if (problem.code === "unauthenticated" && token) {
     if (me.get()?.token === token) me.set(null);
-    problem.detail = "This server no longer knows you. Try again, and choose a name to play.";
+    problem.detail = "This server no longer knows you. It will ask your name when you next play.";
   }
   throw new Problem(response.status, problem, Number(response.headers.get("Retry-After")));
 }

@@ -14,16 +14,20 @@ export const cancel = (game) => post(`/games/${game.id}/cancel`);
 /** One of `anytime_actions`, which holds whatever else has happened meanwhile. */
 export const actAnyTime = (game, action) => post(`/games/${game.id}/actions`, action);
 
+/**
+ * Tells one turn from another. The version cannot, since others may discard or surrender during a
+ * turn. That neither resets the clock nor changes what the player may do.
+ */
+export const turnOf = (game) => JSON.stringify([game.deadline, game.legal_actions]);
+
 /** Takes a turn, unless the turn that the player was looking at has gone by. */
 export async function act(game, action) {
   try {
     return await post(`/games/${game.id}/actions`, action, { "If-Match": `"${game.version}"` });
   } catch (problem) {
     if (problem.code !== "stale_version") throw problem;
-    // Others may discard or surrender during this turn. It is the same turn if nothing that the
-    // player chose from has changed and the clock has not been reset.
     const now = await get(`/games/${game.id}`);
-    const turnOf = ({ deadline, legal_actions }) => JSON.stringify([deadline, legal_actions]);
+
     if (turnOf(now) === turnOf(game)) return act(now, action);
     problem.message = "The game moved on before your move arrived. Have another look.";
     throw problem;

@@ -64,6 +64,7 @@ function middle([rank, suit]) {
     return [frame, bothWaysUp(courtFigure(rank), pip(suit, 30, 21, 9))];
   }
   const [paired, centred] = PIPS[rank];
-  const column = (x, heights) => heights.map((y) => pip(suit, x, y, paired.length > 3 ? 17.5 : 19.5, y > 70));
+  const column = (x, heights) =>
+    heights.map((y) => pip(suit, x, y, paired.length > 3 ? 17.5 : 19.5, y > 70));
   return [column(35, paired), column(65, paired), column(50, centred)];
 }

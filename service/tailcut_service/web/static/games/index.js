@@ -9,7 +9,8 @@
 //   history(scores, scene)       the reply of `/scores` as a chart
 //
 // A scene is `{ game, records, people, ruleset }` at one moment. A live one also has `act`, which
-// sends an action, and a `choice` that is being put together, which `choose` replaces.
+// sends an action, a `choice` that is being put together, which `choose` replaces, and the
+// `clock` and `anyTime` controls to draw. A replayed one has a `caption`.
 
 import { dragonsTail } from "./dragons-tail/index.js";
 import { snoozer } from "./snoozer/index.js";

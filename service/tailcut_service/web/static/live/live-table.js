@@ -1,7 +1,7 @@
 // A game that has not ended, as a player or a spectator follows it.
 
 import { getAll } from "../api/client.js";
-import { act, actAnyTime, join, leave } from "../api/moves.js";
+import { act, actAnyTime, join, leave, turnOf } from "../api/moves.js";
 import { account } from "../table/account.js";
 import { tableHeading, tableLayout } from "../table/frame.js";
 import { cast } from "../table/people.js";
@@ -11,6 +11,7 @@ import { h } from "../ui/dom.js";
 import { links } from "../ui/links.js";
 import { attempt, report } from "../ui/notices.js";
 import { every } from "../ui/time.js";
+import { clock } from "./clock.js";
 import { Feed } from "./feed.js";
 import { Pacer } from "./pacer.js";
 import { waitingRoom } from "./waiting-room.js";
@@ -21,7 +22,7 @@ export async function liveTable({ id, signal, show }, first, ruleset) {
   const past = await getAll(`/games/${id}/events`, {}, signal);
   const pacer = new Pacer(first, past.slice(0, first.version), ruleset.pauses, draw);
   const feed = new Feed(id, first.version, signal, (frames) => pacer.add(frames));
-  let choice = null;
+  let picked = {};
   let sending = false;
 
   async function send(write) {
@@ -29,7 +30,6 @@ export async function liveTable({ id, signal, show }, first, ruleset) {
     draw();
     try {
       const { version } = await write(pacer.game);
-      choice = null;
       await feed.reach(version);
     } catch (problem) {
       report(problem);
@@ -40,7 +40,7 @@ export async function liveTable({ id, signal, show }, first, ruleset) {
 
   function draw() {
     const { records, waiting } = pacer;
-    if (!pacer.game.legal_actions.length) choice = null;
+    const turn = turnOf(pacer.game);
     // A move is offered only on the latest moment, and only to whoever controls the seat.
     const ready = !sending && !waiting.length && controls(pacer.game);
     const game = ready ? pacer.game : { ...pacer.game, legal_actions: [] };
@@ -50,10 +50,11 @@ export async function liveTable({ id, signal, show }, first, ruleset) {
       ruleset,
       people: cast(game.seats, game.you),
       live: true,
-      clock: !waiting.length && game.turn.some((seat) => game.seats[seat].control === "player"),
-      choice,
-      choose(chosen) {
-        choice = chosen;
+      clock: !waiting.length && awaitsPerson(game) && clock(game.deadline),
+      anyTime: !feed.ended && surrender(game, send),
+      choice: picked.turn === turn ? picked.choice : null,
+      choose(choice) {
+        picked = { turn, choice };
         draw();
       },
       act: (action) => send((seen) => act(seen, action)),
@@ -76,10 +77,7 @@ export async function liveTable({ id, signal, show }, first, ruleset) {
         game,
         ruleset,
         [game.you === null && "Watching"],
-        [
-          pacer.waiting.length > FAR_BEHIND && skip,
-          !feed.ended && controls(game) && exits(game, send),
-        ],
+        [pacer.waiting.length > FAR_BEHIND && skip, !feed.ended && controls(game) && leaving(send)],
       ),
       [game.outcome ? result(game, scene, watchAgain) : standIn(game, send), ruleset.felt(scene)],
       [ruleset.panels(scene), account(scene)],
@@ -93,30 +91,29 @@ export async function liveTable({ id, signal, show }, first, ruleset) {
 }
 
 const controls = (game) => game.seats[game.you]?.control === "player";
+const awaitsPerson = (game) =>
+  game.deadline && game.turn.some((seat) => game.seats[seat].control === "player");
 
-function exits(game, send) {
-  const exit = (verb, question, consequence, write) => {
-    const onclick = attempt(async () => {
-      if (await confirmed(question, consequence, verb)) await send(write);
-    });
-    return h("button.quiet", { key: verb, onclick }, verb);
-  };
-  const surrender = game.anytime_actions.find((action) => action.type === "surrender");
-  return [
-    surrender &&
-      exit(
-        "Surrender",
-        "Surrender?",
-        "You show your hand and take no more turns. You still share your side’s result.",
-        () => actAnyTime(game, surrender),
-      ),
-    exit(
-      "Leave",
-      "Leave this game?",
-      "A bot takes your seat for good, and its result counts as yours.",
-      leave,
-    ),
-  ];
+function lastResort(verb, question, consequence, task) {
+  const onclick = attempt(async () => {
+    if (await confirmed(question, consequence, verb)) await task();
+  });
+  return h("button.quiet", { key: verb, onclick }, verb);
+}
+
+function surrender(game, send) {
+  const action = game.anytime_actions.find(({ type }) => type === "surrender");
+  const consequence =
+    "You show your hand and take no more turns, but still share your side’s result.";
+  return (
+    action &&
+    lastResort("Surrender", "Surrender?", consequence, () => send(() => actAnyTime(game, action)))
+  );
+}
+
+function leaving(send) {
+  const consequence = "A bot takes your seat for good, and its result counts as yours.";
+  return lastResort("Leave", "Leave this game?", consequence, () => send(leave));
 }
 
 function standIn(game, send) {

@@ -61,7 +61,7 @@ function lobby(offered, { due, mine, open, playing, ended }) {
       h("h1", "Pull up a chair."),
       h(
         "p.lead",
-        "Two card games, with friends or with bots. Every one can be replayed and checked.",
+        "Two card games to play with friends or bots, and every deal can be checked afterwards.",
       ),
     ),
     due.length > 0 && h("div.due", panel("Waiting for you", gameList(due))),
@@ -69,10 +69,26 @@ function lobby(offered, { due, mine, open, playing, ended }) {
     mine.length > 0 && panel("Your tables", gameList(mine)),
     h(
       "div.columns",
-      some("Open tables", open, "waiting", "Nobody is waiting. Set up a table and share its link."),
-      some("In play", playing, "playing", "No game is on. Start one, and others can watch."),
+      h(
+        "div.stack",
+        some(
+          "Open tables",
+          open,
+          "waiting",
+          "Nobody is waiting. Set up a table and share its link.",
+        ),
+        some("In play", playing, "playing", "No game is on. Start one, and others can watch."),
+      ),
+      h(
+        "div.stack",
+        some(
+          "Just finished",
+          ended,
+          "finished",
+          "Games appear here when they end, ready to replay.",
+        ),
+      ),
     ),
-    some("Just finished", ended, "finished", "Games appear here when they end, ready to replay."),
     h(
       "footer",
       "This page uses only the public API. ",

@@ -61,7 +61,7 @@ function seating({ min_seats, max_seats, bots }, { seats }, change) {
   const sizes = [...Array(max_seats + 1).keys()].slice(min_seats).map((size) => [size, size]);
   const kinds = [
     ["me", "Me"],
-    ["open", "Another person"],
+    ["open", "A person"],
     ...bots.map((bot) => [bot, `${spelledOut(bot.replace("bot:", ""))} bot`]),
   ];
   const seatAt = (place) => (kind) => {

@@ -9,7 +9,7 @@ export class Playhead {
   playing = false;
   #timer;
 
-  /** Starts at the frame nearest to `version`, and calls `moved` after every change. */
+  /** Starts at `version`, or else at the first frame. Calls `moved` after every change. */
   constructor(frames, version, pauses, signal, moved) {
     Object.assign(this, { frames, pauses, moved, last: frames.length - 1 });
     this.place = Math.max(

@@ -13,7 +13,7 @@ import { absolute, links } from "../ui/links.js";
 import { copyLink } from "../ui/notices.js";
 import { auditPanel } from "./audit.js";
 import { Playhead } from "./playhead.js";
-import { listenForKeys, transport } from "./transport.js";
+import { listenForKeys, roundChoice, transport } from "./transport.js";
 
 // Browsers refuse a page that rewrites its address at every step of a slider.
 const ADDRESS_DELAY_MS = 250;
@@ -34,9 +34,10 @@ export async function replay({ id, query, signal, show, refine }, ended, ruleset
     get(`/games/${id}/audit`, {}, signal),
   ]);
   const records = everything.map((frame) => frame.record);
-  const frames = everything.filter((frame) => frame.game.view);
+  // The seating has nothing to look at, so the replay opens with the first cards.
+  const frames = everything.slice(records.findIndex(({ event }) => event.type in ruleset.pauses));
   const rounds = ruleset.rounds(frames);
-  const head = new Playhead(frames, Number(query.at ?? Infinity), ruleset.pauses, signal, moved);
+  const head = new Playhead(frames, Number(query.at), ruleset.pauses, signal, moved);
   const link = () => links.game(id, { at: head.frame.record.version, viewer });
   let addressTimer;
 
@@ -54,20 +55,20 @@ export async function replay({ id, query, signal, show, refine }, ended, ruleset
     const scene = { game, ruleset, people, records: records.slice(0, record.version) };
     scene.caption = sentence(record, scene);
     const see = (other) => refine({ viewer: other, at: record.version });
-    const share = h(
-      "button.quiet",
-      { onclick: () => copyLink(absolute(link())) },
-      icon("link"),
-      "Link to this moment",
-    );
+    const share = { onclick: () => copyLink(absolute(link())), title: "Link to this moment" };
+    const heading = [
+      tableHeading(ended, ruleset, ["Replay"], h("button.quiet", share, icon("link"), "Link")),
+      h(
+        "div.vantage",
+        roundChoice(head, rounds),
+        select(viewers, viewer, see, { "aria-label": "Whose view" }),
+      ),
+    ];
     show(
       `Replay · ${ruleset.title}`,
       tableLayout(
-        tableHeading(ended, ruleset, ["Replay"], share),
-        [
-          ruleset.felt(scene),
-          transport(head, rounds, select(viewers, viewer, see, { "aria-label": "Whose view" })),
-        ],
+        heading,
+        [ruleset.felt(scene), transport(head)],
         [
           result(ended, reader),
           panel("How it went", ruleset.history(scores, scene)),

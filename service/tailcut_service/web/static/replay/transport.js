@@ -4,20 +4,18 @@ import { select } from "../ui/controls.js";
 import { h } from "../ui/dom.js";
 import { icon } from "../ui/icons.js";
 
-/** `rounds` are the frames at which one begins. */
-export function transport(head, rounds, viewerChoice) {
-  const button = (label, sign, onclick) =>
-    h("button.quiet.round", { onclick, "aria-label": label, title: label }, icon(sign));
-  const { version } = head.frame.record;
-  const round = Math.max(
-    0,
-    rounds.findLastIndex((frame) => frame.record.version <= version),
-  );
-  const jump = (chosen) => head.seek(head.frames.indexOf(rounds[chosen]));
-  const choices = rounds.map((_, place) => [place, `Round ${place + 1}`]);
+export function transport(head) {
+  const button = (kind, label, sign, onclick) =>
+    h(`button.round.${kind}`, { onclick, "aria-label": label, title: label }, icon(sign));
+  const [verb, sign] = head.playing ? ["Pause", "pause"] : ["Autoplay", "play"];
   return h(
     "div.transport",
     { role: "group", "aria-label": "Replay controls" },
+    button("quiet.far", "To the start", "first", () => head.seek(0)),
+    button("quiet", "Step back", "back", () => head.step(-1)),
+    button("primary", verb, sign, () => head.toggle()),
+    button("quiet", "Step forward", "forward", () => head.step(1)),
+    button("quiet.far", "To the end", "last", () => head.seek(head.last)),
     h("input", {
       type: "range",
       max: head.last,
@@ -26,24 +24,15 @@ export function transport(head, rounds, viewerChoice) {
       "aria-valuetext": `Step ${head.place} of ${head.last}`,
       oninput: (event) => head.seek(event.target.valueAsNumber),
     }),
-    h(
-      "div.steps",
-      button("To the start", "first", () => head.seek(0)),
-      button("Step back", "back", () => head.step(-1)),
-      h(
-        "button.primary.round",
-        { onclick: () => head.toggle(), "aria-label": head.playing ? "Pause" : "Autoplay" },
-        icon(head.playing ? "pause" : "play"),
-      ),
-      button("Step forward", "forward", () => head.step(1)),
-      button("To the end", "last", () => head.seek(head.last)),
-    ),
-    h(
-      "div.filters",
-      rounds.length > 0 && select(choices, round, jump, { "aria-label": "Round" }),
-      viewerChoice,
-    ),
   );
+}
+
+/** `rounds` are the frames at which one begins. */
+export function roundChoice(head, rounds) {
+  const current = rounds.findLastIndex((frame) => frame.game.version <= head.frame.game.version);
+  const choices = rounds.map((_, place) => [place, `Round ${place + 1}`]);
+  const jump = (chosen) => head.seek(head.frames.indexOf(rounds[chosen]));
+  return select(choices, Math.max(0, current), jump, { "aria-label": "Round" });
 }
 
 export function listenForKeys(head, signal) {

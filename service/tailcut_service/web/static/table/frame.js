@@ -34,4 +34,9 @@ export function tableHeading(game, ruleset, labels, ...tools) {
 }
 
 export const tableLayout = (heading, middle, beside) =>
-  h("div.table-page", heading, h("div.table-middle", middle), h("div.table-side", beside));
+  h(
+    "div.table-page",
+    h("div.table-top", heading),
+    h("div.table-middle", middle),
+    h("div.table-side", beside),
+  );

@@ -1,13 +1,9 @@
 // The nearest seat's cards, and the prompt and buttons that go with them.
 
-import { serverNow } from "../api/client.js";
 import { card } from "../cards/card.js";
-import { cardName } from "../cards/suits.js";
 import { h } from "../ui/dom.js";
-import { icon } from "../ui/icons.js";
-import { duration, listed } from "../ui/words.js";
+import { listed } from "../ui/words.js";
 
-const HURRY_SECONDS = 10;
 const ARROWS = { ArrowLeft: -1, ArrowRight: 1 };
 
 /**
@@ -30,7 +26,7 @@ export function hand(scene, cards, offer) {
       is,
       onclick: use,
       tabindex: use ? 0 : -1,
-      "aria-label": note ? `${cardName(code)}, ${note}` : cardName(code),
+
       "aria-disabled": !use,
       "aria-pressed": picked,
     };
@@ -52,28 +48,16 @@ export function prompt(scene, request, buttons) {
   const yours = live && game.legal_actions.length > 0;
   const awaited = game.turn.filter((seat) => !live || seat !== game.you).map(people.name);
   const waiting = awaited.length > 0 && ["Waiting for ", listed(awaited)];
-  // Only the reader's own turn is announced; the account already tells of everyone else's.
+  // In play only the reader's own turn is announced, since the account tells of everyone else's.
   return h(
     "div.prompt",
-    { is: { yours } },
+    { is: { yours, idle: !live || game.outcome || game.you === null } },
     h(
       "div.prompt-line",
       { tabindex: -1 },
-      h("p", { role: "status" }, yours && request),
-      !yours && h("p", scene.caption ?? waiting),
-      scene.clock && game.deadline && clock(game.deadline),
+      h("p", { role: "status" }, yours ? request : scene.caption),
+      !yours && !scene.caption && h("p", waiting),
     ),
     h("div.choices", yours && buttons),
-  );
-}
-
-function clock(deadline) {
-  const left = Math.max(0, Math.ceil((Date.parse(deadline) - serverNow()) / 1000));
-  const digits = `${Math.floor(left / 60)}:${String(left % 60).padStart(2, "0")}`;
-  return h(
-    "span.clock",
-    { role: "timer", title: "Time until a bot moves", is: { hurry: left <= HURRY_SECONDS } },
-    icon("clock"),
-    left < 3600 ? digits : duration(left),
   );
 }

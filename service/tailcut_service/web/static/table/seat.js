@@ -16,7 +16,7 @@ export function clockwise(game) {
 export const tag = (kind, ...content) => h(`span.tag.${kind}`, content);
 
 /** `held` is the seat's hand, left out where it is drawn at full size. */
-export function seatPlate({ game, people }, seat, { tags, held, extra, out }) {
+export function seatPlate({ game, people }, seat, { tags, held, out }) {
   const occupant = game.seats[seat];
   const awaited = game.turn.includes(seat);
   const winner = game.outcome?.winners.includes(seat);
@@ -29,7 +29,7 @@ export function seatPlate({ game, people }, seat, { tags, held, extra, out }) {
     avatar(occupant),
     h("span.seat-name", people.name(seat), awaited && h("span.unseen", ", to move")),
     h("span.tags", tags, standIn && tag("plain", "Away"), winner && tag("gold", "Winner")),
-    held && h("span.holdings", holding(held), extra),
+    held && h("span.holdings", holding(held)),
   );
 }
 
@@ -43,3 +43,7 @@ function holding(cards) {
     h("b", cards.length),
   );
 }
+
+/** The plate under the nearest hand, between the clock and what may be done out of turn. */
+export const nearSeat = (scene, seat, about) =>
+  h("div.near", h("div", scene.clock), seatPlate(scene, seat, about), h("div", scene.anyTime));

@@ -19,7 +19,7 @@ export function openDialog(title, content) {
     render(
       dialog,
       h(
-        "header",
+        "div.dialog-title",
         h("h2", title),
         h("button.quiet.round", { onclick: dismiss, "aria-label": "Close" }, icon("close")),
       ),

@@ -4,7 +4,7 @@ import { HEAD, card } from "../../cards/card.js";
 import { HIDDEN, JOKER, chips } from "../../cards/suits.js";
 import { sentence } from "../../table/account.js";
 import { hand, prompt } from "../../table/hand.js";
-import { clockwise, seatPlate, tag } from "../../table/seat.js";
+import { clockwise, nearSeat, seatPlate, tag } from "../../table/seat.js";
 import { h } from "../../ui/dom.js";
 import { count } from "../../ui/words.js";
 import { choices, offer, request } from "./turn.js";
@@ -21,11 +21,12 @@ export function felt(scene) {
   const plate = (seat) => seatPlate(scene, seat, { ...about(seat), held: held(seat) });
   return h(
     "div.felt.dragons-tail",
-    h("div.gallery", { is: { crowded: others.length > 5 } }, others.map(plate)),
-    h("div.lair", stock(view), view.head && beast(view), lastMove(scene)),
+    { is: { crowded: others.length > 5 } },
+    h("div.gallery", others.map(plate)),
+    h("div.lair", stock(view), view.head && beast(scene.game), scene.live && lastMove(scene)),
     prompt(scene, request(scene), choices(scene)),
     hand(scene, held(near), offer(scene)),
-    h("div.near", seatPlate(scene, near, about(near))),
+    nearSeat(scene, near, about(near)),
   );
 }
 
@@ -46,15 +47,17 @@ const stock = ({ stock_size: size }) =>
     "div.stock",
     { is: { spent: size === 0 } },
     h("span", { "aria-hidden": true }, card(HIDDEN)),
-    h("p", h("b", size), " in the stock"),
+    h("p", h("b", size), " in stock"),
   );
 
-function beast({ tail }) {
+function beast({ view: { tail }, outcome }) {
+  const slain = outcome?.reason === "head_slain";
   const segment = (code, place) =>
     h("li", { key: `${place}/${code}`, is: { exposed: place === tail.length - 1 } }, card(code));
   return h(
     "div.beast",
-    h("div.head", { is: { exposed: !tail.length } }, card(HEAD)),
+    { is: { long: tail.length > 9 } },
+    h("div.head", { is: { slain, exposed: !tail.length && !slain } }, card(HEAD)),
     h(
       "ol.tail",
       { "aria-label": `Tail of ${count(tail.length, "card")}, the exposed one last` },
@@ -65,6 +68,8 @@ function beast({ tail }) {
 
 /** On a phone the account is out of sight, so the latest move is told on the felt too. */
 function lastMove(scene) {
-  const record = scene.records.findLast(({ event }) => event.type !== "CardDrawn");
-  return h("p.last-move", scene.live && !scene.game.outcome && sentence(record, scene));
+  const record = scene.records.findLast(
+    ({ event }) => !["CardDrawn", "GameEnded"].includes(event.type),
+  );
+  return h("p.last-move", sentence(record, scene));
 }

@@ -22,6 +22,6 @@ export function history(scores, { game }) {
     title: "Cards",
     step: "Turn",
     lines: [line("Stock", "stock_size"), line("Tail", "tail_length"), line("Cuts", "cuts")],
-    at: game.view.turns,
+    at: scores.history.slice(1).filter((turn) => turn.version <= game.version).length,
   });
 }

@@ -1,6 +1,6 @@
 // Dragon's Tail in words.
 
-import { chip, chips } from "../../cards/suits.js";
+import { HIDDEN, chip, chips } from "../../cards/suits.js";
 import { listed } from "../../ui/words.js";
 
 const CHEATS = { low_cards: "low cards", four_of_a_kind: "four of a kind", joker: "a joker" };
@@ -21,7 +21,7 @@ export function tell(event, { who, whom, whose }) {
         ` drew highest and became the Dragon${event.dragons.length > 1 ? "s" : ""}.`,
       ];
     case "CardDrawn":
-      return [subject, " drew ", chip(event.card), "."];
+      return event.card !== HIDDEN && [subject, " drew ", chip(event.card), "."];
     case "TailGrown": {
       const verb = event.cheat
         ? `cheated with ${CHEATS[event.cheat] ?? "several cards"}:`

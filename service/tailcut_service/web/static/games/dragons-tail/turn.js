@@ -17,14 +17,11 @@ function usesOf({ game }, code) {
 
 export function request({ game }) {
   const can = (type) => game.legal_actions.some((action) => action.type === type);
-  const ways = [
-    can("grow") && "grow the tail",
-    can("cut") && (game.view.tail.length ? "cut the tail" : "slay the dragon"),
-    can("reshuffle") && "reshuffle",
-    can("give") && "give away",
-  ].filter(Boolean);
-  if (!ways.length) return "Your turn. You can only pass.";
-  return `Your turn. Pick a card to ${ways.join(" or ")}.`;
+  if (can("grow")) return "Your turn. Pick a card for the tail.";
+  if (can("cut") && !game.view.tail.length) return "Your turn. Slay the dragon!";
+  if (can("cut")) return "Your turn. Pick a card to cut with.";
+  if (can("give")) return "Your turn. Pick a card to part with.";
+  return can("reshuffle") ? "Your turn. Pick the joker, or pass." : "Your turn. You can only pass.";
 }
 
 export const offer = (scene) => (code, key) => {
@@ -37,35 +34,30 @@ export const offer = (scene) => (code, key) => {
 };
 
 export function choices(scene) {
-  const passes = scene.game.legal_actions.filter((action) => action.type === "pass");
+  const { view, legal_actions } = scene.game;
+  const { whom, whose } = scene.people;
   const uses = scene.choice ? usesOf(scene, scene.choice.code) : [];
-  const button = (action) => {
-    const is = { primary: action.type === "cut" || action.type === "grow" };
-    const props = { is, key: JSON.stringify(action), onclick: () => scene.act(action) };
-    return h("button", props, h("span", label(action, scene)));
-  };
-  return [...uses, ...passes].map(button);
+  const buttons = (actions, type, selector, label) =>
+    actions
+      .filter((action) => action.type === type)
+      .map((action) => {
+        const props = { key: JSON.stringify(action), onclick: () => scene.act(action) };
+        return h(selector, props, h("span", label(action)));
+      });
+  const target = view.tail.length ? ["Cut ", chip(view.tail.at(-1))] : "Slay";
+  const lay = (grow) => [isCheat(grow) ? "Cheat: lay " : "Lay ", chips(grow.cards)];
+  const pile = ({ pile }) => [whose(pile), ` ${count(view.piles[pile].length, "card")}`];
+  return [
+    buttons(uses, "cut", "button.primary", ({ card }) => [target, " with ", chip(card)]),
+    buttons(uses, "grow", "button.primary", lay),
+    group("Reshuffle", buttons(uses, "reshuffle", "button", pile)),
+    group(
+      "Give to",
+      buttons(uses, "give", "button", ({ to }) => whom(to)),
+    ),
+    buttons(legal_actions, "pass", "button", () => "Pass"),
+  ];
 }
 
-function label(action, { game: { view }, people }) {
-  switch (action.type) {
-    case "grow":
-      return [isCheat(action) ? "Cheat: lay " : "Lay ", chips(action.cards)];
-    case "cut":
-      return [
-        view.tail.length ? ["Cut ", chip(view.tail.at(-1))] : "Slay",
-        " with ",
-        chip(action.card),
-      ];
-    case "give":
-      return ["Give to ", people.whom(action.to)];
-    case "reshuffle":
-      return [
-        "Reshuffle ",
-        people.whose(action.pile),
-        ` ${count(view.piles[action.pile].length, "card")}`,
-      ];
-    default:
-      return "Pass";
-  }
-}
+const group = (verb, buttons) =>
+  buttons.length > 0 && h("div.targets", { role: "group", "aria-label": verb }, verb, buttons);

@@ -3,7 +3,7 @@
 import { card } from "../../cards/card.js";
 import { JOKER, SUIT_NAMES, suitSign } from "../../cards/suits.js";
 import { hand, prompt } from "../../table/hand.js";
-import { clockwise, seatPlate, tag } from "../../table/seat.js";
+import { clockwise, nearSeat, seatPlate, tag } from "../../table/seat.js";
 import { h } from "../../ui/dom.js";
 import { count, number, signed, spelledOut } from "../../ui/words.js";
 import { sides, trickPlays } from "./scores.js";
@@ -18,7 +18,7 @@ export function felt(scene) {
   const [near, ...others] = clockwise(scene.game);
   const held = (seat) => sorted(view.hands[seat], view.trump);
   const plates = others.map((seat) =>
-    seatPlate(scene, seat, { tags: tags(view, seat), held: held(seat) }),
+    seatPlate(scene, seat, { tags: tags(scene, seat), held: held(seat) }),
   );
   const flank = Math.round(others.length / 3);
   return h(
@@ -33,7 +33,7 @@ export function felt(scene) {
     ),
     prompt(scene, request(scene), choices(scene)),
     hand(scene, held(near), offer(scene)),
-    h("div.near", seatPlate(scene, near, { tags: tags(view, near) })),
+    nearSeat(scene, near, { tags: tags(scene, near) }),
   );
 }
 
@@ -46,10 +46,12 @@ function sorted(cards, trump) {
   return cards.toSorted((a, b) => place(a) - place(b));
 }
 
-function tags(view, seat) {
+function tags({ game: { view, you } }, seat) {
+  const partner = seat !== you && view.side_of[seat] === view.side_of[you];
   const spoken = !view.trump && view.bids.find((bid) => bid.seat === seat);
   const bid = view.contract?.bidder === seat ? view.contract.bid : spoken?.points;
   return [
+    partner && tag("plain", "Partner"),
     view.dealer === seat && tag("plain", "Dealer"),
     bid ? tag("gold", `Bid ${bid}`) : spoken && tag("plain", "Pass"),
   ];

@@ -45,7 +45,11 @@ function scoreRow({ people }, { round, bidder, bid, made, change, totals }, trum
   );
   return [
     contract,
-    ...totals.map((total, side) => [h("small", signed(change[side])), " ", number(total)]),
+    ...totals.map((total, side) => [
+      change[side] !== 0 && h("small", signed(change[side])),
+      " ",
+      number(total),
+    ]),
   ];
 }
 

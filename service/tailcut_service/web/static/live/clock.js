@@ -1,0 +1,19 @@
+// The time that is left for a turn.
+
+import { serverNow } from "../api/client.js";
+import { h } from "../ui/dom.js";
+import { icon } from "../ui/icons.js";
+import { duration } from "../ui/words.js";
+
+const HURRY_SECONDS = 10;
+
+export function clock(deadline) {
+  const left = Math.max(0, Math.floor((Date.parse(deadline) - serverNow()) / 1000));
+  const digits = `${Math.floor(left / 60)}:${String(left % 60).padStart(2, "0")}`;
+  return h(
+    "span.clock",
+    { role: "timer", title: "Time until a bot moves", is: { hurry: left <= HURRY_SECONDS } },
+    icon("clock"),
+    left < 3600 ? digits : duration(left),
+  );
+}
