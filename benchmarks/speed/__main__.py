@@ -22,7 +22,9 @@ _POSITIVE = click.FloatRange(0, min_open=True)
 )
 @click.argument("names", metavar="[PART]...", nargs=-1, type=click.Choice(list(_PARTS)))
 @click.option("--seconds", default=10.0, type=_POSITIVE, help="The length of one measurement.")
-@click.option("--warm-up", default=3.0, type=_POSITIVE, help="Seconds of load before it.")
+@click.option(
+    "--warm-up", default=10.0, type=_POSITIVE, help="Load before it, which Node needs to get fast."
+)
 @click.option("--repeats", default=3, type=click.IntRange(1), help="Measurements per set-up.")
 @click.option("--minutes", default=10.0, type=_POSITIVE, help="The length of the soak.")
 @click.option(
@@ -52,7 +54,7 @@ def main(
             stack=stack,
         )
         print(f"{os.cpu_count()} cores, with a load average of {os.getloadavg()[0]:.1f} before.")
-        print(f"Medians and ranges of {rig.repeats} runs of {rig.seconds:g} s.\n")
+        print(f"A figure with a range is the median of {rig.repeats} runs of {rig.seconds:g} s.\n")
         for part in parts:
             print(f"## {part.__name__.capitalize()}\n\n{part.__doc__}\n", flush=True)
             part(rig)

@@ -1,6 +1,7 @@
 """What a process uses of the machine, read from Linux's /proc."""
 
 import os
+import sys
 from contextlib import suppress
 from pathlib import Path
 
@@ -13,6 +14,8 @@ def cpu_seconds(pids: list[int]) -> float:
             fields = path.read_text().rpartition(")")[2].split()
             pid = int(path.parent.name)
             parents[pid], ticks[pid] = int(fields[1]), sum(map(int, fields[11:15]))
+    if gone := set(pids) - set(ticks):
+        sys.exit(f"Process {gone.pop()} is not running.")
     family = list(pids)
     for member in family:
         family += [pid for pid, parent in parents.items() if parent == member]

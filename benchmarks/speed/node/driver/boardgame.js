@@ -1,4 +1,4 @@
-// boardgame.io's protocol: its lobby over HTTP, then bare socket.io packets on a WebSocket per seat.
+// boardgame.io's protocol: its lobby over HTTP, then socket.io packets on a WebSocket per seat.
 
 import WebSocket from "ws";
 
@@ -49,8 +49,9 @@ async function newGame(lobby, address, target) {
           const [kind, , news] = JSON.parse(packet.slice(EVENT.length));
           if (kind === "update") show(news);
           if (kind === "sync") show(news.state);
-        } else if (packet.startsWith(CONNECT)) emit(seat, "sync", matchID, me.playerID, me.credentials);
-        else if (packet.startsWith("0")) me.socket.send(CONNECT);
+        } else if (packet.startsWith(CONNECT)) {
+          emit(seat, "sync", matchID, me.playerID, me.credentials);
+        } else if (packet.startsWith("0")) me.socket.send(CONNECT);
         else if (packet === "2") me.socket.send("3"); // Ping and pong.
         else throw new Error(`Unexpected packet: ${packet}`);
       });

@@ -29,6 +29,8 @@ async function seatTable([first, usual], number) {
 }
 
 for (const begin of await Promise.all(job.tables.map(seatTable))) begin();
+// Connecting the viewers can take a slow server seconds, which would use up the warm-up.
+while (tally.moves < job.tables.length) await sleep(20);
 for (const seconds of job.laps) {
   await sleep(seconds * 1e3);
   console.log(JSON.stringify(tally.lap()));

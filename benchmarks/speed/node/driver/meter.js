@@ -20,7 +20,8 @@ export class Tally {
     const seconds = (performance.now() - this.began) / 1e3;
     const { user, system } = process.cpuUsage(this.cpu);
     const sorted = Float64Array.from(this.latencies).sort();
-    const [p50, p99] = [0.5, 0.99].map((share) => sorted[Math.ceil(share * sorted.length) - 1] ?? 0);
+    const percentile = (share) => sorted[Math.ceil(share * sorted.length) - 1] ?? 0;
+    const [p50, p99] = [percentile(0.5), percentile(0.99)];
     this.#reset();
     return { seconds, moves, games, p50, p99, driver_cpu: (user + system) / 1e6 };
   }

@@ -4,8 +4,8 @@ const SEATS = [0, 1, 2, 3];
 const PATIENCE_MS = 30_000;
 
 /**
- * Every seat watches, and makes its first legal move once it hears that it is in turn. A move counts
- * when a seat hears of it, and its latencies are the times that it took to reach the other three.
+ * Every seat watches, and makes its first legal move once it hears that it is in turn. A move
+ * counts when a seat hears of it, and its latencies are its times to reach the other three.
  */
 export async function playWatched(game, tally, pace) {
   const unheard = SEATS.map(() => []);

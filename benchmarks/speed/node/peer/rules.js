@@ -13,7 +13,8 @@ export const PACK = [...SUITS.flatMap((suit) => RANKS.map((rank) => rank + suit)
 
 const leftOf = (seat) => (seat + 1) % SEATS;
 const suitOf = (card, trump) => (card === JOKER ? trump : card[1]);
-const pointsOf = (card, trump) => (card === JOKER ? 15 : (card[1] === trump && POINTS[card[0]]) || 0);
+const pointsOf = (card, trump) =>
+  card === JOKER ? 15 : (card[1] === trump && POINTS[card[0]]) || 0;
 
 function strength(card, led, trump) {
   const rank = card === JOKER ? 0 : RANKS.indexOf(card[0]) + 1;
