@@ -13,7 +13,7 @@ from tailcut_projections.stats.measures import High, Low
 from tailcut_projections.stats.results import RESULTS
 from tailcut_service.readmodels.editions import Edition
 from tailcut_service.readmodels.figures import Question, figures
-from tailcut_service.store.database import Sql
+from tailcut_service.store.database import Row, Sql, marks
 
 RECENT_GAMES = 100
 _MOST_RULESETS = 1000
@@ -76,27 +76,34 @@ def leaderboard(
     sql: Sql, edition: Edition, ruleset: str, provisional: bool, after: Rung | None, limit: int
 ) -> list[tuple[Rung, Standing]]:
     """The best first. An erased player has no name, and so no line."""
-    rows = sql.run(
-        f"SELECT player, name, games, wins, mu, sigma FROM {edition.table('standings')} AS s "
-        "JOIN players AS p ON p.id = s.player "
-        "WHERE ruleset = ? AND games >= ? AND name IS NOT NULL "
-        f"{'AND (rating, player) < (?, ?)' if after else ''} "
+    found: list[tuple[Rung, Standing]] = []
+    below = (after.rating, after.player) if after else ()
+    while len(found) < limit and (rows := _best(sql, edition, ruleset, provisional, below, limit)):
+        # Not a join: on PostgreSQL the two tables' collations differ, so it could use no index.
+        players = [row[1] for row in rows]
+        names = dict(
+            sql.run(f"SELECT id, name FROM players WHERE id IN ({marks(players)})", players)
+        )
+        for rating, player, games, wins, mu, sigma in rows:
+            if name := names.get(player):
+                line = after.line + 1 if after else 1
+                rank = after.rank if after and after.rating == rating else line
+                after = Rung(rating, player, rank, line)
+                tally = _tally(player, Skill(mu, sigma), RESULTS.measured(games, [wins]))
+                found.append((after, Standing(rank=rank, player=player, name=name, **tally)))
+        below = rows[-1][:2]
+    return found[:limit]
+
+
+def _best(
+    sql: Sql, edition: Edition, ruleset: str, provisional: bool, below: Row, limit: int
+) -> list[Row]:
+    return sql.run(
+        f"SELECT rating, player, games, wins, mu, sigma FROM {edition.table('standings')} "
+        f"WHERE ruleset = ? AND games >= ? {'AND (rating, player) < (?, ?)' if below else ''} "
         "ORDER BY rating DESC, player DESC LIMIT ?",
-        [
-            ruleset,
-            0 if provisional else PROVISIONAL_GAMES,
-            *((after.rating, after.player) if after else ()),
-            limit,
-        ],
+        [ruleset, 0 if provisional else PROVISIONAL_GAMES, *below, limit],
     )
-    found = []
-    for player, name, games, wins, mu, sigma in rows:
-        skill, line = Skill(mu, sigma), after.line + 1 if after else 1
-        rank = after.rank if after and after.rating == skill.rating else line
-        after = Rung(skill.rating, player, rank, line)
-        tally = _tally(player, skill, RESULTS.measured(games, [wins]))
-        found.append((after, Standing(rank=rank, player=player, name=name, **tally)))
-    return found
 
 
 def records(sql: Sql, edition: Edition, player: str) -> list[RulesetRecord]:

@@ -2,7 +2,7 @@
 
 import csv
 import io
-import unicodedata
+import re
 from collections.abc import AsyncIterator, Iterable, Mapping, Sequence
 
 from litestar.response.streaming import ASGIStreamingResponse
@@ -10,7 +10,9 @@ from litestar.response.streaming import ASGIStreamingResponse
 Items = Sequence[Mapping[str, object]]
 
 MEDIA_TYPE = "text/csv"
-_STARTS_A_FORMULA = frozenset("=+-@")
+
+# Some spreadsheets start a cell at a semicolon, skip blanks, or take full-width signs for plain.
+_FORMULA = re.compile(r"(?:^|(?<=;))(?=[\s\"]*[-=+@\uff0d\uff1d\uff0b\uff20])")
 
 
 def csv_reply(
@@ -32,19 +34,11 @@ def csv_reply(
 
 def _lines(rows: Iterable[Iterable[object]]) -> bytes:
     text = io.StringIO()
-    # Quoting all text keeps a name whole where a semicolon is taken to divide cells.
-    csv.writer(text, quoting=csv.QUOTE_NONNUMERIC).writerows(map(_cell, row) for row in rows)
+    csv.writer(text).writerows(map(_cell, row) for row in rows)
     return text.getvalue().encode()
 
 
 def _cell(value: object) -> object:
     if isinstance(value, bool):
         return "true" if value else "false"
-    if isinstance(value, str) and _looks_like_a_formula(value):
-        return f"'{value}"
-    return value
-
-
-def _looks_like_a_formula(text: str) -> bool:
-    """Some spreadsheets skip leading blanks, and some read full-width signs as plain ones."""
-    return unicodedata.normalize("NFKC", text).lstrip()[:1] in _STARTS_A_FORMULA
+    return _FORMULA.sub("'", value) if isinstance(value, str) else value

@@ -1,0 +1,181 @@
+"""Read models take each game exactly once, whatever happens to those who feed them."""
+
+import signal
+import subprocess
+import sys
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+
+import pytest
+
+from tailcut_service.readmodels.editions import editions, read
+from tailcut_service.readmodels.game_index import GAME_INDEX
+from tailcut_service.readmodels.models import READ_MODELS
+from tailcut_service.readmodels.projector import Projector
+from tailcut_service.readmodels.statistics import STATISTICS
+from tailcut_service.readmodels.sweeper import Sweeper
+from tailcut_service.store.errors import StoreError
+from tailcut_service.store.store import Store
+from tests.projections.games import REGISTRY, eventful
+from tests.servers import tailcut
+from tests.service.archives import run, store_games
+from tests.service.past import counted, store_past
+from tests.service.recount import Recount
+
+NEXT_RELEASE = replace(STATISTICS, revision=STATISTICS.revision + 1)
+
+# It dies with its second page written and not yet committed.
+KILLED_IN_MID_PAGE = """
+import dataclasses, itertools, os, signal, sys
+from tailcut_service.readmodels.projector import Projector
+from tailcut_service.readmodels.statistics import STATISTICS
+from tailcut_service.store.store import Store
+
+def project(*arguments, pages=itertools.count()):
+    write = STATISTICS.project(*arguments)
+    if next(pages) == 0:
+        return write
+    return lambda sql: (write(sql), os.kill(os.getpid(), signal.SIGKILL))
+
+projector = Projector(Store(sys.argv[1]), dataclasses.replace(STATISTICS, project=project))
+getattr(projector, sys.argv[2])()
+"""
+
+
+def kill_during(database, work):
+    done = subprocess.run([sys.executable, "-c", KILLED_IN_MID_PAGE, database, work], timeout=120)
+    assert done.returncode == -signal.SIGKILL
+
+
+def contents(store, model):
+    def every_row(sql, edition):
+        return {
+            name: sorted(sql.run(f"SELECT * FROM {edition.table(name)}")) for name in model.tables
+        }
+
+    return read(store.database, model, every_row)
+
+
+def tables(store, model):
+    return {name for name in store.database.table_names() if name.startswith(model.series)}
+
+
+@pytest.fixture
+def store(database):
+    with Store(store_past(database)) as store:
+        yield store
+
+
+def test_figures_survive_a_kill_two_servers_and_rebuilds_during_play(database, start_server):
+    kill_during(store_past(database), "catch_up")
+    with Store(database) as store:
+        (position,) = editions(store.database, STATISTICS).values()
+        assert 0 < position < store.log.head()
+    servers = [start_server(database), start_server(database)]
+    enough = threading.Event()
+
+    def play_and_look(here, there):
+        player, games = here.register(), 0
+        while not enough.is_set() or not games:
+            player.play_out(player.create("dragons_tail", ["me", "bot"], options={"max_turns": 4}))
+            games += 1
+            (record,) = there.spectator.read(f"/v1/players/{player.id}/stats")["rulesets"]
+            listed = there.spectator.items("/v1/games", player=player.id, status="finished")
+            assert record["games"] == len(listed) == games
+            enough.wait(0.2)
+
+    with ThreadPoolExecutor() as pool:
+        playing = [pool.submit(play_and_look, *pair) for pair in (servers, servers[::-1])]
+        try:
+            kill_during(database, "rebuild")
+            done = tailcut("rebuild", "--database", database)
+        finally:
+            enough.set()
+        for player in playing:
+            player.result()
+    assert (done.returncode, done.stderr) == (0, "")
+    Recount(servers[0].spectator).check_all()
+    assert not any('"error"' in server.output().lower() for server in servers)
+
+
+def test_rival_projectors_with_any_page_size_give_the_same_rows_as_a_rebuild(store, database):
+    for model in READ_MODELS:
+        rivals = [Projector(store, replace(model, page=page)) for page in (3, 7, 10)]
+        with ThreadPoolExecutor() as pool:
+            list(pool.map(Projector.catch_up, rivals))
+    before = [contents(store, model) for model in READ_MODELS]
+    assert all(rows for found in before for rows in found.values())
+    (damaged,) = editions(store.database, STATISTICS)
+    with store.database.transaction() as sql:
+        sql.run(f"UPDATE {damaged.table('standings')} SET wins = 999")
+    assert run("rebuild", "--database", database).exit_code == 0
+    assert [contents(store, model) for model in READ_MODELS] == before
+    assert all(len(tables(store, model)) == len(model.tables) for model in READ_MODELS)
+
+
+def test_a_reader_whose_tables_are_replaced_still_gets_an_answer(store):
+    projector = Projector(store, GAME_INDEX)
+    projector.catch_up()
+    expected, interruptions = len(contents(store, GAME_INDEX)["games"]), [projector.rebuild]
+
+    def count(sql, edition):
+        while interruptions:
+            interruptions.pop()()
+        return sql.run(f"SELECT COUNT(*) FROM {edition.table('games')}")
+
+    assert read(store.database, GAME_INDEX, count) == [(expected,)]
+
+
+def test_a_projector_whose_tables_are_replaced_carries_on(store):
+    interruptions = [Projector(store, STATISTICS).rebuild]
+
+    def project(*arguments):
+        while interruptions:
+            interruptions.pop()()
+        return STATISTICS.project(*arguments)
+
+    Projector(store, replace(STATISTICS, project=project)).catch_up()
+    assert len({row[0] for row in contents(store, STATISTICS)["results"]}) == len(counted())
+
+
+def test_two_releases_run_side_by_side_until_one_stops(database):
+    games = counted()
+    with Store(database) as store:
+        old, new = Projector(store, STATISTICS), Projector(store, NEXT_RELEASE)
+        sweeper = Sweeper(store.database, NEXT_RELEASE)
+
+        def play_and_sweep(some, *running):
+            store_games(database, *some)
+            sweeper.sweep(store.log.head())
+            for projector in running:
+                projector.catch_up()
+
+        play_and_sweep(games[:2], old)
+        play_and_sweep(games[2:4], old, new)
+        assert contents(store, STATISTICS) == contents(store, NEXT_RELEASE)
+        play_and_sweep([], new)
+        play_and_sweep(games[4:], new)
+        assert tables(store, STATISTICS)
+        play_and_sweep([], new)
+        assert not tables(store, STATISTICS)
+        old.catch_up()  # The upgrade is rolled back.
+        assert contents(store, STATISTICS) == contents(store, NEXT_RELEASE)
+
+
+def test_a_game_from_a_newer_release_is_waited_for_and_never_skipped(new_database):
+    database = new_database("sqlite")
+    store_games(database, eventful("toy", 3))
+    with Store(database) as old, Store(database, REGISTRY) as new:
+        with pytest.raises(StoreError, match="newer release"):
+            Projector(old, STATISTICS).catch_up()
+        Projector(new, STATISTICS).catch_up()
+        Projector(old, STATISTICS).catch_up()
+        found = contents(old, STATISTICS)
+    assert (len(found["results"]), len(found["standings"])) == (3, 3)
+
+
+def test_rebuild_needs_a_database(tmp_path):
+    done = run("rebuild", "--database", tmp_path / "missing.db")
+    assert done.exit_code == 1
+    assert "There is no database" in done.stderr

@@ -1,0 +1,216 @@
+"""The statistics routes, held against a recount of the exports."""
+
+import csv
+import io
+import random
+
+import pytest
+
+from tests.client import path_of, problem
+from tests.conftest import BACKENDS
+from tests.servers import Server
+from tests.service.archives import store_games
+from tests.service.past import PEOPLE, counted, ordinary, store_past, uncounted
+from tests.service.recount import GROUPINGS, Recount, assert_same, value_of
+
+BOUNDS = ["2026-01-31", "2026-02-01", "2026-02-02", "2026-01-30T12:00:00.000Z"]
+
+
+@pytest.fixture(scope="module", params=BACKENDS)
+def recount(request, new_database):
+    database = new_database(request.param)
+    if request.param == "postgresql":
+        cluster = request.getfixturevalue("cluster")
+        cluster.execute(
+            "CREATE DATABASE dictionary TEMPLATE template0 LOCALE_PROVIDER icu ICU_LOCALE 'en'"
+        )
+        database = cluster.url("dictionary")
+    with Server(store_past(database)) as server:
+        yield Recount(server.spectator)
+
+
+def table(client, path, **query):
+    response = client.get(path, format="csv", **query)
+    assert response.headers["content-type"] == "text/csv; charset=utf-8"
+    return list(csv.DictReader(io.StringIO(response.text)))
+
+
+def test_every_fact_rating_and_pair_of_groupings(recount):
+    recount.check_all(most_groupings=2)
+
+
+def test_only_finished_public_games_for_real_count(recount):
+    served = {
+        fact["game"] for it in GROUPINGS for fact in recount.client.items(f"/v1/stats/{it}/facts")
+    }
+    assert served == {game.id for game in counted()}
+    statuses = {recount.client.game({"id": game.id})["status"] for game in uncounted()}
+    assert statuses == {"finished", "cancelled", "playing"}
+
+
+@pytest.mark.parametrize("subject", GROUPINGS)
+def test_filters_groupings_and_pages_together(recount, subject):
+    dice, names, found = random.Random(subject), GROUPINGS[subject].split(), 0
+    for _ in range(50):
+        fact = dice.choice(recount.facts[subject])
+        values = {name: value_of(fact, name) for name in names}
+        choices = {name: "null" if it is None else it for name, it in values.items()}
+        choices |= {"since": dice.choice(BOUNDS), "until": dice.choice(BOUNDS), "bots": False}
+        if subject == "results":
+            choices["opponent"] = dice.choice([*PEOPLE, "bot:random", "bot:heuristic"])
+        if subject == "snoozer":
+            choices |= {"bid_min": fact["bid"], "bid_max": fact["bid"]}
+        filters = dict(dice.sample(list(choices.items()), dice.randint(1, 3)))
+        group_by = dice.sample(names, dice.randint(0, 3))
+        found += bool(recount.check(subject, group_by, limit=dice.choice([15, 100]), **filters))
+        recount.check_facts(subject, limit=100, **filters)
+    assert found > 25
+
+
+def test_a_bot_with_several_seats_is_one_opponent(recount):
+    for bot in ("bot:random", "bot:heuristic"):
+        assert recount.check("results", ["player"], opponent=bot)
+
+
+def test_a_time_out_is_a_bots_move(recount):
+    people_only = [game for game in counted() if game.id.startswith("g_dragons_tail3")]
+    without_bots = recount.client.items("/v1/stats/dragons_tail/facts", bots=False)
+    assert people_only
+    assert without_bots
+    assert not {fact["game"] for fact in without_bots} & {game.id for game in people_only}
+
+
+def test_a_players_record(recount):
+    for player, name in PEOPLE.items():
+        stats = recount.client.read(f"/v1/players/{player}/stats")
+        assert (stats["player"], stats["name"]) == (player, name)
+        assert [it["ruleset"] for it in stats["rulesets"]] == ["dragons_tail", "snoozer"]
+        for record in stats["rulesets"]:
+            ruleset = record.pop("ruleset")
+            assert_same(record.pop("history"), recount.history[ruleset, player], player)
+            assert_same([record], [recount.record(ruleset, player)], player)
+
+
+def test_a_bots_rating_is_fixed(recount):
+    for record in recount.client.read("/v1/players/bot:random/stats")["rulesets"]:
+        seats = recount.matching("results", player="bot:random", ruleset=record["ruleset"])
+        assert record["games"] == len(seats)
+        assert (record["rating"], record["provisional"], record["history"]) == (12, False, [])
+
+
+def test_the_leaderboard_can_leave_out_provisional_ratings(recount):
+    everybody = recount.leaderboard("dragons_tail")
+    settled = [line["player"] for line in everybody if not line["provisional"]]
+    assert 0 < len(settled) < len(everybody)
+    served = recount.client.items("/v1/leaderboard", ruleset="dragons_tail", provisional=False)
+    assert [line["player"] for line in served] == settled
+
+
+@pytest.mark.parametrize("path", [*GROUPINGS, *(f"{subject}/facts" for subject in GROUPINGS)])
+def test_csv_is_the_whole_table(recount, path):
+    query = {} if "/" in path else {"group_by": "day,seats"}
+    items = recount.client.items(f"/v1/stats/{path}", **query)
+    rows = table(recount.client, f"/v1/stats/{path}", limit=1, **query)
+    assert len(rows) == len(items) > 1
+    for row, item in zip(rows, items, strict=True):
+        assert row.keys() == item.keys()
+        for column in row.keys() - {"name"}:
+            value = item[column]
+            spelled = str(value).lower() if isinstance(value, bool) else str(value)
+            assert row[column] == ("" if value is None else spelled)
+
+
+def test_a_name_is_never_a_formula(recount):
+    rows = table(recount.client, "/v1/stats/results", group_by="player")
+    names = {row["player"]: row["name"] for row in rows}
+    assert {player: names[player] for player in PEOPLE} == PEOPLE | {
+        "p_dee": "",
+        "p_Zed": "'=1+1",
+        "P_b": "' @risk",
+        "p_a_": "'-1;'=2",
+    }
+
+
+def test_no_facts_is_an_empty_list(recount):
+    for subject in GROUPINGS:
+        for path in (f"/v1/stats/{subject}", f"/v1/stats/{subject}/facts"):
+            assert recount.client.read(path, until="2001-01-01") == {"items": [], "next": None}
+            only_header = recount.client.get(path, until="2001-01-01", format="csv").text
+            assert len(only_header.splitlines()) == 1
+
+
+def test_spellings(recount):
+    read = recount.client.read
+    assert read("/v1/stats/snoozer", trump="♥") == read("/v1/stats/snoozer", trump="H")
+    noon = read("/v1/stats/results", since="2026-01-31T12:00:00Z")
+    assert read("/v1/stats/results", since="2026-01-31T13:00:00+01:00") == noon
+
+
+@pytest.mark.parametrize(
+    ("query", "hint"),
+    [
+        ("stats/results?group_by=bid", "ruleset, seats, player, role, day, month"),
+        ("stats/snoozer?group_by=bid,trump,seats,day", "up to 3"),
+        ("stats/snoozer/facts?group_by=bid", "bid_min"),
+        ("stats/snoozer?opponent=p_ada", "bid_min"),
+        ("stats/snoozer?since=yesterday", "2026-12-25"),
+        ("stats/snoozer?day=2026-02-30", "2026-12-25"),
+        ("stats/snoozer?day=20260201", "2026-12-25"),
+        ("stats/snoozer?month=2026-13", "2026-12"),
+        ("stats/snoozer?bid=37", "1 to 36"),
+        ("stats/results?ruleset=chess", "snoozer, dragons_tail"),
+        ("stats/results?format=xml", "csv, json"),
+        ("stats/results?group_by=seats&cursor=WyJhIl0", "cursor"),
+        ("stats/dragons_tail?reason=target", "head_slain"),
+        ("leaderboard", "ruleset"),
+        ("leaderboard?ruleset=chess", "snoozer, dragons_tail"),
+        ("leaderboard?ruleset=snoozer&cursor=MQ", "cursor"),
+    ],
+)
+def test_a_bad_question_is_told_what_is_allowed(server, query, hint):
+    response = server.spectator.get(f"/v1/{query}")
+    assert problem(response) == (400, "invalid_request")
+    assert hint in response.json()["detail"]
+
+
+def test_a_newcomer_has_no_record_and_a_stranger_is_not_found(server):
+    ada = server.register()
+    assert ada.read(f"/v1/players/{ada.id}/stats")["rulesets"] == []
+    assert problem(ada.get("/v1/players/p_nobody/stats")) == (404, "not_found")
+
+
+def test_a_game_counts_as_soon_as_it_ends_and_names_stay_current(pair):
+    ada = pair[0].register()
+    game = ada.create("dragons_tail", ["me", "bot"], options={"max_turns": 4})
+    ada.ok("POST", path_of(game, "leave"))
+    while not ada.game(game, wait=20)["outcome"]:
+        pass
+    other = pair[1].spectator
+
+    def names():
+        (fact,) = other.items("/v1/stats/results/facts", player=ada.id)
+        lines = other.items("/v1/leaderboard", ruleset="dragons_tail")
+        return fact["name"], [line["name"] for line in lines if line["player"] == ada.id]
+
+    assert names() == ("Ada", ["Ada"])
+    ada.ok("PATCH", "/v1/me", json={"name": "Lovelace"})
+    assert names() == ("Lovelace", ["Lovelace"])
+    ada.request("DELETE", "/v1/me")
+    assert names() == (None, [])
+
+
+def test_long_histories_and_tables_are_not_cut_short(new_database, start_server):
+    server = start_server(store_past(new_database("sqlite")))
+    seats, short = ["p_ada", *["bot"] * 9], {"max_turns": 1}
+    store_games(
+        server.database,
+        *(ordinary(n, "dragons_tail", seats, options=short) for n in range(200, 310)),
+    )
+    recount = Recount(server.spectator)
+    rows = table(server.spectator, "/v1/stats/results/facts")
+    assert len(rows) > 1000
+    assert [(row["game"], int(row["seat"])) for row in rows] == [
+        (fact["game"], fact["seat"]) for fact in reversed(recount.facts["results"])
+    ]
+    record = server.spectator.read("/v1/players/p_ada/stats")["rulesets"][0]
+    assert_same(record["history"], recount.history["dragons_tail", "p_ada"][-100:], "recent")
