@@ -14,7 +14,7 @@ from typing import NamedTuple, TypeVar
 
 from eventsourcing.persistence import Notification
 
-from tailcut_service.readmodels.layout import Layout
+from tailcut_service.readmodels.dialects import Layout
 from tailcut_service.store.database import Database, Sql
 from tailcut_service.store.errors import StoreError, Unavailable
 from tailcut_service.store.store import Store

@@ -7,8 +7,8 @@ from typing import Any
 from msgspec import inspect
 
 from tailcut_projections.stats.subject import Subject
+from tailcut_service.readmodels.dialects import Layout
 from tailcut_service.readmodels.editions import Edition
-from tailcut_service.readmodels.layout import Layout
 from tailcut_service.store.database import Row, Sql
 
 

@@ -9,8 +9,8 @@ from eventsourcing.persistence import Notification
 from tailcut_domain.table.events import TABLE_EVENTS, TurnTimedOut
 from tailcut_domain.table.state import Table
 from tailcut_projections.summary import summary_of
+from tailcut_service.readmodels.dialects import Layout
 from tailcut_service.readmodels.editions import Edition, ReadModel
-from tailcut_service.readmodels.layout import Layout
 from tailcut_service.store.database import Row, Sql, marks
 from tailcut_service.store.store import Store
 

@@ -3,8 +3,8 @@
 from collections.abc import Callable
 
 from tailcut_domain.refusal import Refusal
+from tailcut_service.readmodels.dialects import brief_planner
 from tailcut_service.readmodels.editions import Edition, ReadModel, editions
-from tailcut_service.readmodels.layout import brief_planner
 from tailcut_service.readmodels.sweeper import QUIET_ROWS, drop_retired, retire
 from tailcut_service.store.errors import StoreError, Unavailable
 from tailcut_service.store.store import Store

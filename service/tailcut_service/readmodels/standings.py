@@ -5,8 +5,8 @@ from typing import NamedTuple
 from tailcut_domain.table.state import is_bot
 from tailcut_projections.ratings import NEWCOMER, Skill, rate
 from tailcut_projections.stats.finished import FinishedGame
+from tailcut_service.readmodels.dialects import Layout
 from tailcut_service.readmodels.editions import Edition
-from tailcut_service.readmodels.layout import Layout
 from tailcut_service.store.database import Database, Row, Sql, marks
 
 _WHO: dict[str, type] = {"ruleset": str, "player": str}

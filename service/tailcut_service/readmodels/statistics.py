@@ -8,6 +8,7 @@ from tailcut_domain.table.events import GameEnded
 from tailcut_projections.stats import SUBJECTS
 from tailcut_projections.stats.finished import FinishedGame
 from tailcut_service.readmodels import standings
+from tailcut_service.readmodels.dialects import whole_game
 from tailcut_service.readmodels.editions import Edition, ReadModel
 from tailcut_service.readmodels.fact_tables import tables_of
 from tailcut_service.store.database import Row, Sql
@@ -20,7 +21,8 @@ def _project(
     facts: dict[str, list[Row]] = {subject.name: [] for subject in SUBJECTS}
     ladder = standings.Ladder(store.database, edition)
     for ending in endings:
-        stored = store.log.game(str(ending.originator_id))
+        game_id = str(ending.originator_id)
+        stored = store.log.decode(game_id, whole_game(store.database, game_id))
         if game := FinishedGame.of(stored.first, stored.records):
             ladder.add(game)
             for subject in SUBJECTS:

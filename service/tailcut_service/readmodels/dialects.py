@@ -1,4 +1,4 @@
-"""The shape of a read model's table. All that differs between the two databases is here."""
+"""The little that read models must say differently to SQLite and to PostgreSQL."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -13,6 +13,8 @@ _POSTGRES_TYPES = {int: "BIGINT", float: "DOUBLE PRECISION", str: 'TEXT COLLATE 
 
 @dataclass(frozen=True)
 class Layout:
+    """The shape of a table."""
+
     columns: dict[str, type]
     key: tuple[str, ...]
     indexes: tuple[str, ...] = ()
@@ -27,6 +29,25 @@ class Layout:
             f"CREATE TABLE {table} ({columns}, PRIMARY KEY ({', '.join(self.key)})){storage}",
             *(f"CREATE INDEX {table}_i{n} ON {table} ({it})" for n, it in enumerate(self.indexes)),
         ]
+
+
+def whole_game(database: Database, game_id: str) -> list[bytes]:
+    """A game's stored rows, which are lines of JSON, fetched as one value.
+
+    Row by row, each would cost a turn at the interpreter lock, and on a busy server games would
+    end faster than they could be read.
+    """
+    joined = (
+        "CAST(group_concat(state, char(10)) AS BLOB)"
+        if isinstance(database, SqliteDatabase)
+        else "string_agg(state, decode('0a', 'hex'))"
+    )
+    ((lines,),) = database.query(
+        f"SELECT {joined} FROM (SELECT state FROM stored_events WHERE originator_id = ? "
+        "ORDER BY originator_version) AS game",
+        [game_id],
+    )
+    return bytes(lines).splitlines()
 
 
 def brief_planner(database: Database, tables: Iterable[str]) -> None:
