@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from tailcut_service.store.database import Database, Row, Sql
 from tailcut_service.store.errors import StoreError
-from tailcut_service.store.schema import _TABLES as TABLES
+from tailcut_service.store.schema import TABLES
 from tailcut_service.store.sqlite import SqliteDatabase
-from tailcut_service.store.store import _connect as connect
+from tailcut_service.store.store import connect
 
 _PAGE = 1_000
 
@@ -61,8 +61,9 @@ def copy(source: Database, location: str, on_game: OnGame) -> Copied:
 def _require_empty(target: Database) -> None:
     """Even a Tailcut database with no games will not do: a server may be using its secret."""
     tables = target.table_names()
-    if tables - {"stored_events", target.tracking_table} or any(
-        target.query(f"SELECT 1 FROM {table} LIMIT 1") for table in tables
+    left_by_a_failed_copy = {"stored_events", target.tracking_table}
+    if tables - left_by_a_failed_copy or (
+        "stored_events" in tables and target.query("SELECT 1 FROM stored_events LIMIT 1")
     ):
         raise StoreError(
             f"{target.label} is not empty. Copy to a new file, or to a database with no tables."

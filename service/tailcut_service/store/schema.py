@@ -8,7 +8,7 @@ from tailcut_service.store.errors import StoreError
 FORMAT = 1
 
 _META = "tailcut_meta"
-_TABLES = (
+TABLES = (
     f"CREATE TABLE IF NOT EXISTS {_META} (name TEXT PRIMARY KEY, value TEXT NOT NULL)",
     """CREATE TABLE IF NOT EXISTS players (
         id TEXT PRIMARY KEY,
@@ -29,7 +29,7 @@ def prepare(database: Database, *, create: bool) -> None:
         if not create or database.is_foreign(tables):
             raise StoreError(f"{database.label} is not a Tailcut database. Check --database.")
         with database.transaction(lock="schema") as sql:
-            for statement in _TABLES:
+            for statement in TABLES:
                 sql.run(statement)
             settings = {"format": FORMAT, "secret": secrets.token_hex(32), "players_revision": 0}
             rows = [(name, str(value)) for name, value in settings.items()]
