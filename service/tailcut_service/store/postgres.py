@@ -3,6 +3,7 @@
 import asyncio
 import inspect
 import os
+import re
 import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -170,14 +171,18 @@ def _read_url(url: str) -> tuple[str, str]:
     """The connection string, and a name for it that leaves out the password."""
     try:
         given = conninfo_to_dict(url)
-    except psycopg.ProgrammingError:
+    except (psycopg.ProgrammingError, UnicodeError):
         # libpq's own message may quote the password.
         raise StoreError(
             "The database URL is malformed. Write postgresql://USER:PASSWORD@HOST:PORT/NAME, "
             "with libpq's parameters and with special characters percent-encoded."
         ) from None
-    if any("@" in str(given.get(part, "")) for part in ("host", "port", "dbname")):
+    # libpq would read part of a password as the host or the name, which messages show.
+    place_and_name = re.sub(r"^\w+://([^@/]*@)?", "", url).partition("?")[0]
+    if "@" in place_and_name:
         raise StoreError("The database URL has a stray @. Percent-encode the password.")
+    if "=" in place_and_name:
+        raise StoreError("The database URL has a stray =. Begin its parameters with ?.")
     if not set(str(given.get("port", ""))) <= set("0123456789,"):
         raise StoreError("The database URL's port is not a number. Percent-encode the password.")
     defaults: dict[str, Any] = dict(_DEFAULTS)
