@@ -1,12 +1,12 @@
 """Logs as JSON lines on standard error."""
 
+import json
 import logging
+import re
 import traceback
 from contextvars import ContextVar
 from datetime import UTC, datetime
 from pathlib import Path
-
-import msgspec
 
 from tailcut_domain.table.records import instant
 
@@ -14,13 +14,19 @@ request_id: ContextVar[str | None] = ContextVar("request_id", default=None)
 
 log = logging.getLogger("tailcut")
 
+# In ASCII, so that no text can break a line or drive a terminal, whatever the stream's encoding.
+_encode = json.JSONEncoder(separators=(",", ":")).encode
+
 
 class _JsonLines(logging.Formatter):
     def format(self, record: logging.LogRecord) -> str:
+        message = record.getMessage()
+        if record.name == "asyncio":  # It goes on to quote arguments, results and exceptions.
+            message = re.split(r"[(<\n]", message)[0]
         line = {
             "at": instant(datetime.fromtimestamp(record.created, UTC)),
             "level": record.levelname.lower(),
-            "message": record.getMessage(),
+            "message": message,
             "pid": record.process,
             **getattr(record, "fields", {}),
         }
@@ -33,11 +39,15 @@ class _JsonLines(logging.Formatter):
                 f"{'/'.join(Path(frame.filename).parts[-2:])}:{frame.lineno} {frame.name}"
                 for frame in traceback.extract_tb(error.__traceback__)
             ]
-        return msgspec.json.encode(line).decode()
+        return _encode(line)
 
 
 def configure(level: str) -> None:
     handler = logging.StreamHandler()
     handler.setFormatter(_JsonLines())
     logging.basicConfig(handlers=[handler], level=logging.WARNING, force=True)
+    logging.captureWarnings(True)
     log.setLevel(level.upper())
+    # Every request is logged, and these are the documented ways to skip what no line shows.
+    logging._srcfile = None
+    logging.logThreads = logging.logMultiprocessing = False

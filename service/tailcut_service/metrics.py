@@ -1,14 +1,17 @@
 """Prometheus metrics. With several workers, each writes to a shared folder that a scrape sums."""
 
 import os
+from contextlib import suppress
 from pathlib import Path
 
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, multiprocess
 from prometheus_client.exposition import generate_latest
+from prometheus_client.metrics import disable_created_metrics
 
 SHARED_FOLDER = "PROMETHEUS_MULTIPROC_DIR"
 
 _OWN = CollectorRegistry()
+disable_created_metrics()  # type: ignore[no-untyped-call]  # Several workers have none either.
 
 REQUESTS = Counter("tailcut_requests", "Requests answered.", ["operation", "status"], registry=_OWN)
 MOVES = Counter("tailcut_moves", "Moves stored, by players and by bots.", registry=_OWN)
@@ -35,6 +38,8 @@ OPEN_WAITS = Gauge(
     multiprocess_mode="livesum",
     registry=_OWN,
 )
+for _kind in ("stream", "long_poll"):
+    OPEN_WAITS.labels(_kind)  # A zero, where there would be no series before the first client.
 LIVE_GAMES = Gauge(
     "tailcut_live_games", "Games waiting or in play.", multiprocess_mode="livemax", registry=_OWN
 )
@@ -64,4 +69,5 @@ def _forget_dead_workers(folder: Path) -> None:
         try:
             os.kill(pid, 0)
         except ProcessLookupError:
-            multiprocess.mark_process_dead(pid)  # type: ignore[no-untyped-call]
+            with suppress(FileNotFoundError):  # Another worker is doing the same.
+                multiprocess.mark_process_dead(pid)  # type: ignore[no-untyped-call]

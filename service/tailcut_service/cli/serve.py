@@ -1,5 +1,7 @@
 """`tailcut serve`"""
 
+import ipaddress
+import math
 from collections.abc import Callable
 from typing import Any
 
@@ -27,6 +29,20 @@ def _option(name: str, help_text: str, **details: Any) -> Callable[[Any], Any]:
     )
 
 
+def _networks(context: click.Context, option: click.Parameter, text: str) -> list[str]:
+    """uvicorn would silently trust nobody for an entry that it cannot read."""
+    try:
+        return [str(ipaddress.ip_network(entry)) for entry in text.replace(",", " ").split()]
+    except ValueError as error:
+        raise click.BadParameter(f"{error}. Write them as 10.0.0.7,10.1.0.0/16.") from None
+
+
+def _finite(context: click.Context, option: click.Parameter, number: float) -> float:
+    if not math.isfinite(number):
+        raise click.BadParameter(f"{number} is not a finite number.")
+    return number
+
+
 @click.command("serve")
 @_option("host", "The address to listen on.", default="127.0.0.1")
 @_option("port", "0 picks a free one.", default=8000, type=click.IntRange(0, 65535))
@@ -34,19 +50,32 @@ def _option(name: str, help_text: str, **details: Any) -> Callable[[Any], Any]:
 @_option("workers", "Processes that share the port.", default=1, type=_COUNT)
 @_option("demo", "Fill an empty database with played games.", default=False, is_flag=True)
 @_option("registration-key", "Let only those who send it register.")
-@_option("trusted-proxies", "Addresses or networks whose X-Forwarded-For counts.", default="")
 @_option(
-    "rate-limit", "Requests a second per client; 0 lifts all quotas.", type=click.FloatRange(0)
+    "trusted-proxies",
+    "Addresses or networks whose X-Forwarded-For counts.",
+    default="",
+    callback=_networks,
+)
+@_option(
+    "rate-limit",
+    "Requests a second per client; 0 lifts all quotas.",
+    type=click.FloatRange(0),
+    callback=_finite,
 )
 @_option("games-per-creator", "The quota of unfinished games.", type=_COUNT)
 @_option("waits-per-client", "The quota of open streams and long polls.", type=_COUNT)
 @_option("registrations-per-hour", "The quota per address.", type=_COUNT)
 @_option("write-queue", "Writes that may wait before the rest get a 503.", type=_COUNT)
 @_option("cached-games", "Games kept folded in memory.", type=_COUNT)
-@_option("heartbeat-seconds", "Between an idle stream's heartbeats.", type=click.FloatRange(0.05))
+@_option(
+    "heartbeat-seconds",
+    "Between an idle stream's heartbeats.",
+    type=click.FloatRange(0.05),
+    callback=_finite,
+)
 @_option("log-level", "info logs every request.", type=click.Choice(["info", "warning", "error"]))
 def command(
-    host: str, port: int, workers: int, demo: bool, trusted_proxies: str, **given: Any
+    host: str, port: int, workers: int, demo: bool, trusted_proxies: list[str], **given: Any
 ) -> None:
     """Run the service."""
     settings = Settings(**given)
@@ -65,8 +94,7 @@ def command(
         place = f"[{shown_host}]" if ":" in shown_host else shown_host
         url = f"http://{place}:{listener.getsockname()[1]}"
         click.echo(f"Tailcut is at {url}/ (API: {url}/docs), storing games in {label}")
-        proxies = trusted_proxies.replace(",", " ").split()
-        server.serve(listener, settings, workers=workers, trusted_proxies=proxies)
+        server.serve(listener, settings, workers=workers, trusted_proxies=trusted_proxies)
 
 
 def _add_demo_games(store: Store) -> None:

@@ -4,14 +4,14 @@ import math
 import time
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 
 from tailcut_domain.refusal import Refusal
 from tailcut_service.live.lru import Lru
 from tailcut_service.settings import Settings
 
 _CLIENTS = 100_000
-_BURST_SECONDS = 2
+_BURST_SECONDS = 5  # At the default rate, enough to create and follow 500 games in one go.
 _HOUR = 3_600
 
 
@@ -52,6 +52,7 @@ class Quotas:
         self._registrations = _Buckets(
             hourly / _HOUR, hourly, f"An address may register {hourly} players an hour. Reuse one."
         )
+        self._creations: Counter[str] = Counter()
         self._waits: Counter[str] = Counter()
 
     def request(self, client: str) -> None:
@@ -62,20 +63,26 @@ class Quotas:
         if self._enforced:
             self._registrations.spend(address)
 
-    def new_game(self, unfinished: int) -> None:
+    def new_game(self, creator: str, unfinished: int) -> AbstractContextManager[None]:
+        """Hold this until the game is stored, so that parallel creations count each other."""
         most = self._settings.games_per_creator
-        if self._enforced and unfinished >= most:
+        if self._enforced and unfinished + self._creations[creator] >= most:
             raise OverQuota(f"You have created {most} unfinished games. Finish or cancel one.", 10)
+        return _counted(self._creations, creator)
 
-    @contextmanager
-    def waiting(self, client: str) -> Iterator[None]:
+    def waiting(self, client: str) -> AbstractContextManager[None]:
         most = self._settings.waits_per_client
         if self._enforced and self._waits[client] >= most:
             raise OverQuota(f"You have {most} open streams and long polls. Close one.", 5)
-        self._waits[client] += 1
-        try:
-            yield
-        finally:
-            self._waits[client] -= 1
-            if not self._waits[client]:
-                del self._waits[client]
+        return _counted(self._waits, client)
+
+
+@contextmanager
+def _counted(under_way: Counter[str], client: str) -> Iterator[None]:
+    under_way[client] += 1
+    try:
+        yield
+    finally:
+        under_way[client] -= 1
+        if not under_way[client]:
+            del under_way[client]

@@ -35,6 +35,7 @@ class Writer:
             raise Unavailable("The write queue is full.")
         stored: asyncio.Future[bool] = asyncio.get_running_loop().create_future()
         self._queue.append(_Queued(write, on_commit, stored))
+        metrics.QUEUE_DEPTH.set(len(self._queue) + len(self._batch))
         if self._draining is None:
             self._draining = asyncio.create_task(self._drain())
         return await stored

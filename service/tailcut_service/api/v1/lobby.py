@@ -1,6 +1,7 @@
 """Creating games and finding them."""
 
 import secrets
+from contextlib import ExitStack
 from typing import Annotated, Any
 
 from msgspec import Meta, Struct
@@ -90,7 +91,7 @@ async def create_game(call: Call, body: NewGame) -> Game:
         for seat in invited:
             if names.get(seat) is None:
                 raise invalid(f"The seat {seat!r} is not me, open, bot, bot:NAME or a player's id.")
-        service.quotas.new_game(service.agenda.unfinished_by(creator))
+        quota.enter_context(service.quotas.new_game(creator, service.agenda.unfinished_by(creator)))
         return Draft.new_game(
             game_id,
             ruleset,
@@ -104,7 +105,9 @@ async def create_game(call: Call, body: NewGame) -> Game:
             visibility=body.visibility,
         )
 
-    return await shown(call, await service.games.create(game_id, draw_up, retry))
+    with ExitStack() as quota:
+        table = await service.games.create(game_id, draw_up, retry)
+    return await shown(call, table)
 
 
 @operation("GET", "/v1/games", tag="Games")
