@@ -4,7 +4,7 @@ from typing import Annotated, Literal, TypeVar
 
 from msgspec import Meta
 
-from tailcut_domain.cards import Card, Cards, face_down
+from tailcut_domain.cards import HIDDEN, Card, Cards
 from tailcut_domain.refusal import illegal
 
 T = TypeVar("T")
@@ -21,9 +21,12 @@ def sees(viewer: Viewer, seat: int) -> bool:
 
 def as_seen_by(viewer: Viewer, hands: Hands) -> Hands:
     """One pile per seat, face down where it is not the viewer's."""
-    return tuple(
-        [hand if sees(viewer, seat) else face_down(hand) for seat, hand in enumerate(hands)]
-    )
+    if viewer == "all":
+        return hands
+    seen = [(HIDDEN,) * len(hand) for hand in hands]
+    if viewer != "spectator":
+        seen[viewer] = hands[viewer]
+    return tuple(seen)
 
 
 def put(values: tuple[T, ...], index: int, value: T) -> tuple[T, ...]:

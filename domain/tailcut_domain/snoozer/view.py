@@ -1,5 +1,6 @@
 """What each viewer may see."""
 
+from functools import lru_cache
 from typing import Annotated
 
 from msgspec import Meta, Struct
@@ -8,6 +9,7 @@ from tailcut_domain.cards import Card, Suit, face_down
 from tailcut_domain.messages import Dealt, Event, View, redact_deal
 from tailcut_domain.seats import Hands, Seat, Viewer, as_seen_by, sees
 from tailcut_domain.snoozer.events import Discarded
+from tailcut_domain.snoozer.options import SnoozerOptions
 from tailcut_domain.snoozer.scoring import side_of
 from tailcut_domain.snoozer.state import Phase, State, speaker
 from tailcut_domain.snoozer.tricks import Trick
@@ -64,11 +66,11 @@ def view(state: State, viewer: Viewer) -> SnoozerView:
         phase=state.phase,
         round=state.round,
         dealer=state.dealer if state.round else None,
-        side_of=tuple([side_of(seat, state.options) for seat in range(seats)]),
+        side_of=_sides(seats, state.options),
         hands=as_seen_by(viewer, state.hands),
         discards=as_seen_by(viewer, state.discards),
         stock_size=len(state.stock),
-        bids=[Spoken(speaker(state, place), points) for place, points in enumerate(state.bids)],
+        bids=[Spoken(seat % seats, bid) for seat, bid in enumerate(state.bids, speaker(state, 0))],
         contract=Contract(state.bidder, state.bid) if len(state.bids) == seats else None,
         trump=state.trump or None,
         trick=[Played(seat % seats, card) for seat, card in enumerate(state.trick, state.leader)],
@@ -76,6 +78,11 @@ def view(state: State, viewer: Viewer) -> SnoozerView:
         won=state.won,
         totals=state.totals,
     )
+
+
+@lru_cache(maxsize=64)
+def _sides(seats: int, options: SnoozerOptions) -> tuple[int, ...]:
+    return tuple(side_of(seat, options) for seat in range(seats))
 
 
 def redact(event: Event, viewer: Viewer) -> Event:

@@ -2,6 +2,7 @@
 
 import hmac
 from datetime import UTC, datetime, timedelta
+from functools import lru_cache
 from typing import Annotated
 
 import msgspec
@@ -47,5 +48,6 @@ def instant(moment: datetime) -> Instant:
     return moment.astimezone(UTC).isoformat(timespec="milliseconds")[:-6] + "Z"
 
 
+@lru_cache(maxsize=1024)  # Each viewer of a move asks for the same deadline.
 def later(at: Instant, seconds: float) -> Instant:
     return instant(datetime.fromisoformat(at) + timedelta(seconds=seconds))

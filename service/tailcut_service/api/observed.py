@@ -4,6 +4,7 @@ import logging
 import random
 import re
 import time
+from functools import cache
 
 from litestar.enums import ScopeType
 from litestar.types import ASGIApp, Message, Receive, Scope, Send
@@ -12,6 +13,7 @@ from tailcut_service import metrics
 from tailcut_service.logs import log, request_id
 
 _is_request_id = re.compile(rb"[A-Za-z0-9_.-]{1,64}").fullmatch
+_requests = cache(metrics.REQUESTS.labels)
 
 
 def observed(app: ASGIApp) -> ASGIApp:
@@ -46,7 +48,7 @@ def _record(scope: Scope, status: int, seconds: float) -> None:
     # Only what the server itself names is logged: a client may put anything in a URL.
     handler = scope.get("route_handler")
     operation = handler.name or "other" if handler else "other"
-    metrics.REQUESTS.labels(operation, status).inc()
+    _requests(operation, status).inc()
     if log.isEnabledFor(logging.INFO):
         fields = {
             "operation": operation,

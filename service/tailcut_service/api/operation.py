@@ -15,14 +15,12 @@ from litestar.handlers import HTTPRouteHandler
 from litestar.response.base import ASGIResponse
 from msgspec import Struct
 
-from tailcut_projections.game import Game
 from tailcut_service.api.bodies import read_json
 from tailcut_service.api.call import Call
 from tailcut_service.api.queries import Query, read_query
+from tailcut_service.api.reply import JsonReply
 
 Handler = Callable[..., Awaitable[Any]]
-
-_encode = msgspec.json.Encoder().encode
 
 
 class Nothing(Struct, forbid_unknown_fields=True):
@@ -76,11 +74,15 @@ def operation(
             await call.admit()
             if needs_token:
                 call.player  # noqa: B018 - A missing token comes before a malformed request.
-            parts = {"query": read_query(request.scope["query_string"], query_type)}
+            parts: dict[str, object] = {}
+            if (query_string := request.scope["query_string"]) or "query" in hints:
+                query = read_query(query_string, query_type)
+                parts |= {"query": query} if "query" in hints else {}
             if reads_body:
-                parts["body"] = read_json(await call.body(), decoder)
-            result = await handler(call, **{name: parts[name] for name in parts if name in hints})
-            return result if isinstance(result, ASGIResponse) else _reply(result, status)
+                body = read_json(await call.body(), decoder)
+                parts |= {"body": body} if "body" in hints else {}
+            result = await handler(call, **parts)
+            return result if isinstance(result, ASGIResponse) else JsonReply(result, status)
 
         declared = Operation(
             name=handler.__name__,
@@ -129,14 +131,3 @@ def options_routes(routes: Iterable[HTTPRouteHandler]) -> list[HTTPRouteHandler]
 def _json_part(annotation: Any) -> Any:
     choices = get_args(annotation) if ASGIResponse in get_args(annotation) else (annotation,)
     return next((kind for kind in choices if kind not in (ASGIResponse, type(None))), None)
-
-
-def _reply(result: object, status: int) -> ASGIResponse:
-    # Replies differ by viewer, so no cache may keep one.
-    headers = {"cache-control": "no-store"}
-    if isinstance(result, Game):
-        headers["etag"] = f'"{result.version}"'
-        if status == 201:
-            headers["location"] = f"/v1/games/{result.id}"
-    body = b"" if result is None else _encode(result)
-    return ASGIResponse(body=body, status_code=status, headers=headers)

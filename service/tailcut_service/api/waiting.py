@@ -1,6 +1,5 @@
 """Long polls."""
 
-import time
 from collections.abc import Awaitable, Callable
 from typing import TypeVar
 
@@ -20,12 +19,11 @@ async def hold(
     seen = await look()
     if not seconds or enough(seen):
         return seen
-    until = time.monotonic() + seconds
     with call.listening(subject, "long_poll") as bell:
+        bell.set_alarm(seconds)
         while True:
             seen = await look()  # The first time, for news that came before the bell was hung.
-            left = until - time.monotonic()
-            if enough(seen) or left <= 0 or bell.closed:
+            if enough(seen) or bell.overdue or bell.closed:
                 return seen
-            await bell.wait(left)
+            await bell.wait()
             await call.check_token()

@@ -2,10 +2,9 @@
 
 from collections.abc import Iterable
 
-from tailcut_domain.table.state import Table, is_bot
+from tailcut_domain.table.state import is_bot
 from tailcut_projections.game import Names, bot_name
 from tailcut_service.live.lane import Lane
-from tailcut_service.live.lru import Lru
 from tailcut_service.store.players import Account, Players
 
 _SIZE = 50_000
@@ -16,45 +15,33 @@ class Roster:
         self._players = players
         self._lane = lane
         self._revision = -1
-        self._by_token: Lru[str, Account] = Lru(_SIZE)
-        self._by_id: Lru[str, Account] = Lru(_SIZE)
+        self._accounts: dict[str, Account] = {}
+        self._names: dict[str, str | None] = {}
 
     def note_revision(self, revision: int) -> None:
-        """Forget everything once any process has changed a name or a token."""
-        if revision != self._revision:
+        """Forget everything once any process has changed a name or a token, or when full."""
+        if revision != self._revision or max(len(self._accounts), len(self._names)) > _SIZE:
             self._revision = revision
-            # New caches, so that a look-up which began earlier fills the discarded ones.
-            self._by_token, self._by_id = Lru(_SIZE), Lru(_SIZE)
+            # New dicts, so that a look-up which began earlier fills the discarded ones.
+            self._accounts, self._names = {}, {}
 
     def remembered(self, token_hash: str) -> Account | None:
-        return self._by_token.get(token_hash)
+        return self._accounts.get(token_hash)
 
     async def by_token(self, token_hash: str) -> Account | None:
-        cache = self._by_token
-        account = cache.get(token_hash)
-        if account is None and (
-            account := await self._lane.run(self._players.by_token, token_hash)
-        ):
-            cache.put(token_hash, account)
-        return account
+        accounts = self._accounts
+        if token_hash not in accounts:
+            if (account := await self._lane.run(self._players.by_token, token_hash)) is None:
+                return None
+            accounts[token_hash] = account
+        return accounts[token_hash]
 
     async def names(self, player_ids: Iterable[str | None]) -> Names:
-        """The names of those who exist. An erased player's is None."""
-        cache = self._by_id
-        names: dict[str, str | None] = {}
-        missing = set()
-        for player in filter(None, player_ids):
-            if account := cache.get(player):
-                names[player] = account.name
-            elif is_bot(player):
-                names[player] = bot_name(player)
-            else:
-                missing.add(player)
-        if missing:
-            for account in await self._lane.run(self._players.by_ids, missing):
-                cache.put(account.id, account)
-                names[account.id] = account.name
+        """Names that include those of these players, as far as they exist."""
+        names = self._names
+        if missing := {player for player in player_ids if player and player not in names}:
+            names |= {player: bot_name(player) for player in missing if is_bot(player)}
+            if people := [player for player in missing if not is_bot(player)]:
+                found = await self._lane.run(self._players.by_ids, people)
+                names |= {account.id: account.name for account in found}
         return names
-
-    async def names_at(self, table: Table) -> Names:
-        return await self.names([chair.player for chair in table.chairs])

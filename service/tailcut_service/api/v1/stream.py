@@ -59,22 +59,24 @@ class _Stream(ASGIResponse):
             await send({"type": "http.response.body", "body": b"", "more_body": False})
 
     async def _follow(self, bell: Bell, send: Send) -> None:
-        async def write(chunk: bytes) -> None:
-            await send({"type": "http.response.body", "body": chunk, "more_body": True})
-
-        await write(_OPENING)
+        heartbeat = self._call.service.settings.heartbeat_seconds
+        bell.set_alarm(heartbeat)
+        await send({"type": "http.response.body", "body": _OPENING, "more_body": True})
         while not bell.closed:
-            patience = self._call.service.settings.heartbeat_seconds
             try:
                 chunk, state = await self._news()
             except StoreError:
-                chunk, state, patience = b"", "current", _RETRY_SECONDS
+                chunk, state = _HEARTBEAT, "current"
+                bell.set_alarm(_RETRY_SECONDS)
+            if bell.overdue:
+                chunk = chunk or _HEARTBEAT
+                bell.set_alarm(heartbeat)
             if chunk:
-                await write(chunk)
+                await send({"type": "http.response.body", "body": chunk, "more_body": True})
             if state == "ended":
                 return
-            if state == "current" and not await bell.wait(patience):
-                await write(_HEARTBEAT)
+            if state == "current":
+                await bell.wait()
 
     async def _news(self) -> tuple[bytes, Literal["behind", "current", "ended"]]:
         call, only, service = self._call, self._query.only, self._call.service

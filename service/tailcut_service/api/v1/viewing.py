@@ -29,5 +29,5 @@ def viewer_of(call: Call, table: Table, name: str | None = None) -> Viewer:
 
 async def shown(call: Call, table: Table, viewer: Viewer | None = None) -> Game:
     """The game through the viewer's eyes, which are the caller's own unless given."""
-    names = await call.service.roster.names_at(table)
+    names = await call.service.roster.names([chair.player for chair in table.chairs])
     return game_for(table, viewer_of(call, table) if viewer is None else viewer, names)
