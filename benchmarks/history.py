@@ -35,7 +35,10 @@ LISTS = [
     "/v1/games?ruleset=snoozer&status=playing",
     "/v1/games?seats=10",
     "/v1/games?ruleset=dragons_tail&seats=5&since=2026-03-01&until=2026-04-01",
+    "/v1/games?ruleset=snoozer&seats=4&status=waiting",
+    "/v1/games?ruleset=snoozer&status=finished",
     "/v1/games?player=ADA",
+    "/v1/games?player=ADA&status=playing",
     "/v1/games?winner=ADA&player=BEN",
     "/v1/games?winner=bot:heuristic&player=RARE",
 ]

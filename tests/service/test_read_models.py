@@ -6,11 +6,13 @@ import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from itertools import product
 
 import pytest
 
 from tailcut_service.readmodels.editions import editions, read
 from tailcut_service.readmodels.game_index import GAME_INDEX
+from tailcut_service.readmodels.game_search import Search, find_games
 from tailcut_service.readmodels.models import READ_MODELS
 from tailcut_service.readmodels.projector import Projector
 from tailcut_service.readmodels.statistics import STATISTICS
@@ -18,7 +20,6 @@ from tailcut_service.readmodels.sweeper import Sweeper
 from tailcut_service.store.errors import StoreError
 from tailcut_service.store.store import Store
 from tests.projections.games import REGISTRY, eventful
-from tests.servers import tailcut
 from tests.service.archives import run, store_games
 from tests.service.past import counted, store_past
 from tests.service.recount import Recount
@@ -89,19 +90,19 @@ def test_figures_survive_a_kill_two_servers_and_rebuilds_during_play(database, s
         playing = [pool.submit(play_and_look, *pair) for pair in (servers, servers[::-1])]
         try:
             kill_during(database, "rebuild")
-            done = tailcut("rebuild", "--database", database)
+            done = run("rebuild", "--database", database)
         finally:
             enough.set()
         for player in playing:
             player.result()
-    assert (done.returncode, done.stderr) == (0, "")
+    assert (done.exit_code, done.stderr) == (0, "")
     Recount(servers[0].spectator).check_all()
     assert not any('"error"' in server.output().lower() for server in servers)
 
 
 def test_rival_projectors_with_any_page_size_give_the_same_rows_as_a_rebuild(store, database):
     for model in READ_MODELS:
-        rivals = [Projector(store, replace(model, page=page)) for page in (3, 7, 10)]
+        rivals = [Projector(store, replace(model, page=page)) for page in (11, 16, 30)]
         with ThreadPoolExecutor() as pool:
             list(pool.map(Projector.catch_up, rivals))
     before = [contents(store, model) for model in READ_MODELS]
@@ -179,3 +180,31 @@ def test_rebuild_needs_a_database(tmp_path):
     done = run("rebuild", "--database", tmp_path / "missing.db")
     assert done.exit_code == 1
     assert "There is no database" in done.stderr
+
+
+def test_every_way_through_the_index_finds_what_a_sieve_would(store):
+    Projector(store, GAME_INDEX).catch_up()
+    everything = find_games(store.database, Search(), None, 1000)
+    choices = {
+        "status": ["playing", "finished", "cancelled"],
+        "ruleset": ["snoozer"],
+        "seats": [4],
+        "player": ["p_ada", "bot:heuristic"],
+        "winner": ["p_bo", "bot:heuristic"],
+    }
+    for values in product(*([None, *some] for some in choices.values())):
+        search = Search(**dict(zip(choices, values, strict=True)))
+        expected = [
+            (age, game)
+            for age, game in everything
+            if search.status in (None, game.status)
+            and search.ruleset in (None, game.ruleset)
+            and search.seats in (None, len(game.seats))
+            and search.player in (None, *(seat.player for seat in game.seats))
+            and search.winner in (None, *winners(game))
+        ]
+        assert find_games(store.database, search, None, 1000) == expected, search
+
+
+def winners(game):
+    return [game.seats[seat].player for seat in game.outcome.winners] if game.outcome else []

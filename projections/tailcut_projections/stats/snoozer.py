@@ -82,5 +82,6 @@ ROUNDS = Subject(
         ("month", "day", "seats", "teams", "full_deal", "bots"),
         ("player", "seats", "teams", "full_deal", "bots"),
         ("bid", "trump", "position", "seats", "teams", "full_deal", "bots"),
+        ("month", "bid", "trump", "position", "seats", "teams", "full_deal", "bots"),
     ),
 )

@@ -33,7 +33,11 @@ class FactTables:
     def layouts(self) -> dict[str, Layout]:
         indexes = ["ended_at"]
         if "player" in self.types:
-            indexes.append("player, place, number" + ", side" * self.subject.has_opponents)
+            # It holds all that a figure can need, since one player's facts lie far apart.
+            needed = ["player", "place", "number", "ended_at", "bots"]
+            needed += [it.column for it in (*self.subject.groupings, *self.subject.measures)]
+            needed += ["side"] if self.subject.has_opponents else []
+            indexes.append(", ".join(dict.fromkeys(needed)))
         layouts = {self.subject.name: Layout(self.types, ("place", "number"), tuple(indexes))}
         for name, key in self.rollups.items():
             columns = {column: self.types[column] for column in key} | dict.fromkeys(self.sums, int)

@@ -34,12 +34,12 @@ def figures(sql: Sql, edition: Edition, question: Question, after: Row | None, l
         sums = [f"SUM({column})" for column in tables.sums]
     else:
         sums = ["COUNT(*)", *(f"SUM({measure.column})" for measure in subject.measures)]
-    where, parameters = _where(edition, question, conditions)
+    selection, parameters = _selection(edition, table, conditions, question.opponent)
     if after:
-        where += f" AND ({groups}) > ({marks(after)})"
+        selection += f" AND ({groups}) > ({marks(after)})"
     rows = sql.run(
-        f"SELECT {', '.join([*question.group_by, *sums])} FROM {edition.table(table)} AS f "
-        f"WHERE {where} {groups and f'GROUP BY {groups} ORDER BY {groups}'} LIMIT ?",
+        f"SELECT {', '.join([*question.group_by, *sums])} {selection} "
+        f"{groups and f'GROUP BY {groups} ORDER BY {groups}'} LIMIT ?",
         [*parameters, *(after or ()), limit],
     )
     width, found = len(question.group_by), []
@@ -53,12 +53,13 @@ def figures(sql: Sql, edition: Edition, question: Question, after: Row | None, l
 def facts(sql: Sql, edition: Edition, question: Question, after: Row | None, limit: int) -> Found:
     """The facts themselves, the latest in the log first."""
     subject, names = question.subject, list(question.subject.columns)
-    where, parameters = _where(edition, question, question.conditions)
+    conditions = _by_time(question.conditions)
+    selection, parameters = _selection(edition, subject.name, conditions, question.opponent)
     if after:
-        where += " AND (place, number) < (?, ?)"
+        selection += " AND (place, number) < (?, ?)"
     rows = sql.run(
-        f"SELECT {', '.join(names)}, place, number FROM {edition.table(subject.name)} AS f "
-        f"WHERE {where} ORDER BY place DESC, number DESC LIMIT ?",
+        f"SELECT {', '.join(names)}, place, number {selection} "
+        "ORDER BY place DESC, number DESC LIMIT ?",
         [*parameters, *(after or ()), limit],
     )
     return [(row[-2:], tables_of(subject).from_columns(names, row)) for row in rows]
@@ -73,7 +74,7 @@ def _source(
             conditions = [_by_period(condition, columns) for condition in question.conditions]
             if {*question.group_by, *(column for column, _, _ in conditions)} <= set(columns):
                 return table, conditions
-    return question.subject.name, question.conditions
+    return question.subject.name, _by_time(question.conditions)
 
 
 def _by_period(condition: Condition, columns: Collection[str]) -> Condition:
@@ -85,16 +86,27 @@ def _by_period(condition: Condition, columns: Collection[str]) -> Condition:
     return condition
 
 
-def _where(
-    edition: Edition, question: Question, conditions: Sequence[Condition]
+def _by_time(conditions: Sequence[Condition]) -> list[Condition]:
+    """A day or a month is also a range of times, for which the facts have an index."""
+    ranges: list[Condition] = []
+    for period in (value for column, _, value in conditions if column in _STARTS):
+        ranges += [("ended_at", ">", period), ("ended_at", "<", f"{period}~")]
+    return [*conditions, *ranges]
+
+
+def _selection(
+    edition: Edition, table: str, conditions: Sequence[Condition], opponent: str | None
 ) -> tuple[str, list[object]]:
+    """The FROM and WHERE clauses, with their parameters."""
+    source = edition.table(table)
     tests = [f"{column} {comparison} ?" for column, comparison, _ in conditions]
     parameters = [to_column(value) for _, _, value in conditions]
-    if question.opponent is not None:
-        # Not a join, which would count a fact once for each seat that a bot holds against it.
-        tests.append(
-            f"EXISTS (SELECT 1 FROM {edition.table(question.subject.name)} AS o "
-            "WHERE o.player = ? AND o.place = f.place AND o.side <> f.side)"
+    if opponent is not None:
+        # One row for each of the opponent's games, in which a bot may be on several sides.
+        source = (
+            "(SELECT place AS met, MIN(side) AS first_side, MAX(side) AS last_side "
+            f"FROM {source} WHERE player = ? GROUP BY place) AS meetings CROSS JOIN {source}"
         )
-        parameters.append(question.opponent)
-    return " AND ".join(tests) or "TRUE", parameters
+        tests.append("place = met AND (side <> first_side OR side <> last_side)")
+        parameters.insert(0, opponent)
+    return f"FROM {source} WHERE {' AND '.join(tests) or 'TRUE'}", parameters

@@ -34,6 +34,8 @@ _TABLES = {
         indexes=(
             "created_at, place",
             "status, created_at, place",
+            "ruleset, created_at, place",
+            "seats, created_at, place",
             "ruleset, seats, created_at, place",
         ),
     ),

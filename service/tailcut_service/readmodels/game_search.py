@@ -3,6 +3,7 @@
 import msgspec
 from msgspec import Struct
 
+from tailcut_domain.table.state import is_bot
 from tailcut_projections.summary import GameSummary
 from tailcut_service.readmodels.editions import Edition, read
 from tailcut_service.readmodels.game_index import GAME_INDEX
@@ -37,19 +38,22 @@ def _search(
     sql: Sql, edition: Edition, search: Search, before: Age | None, limit: int
 ) -> list[Row]:
     games, players = edition.table("games"), edition.table("game_players")
-    # A search for a person walks that person's games, however many others there are.
-    person = search.winner or search.player
+    # The search walks whichever games are likely to be fewest: the unfinished ones, or else one
+    # person's. An expression in place of a bare column keeps SQLite from choosing another index.
+    unfinished = search.status in ("waiting", "playing")
+    people = sorted(filter(None, (search.winner, search.player)), key=is_bot)
+    person = people[0] if people and not unfinished else None
     source = f"{players} AS o CROSS JOIN {games} AS g" if person else f"{games} AS g"
     order = "o" if person else "g"
     member = f"EXISTS (SELECT 1 FROM {players} AS p WHERE p.place = g.place AND p.player = ?"
     conditions = {
         f"(g.visibility = 'public' OR {member}))": search.caller or "",
-        "g.place = o.place AND o.seated = 1 AND o.player = ?": person,
-        "o.won = ?": search.winner and 1,
-        f"{member} AND p.seated = 1)": search.winner and search.player,
-        "g.ruleset = ?": search.ruleset,
+        "g.place = o.place AND o.player = ?": person,
+        f"{member} AND p.seated = 1)": search.player,
+        f"{member} AND p.won = 1)": search.winner,
+        "g.ruleset || '' = ?" if unfinished else "g.ruleset = ?": search.ruleset,
+        "g.seats + 0 = ?" if unfinished else "g.seats = ?": search.seats,
         "g.status = ?": search.status,
-        "g.seats = ?": search.seats,
         f"{order}.created_at >= ?": search.since,
         f"{order}.created_at < ?": search.until,
     }

@@ -40,6 +40,7 @@ class Projector:
         found = list(editions(self.database, self.model))
         new = Edition(self.model.series, found[0].number + 1 if found else 1)
         self._create(new, beside=found[:1])
+        brief_planner(self.database, ["stored_events"])
         self._fill(new, on_progress)
         brief_planner(self.database, map(new.table, self.model.tables))
         while found and not self._replace(found[0], self._fill(new, on_progress)):

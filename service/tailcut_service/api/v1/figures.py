@@ -29,7 +29,7 @@ from tailcut_service.store.database import Row, Sql
 T = TypeVar("T")
 Finder = Callable[[Sql, Edition, Question, Row | None, int], Found]
 
-_CSV_ROWS = 500
+_CSV_ROWS = 1000
 _KEY_TYPES = {int: Position, str: Key}
 
 
@@ -66,15 +66,15 @@ async def _list(
                 item["name"] = names.get(item["player"])
         return found
 
-    async def following(found: Found) -> AsyncIterator[spreadsheet.Items]:
+    async def pages(found: Found) -> AsyncIterator[spreadsheet.Items]:
+        yield [item for _, item in found]
         while len(found) == _CSV_ROWS:
             found = await find(found[-1][0], _CSV_ROWS)
             yield [item for _, item in found]
 
     if query.format == "csv":
-        first = await find(None, _CSV_ROWS)
-        items = [item for _, item in first]
-        return spreadsheet.csv_reply(question.subject.name, columns, items, following(first))
+        first = await find(None, _CSV_ROWS)  # Before the reply begins, so that it can be a 503.
+        return spreadsheet.csv_reply(question.subject.name, columns, pages(first))
     types = tables_of(question.subject).types
     shape = tuple.__class_getitem__(tuple(_KEY_TYPES[types[column]] for column in key))
     found = await find(read_cursor(query.cursor, shape), query.limit + 1)

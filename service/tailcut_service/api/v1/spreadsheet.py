@@ -1,5 +1,6 @@
 """Tables as CSV that is safe to open in a spreadsheet."""
 
+import asyncio
 import csv
 import io
 import re
@@ -10,20 +11,24 @@ from litestar.response.streaming import ASGIStreamingResponse
 Items = Sequence[Mapping[str, object]]
 
 MEDIA_TYPE = "text/csv"
+_ROWS_AT_ONCE = 100
 
 # Some spreadsheets start a cell at a semicolon, skip blanks, or take full-width signs for plain.
 _FORMULA = re.compile(r"(?:^|(?<=;))(?=[\s\"]*[-=+@\uff0d\uff1d\uff0b\uff20])")
 
 
 def csv_reply(
-    name: str, columns: Sequence[str], first: Items, rest: AsyncIterator[Items]
+    name: str, columns: Sequence[str], pages: AsyncIterator[Items]
 ) -> ASGIStreamingResponse:
-    """A failure in `rest` breaks the transfer off, so part of a table never passes for all."""
+    """A failure on the way breaks the transfer off, so part of a table never passes for all."""
 
     async def chunks() -> AsyncIterator[bytes]:
-        yield _lines([columns]) + _lines([item[column] for column in columns] for item in first)
-        async for items in rest:
-            yield _lines([item[column] for column in columns] for item in items)
+        yield _lines([columns])
+        async for items in pages:
+            for start in range(0, len(items), _ROWS_AT_ONCE):
+                some = items[start : start + _ROWS_AT_ONCE]
+                yield _lines([item[column] for column in columns] for item in some)
+                await asyncio.sleep(0)  # Moves may be waiting.
 
     headers = {
         "cache-control": "no-store",
