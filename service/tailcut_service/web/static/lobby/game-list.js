@@ -24,27 +24,30 @@ function row(game) {
   const humans = [...players.keys()].filter((seat) => players[seat] && !isBot(players[seat]));
   const company = [...humans.map(people.name), ...(bots ? [count(bots, "bot")] : [])];
   const [state, verb] = standing(game, you, people);
-  return h(
+  return gameRow({
+    ruleset: game.ruleset,
+    href: links.game(game.id),
+    title: [
+      rulesets.get(game.ruleset).title,
+      company.length > 0 && h("span", " · ", listed(company)),
+    ],
+    detail: [state, ` · ${ago(game.ended_at ?? game.created_at, serverNow())}`],
+    verb,
+  });
+}
+
+export const gameRow = ({ ruleset, href, title, detail, verb }) =>
+  h(
     "li",
-    { key: game.id },
+    { key: href },
     h(
       "a",
-      { href: links.game(game.id) },
-      h("span.emblem", { "data-ruleset": game.ruleset }),
-      h(
-        "span.summary",
-        h(
-          "strong",
-          rulesets.get(game.ruleset).title,
-          company.length > 0 && " · ",
-          h("span", listed(company)),
-        ),
-        h("small", state, ` · ${ago(game.ended_at ?? game.created_at, serverNow())}`),
-      ),
+      { href },
+      h("span.emblem", { "data-ruleset": ruleset }),
+      h("span.summary", h("strong", title), h("small", detail)),
       h("span.verb", verb),
     ),
   );
-}
 
 function standing(game, you, people) {
   if (game.status === "cancelled") return ["Called off", "Open"];

@@ -1,1 +1,94 @@
-export async function factsPage() {}
+// The games behind a figure.
+
+import { Problem, get } from "../api/client.js";
+import { SUIT_NAMES } from "../cards/suits.js";
+import { rulesets } from "../games/index.js";
+import { gameRow } from "../lobby/game-list.js";
+import { paged } from "../lobby/paged.js";
+import { playerName } from "../table/people.js";
+import { empty } from "../ui/controls.js";
+import { h } from "../ui/dom.js";
+import { links } from "../ui/links.js";
+import { count, day, spelledOut } from "../ui/words.js";
+
+// Per route of the statistics, a fact as a row of a list.
+const SUBJECTS = new Map([
+  [
+    "snoozer",
+    (fact) => ({
+      ruleset: "snoozer",
+      href: links.game(fact.game, { at: fact.version }),
+      title: [
+        h("bdi", playerName(fact.name)),
+        ` ${fact.made ? "made" : "missed"} ${fact.bid} in ${SUIT_NAMES[fact.trump]}`,
+      ],
+      detail: `Took ${count(fact.points_won, "point")} in round ${fact.round}`,
+    }),
+  ],
+  [
+    "dragons_tail",
+    (fact) => ({
+      ruleset: "dragons_tail",
+      title: `${fact.dragons_won ? "Dragons" : "Peasants"} won in ${count(fact.turns, "turn")}`,
+      detail: `${count(fact.dragons, "Dragon")} among ${fact.seats} · ${count(fact.cuts, "cut")}`,
+    }),
+  ],
+  [
+    "results",
+    (fact) => ({
+      ruleset: fact.ruleset,
+      title: [
+        h("bdi", playerName(fact.name)),
+        fact.won ? " won" : " lost",
+        fact.role && ` as a ${spelledOut(fact.role)}`,
+      ],
+      detail: `${rulesets.get(fact.ruleset)?.title ?? fact.ruleset}, ${count(fact.seats, "seat")}`,
+    }),
+  ],
+]);
+
+export async function factsPage({ id, query, signal, show }) {
+  const describe = SUBJECTS.get(id);
+  if (!describe) {
+    throw new Problem(404, {
+      code: "not_found",
+      detail: "There are no such statistics. Check the link.",
+    });
+  }
+  const filters = await Promise.all(Object.entries(query).map((it) => filterBadge(...it, signal)));
+  const row = (fact) => {
+    const { detail, ...rest } = describe(fact);
+    return gameRow({
+      href: links.game(fact.game),
+      ...rest,
+      detail: `${detail} · ${day(fact.ended_at)}`,
+      verb: "Replay",
+    });
+  };
+  await paged(`/stats/${id}/facts`, query, signal, (facts, more) =>
+    show(
+      "The games behind a figure",
+      h(
+        "div.page.narrow",
+        h("h1", "The games behind the figure"),
+        h("div.filters", filters),
+        h(
+          "div.panel",
+          facts.length
+            ? h("ul.game-list", facts.map(row))
+            : empty("No finished game matches. Go back and pick another figure."),
+          more,
+        ),
+      ),
+    ),
+  );
+}
+
+async function filterBadge(name, value, signal) {
+  const badge = (text) => h("span.badge", `${spelledOut(name)}: `, h("bdi", text));
+  if (name === "player" || name === "opponent") {
+    return badge(playerName((await get(`/players/${encodeURIComponent(value)}`, {}, signal)).name));
+  }
+  if (name === "since") return badge(day(value));
+  return badge(rulesets.get(value)?.title ?? { true: "yes", false: "no" }[value] ?? value);
+}

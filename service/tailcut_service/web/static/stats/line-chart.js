@@ -35,7 +35,7 @@ export function lineChart({ title, step, lines, at, first = 0 }) {
         h(`path.series-${series}`, { d: "M0 2H20" }),
       ),
       h("span", label),
-      h("b", number(Math.round(values[Math.min(at ?? steps, steps)]))),
+      at !== undefined && h("b", number(values[at])),
     );
   return h(
     "figure.line-chart",
@@ -47,7 +47,7 @@ export function lineChart({ title, step, lines, at, first = 0 }) {
         "svg",
         { viewBox: "0 0 100 100", preserveAspectRatio: "none" },
         ticks.map((tick) => h("path.rule", { d: `M0 ${y(tick)}H100` })),
-        at !== undefined && h("path.now", { d: `M${x(Math.min(at, steps))} 0V100` }),
+        at !== undefined && h("path.now", { d: `M${x(at)} 0V100` }),
         lines.map(trace),
       ),
     ),

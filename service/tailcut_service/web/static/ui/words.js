@@ -10,6 +10,7 @@ const UNITS = [
 export const count = (n, noun) => `${n.toLocaleString("en")} ${noun}${n === 1 ? "" : "s"}`;
 export const percent = (rate) => `${Math.round(rate * 100)}%`;
 export const number = (n) => String(n).replace("-", "−");
+export const decimal = (n) => number(n.toFixed(1));
 export const signed = (n) => (n > 0 ? `+${n}` : number(n));
 export const day = (instant) => new Date(instant).toLocaleDateString("en", { dateStyle: "medium" });
 

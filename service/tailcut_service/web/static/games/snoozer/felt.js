@@ -46,30 +46,27 @@ function sorted(cards, trump) {
   return cards.toSorted((a, b) => place(a) - place(b));
 }
 
-function tags({ game: { view, you } }, seat) {
+function tags({ game: { view, you, options } }, seat) {
   const partner = seat !== you && view.side_of[seat] === view.side_of[you];
   const spoken = !view.trump && view.bids.find((bid) => bid.seat === seat);
   const bid = view.contract?.bidder === seat ? view.contract.bid : spoken?.points;
   return [
+    !options.teams && tag("plain", h("span.unseen", "Score "), total(view, view.side_of[seat])),
     partner && tag("plain", "Partner"),
     view.dealer === seat && tag("plain", "Dealer"),
     bid ? tag("gold", `Bid ${bid}`) : spoken && tag("plain", "Pass"),
   ];
 }
 
+/** A side's score, and the points that it has taken in a round that is not scored yet. */
+function total(view, side) {
+  const pending = !["new_round", "over"].includes(view.phase) && view.won[side] > 0;
+  return [number(view.totals[side]), pending && h("small", ` ${view.won[side]} taken`)];
+}
+
 function standing(scene) {
   const { view, options } = scene.game;
-  const scored = ["new_round", "over"].includes(view.phase);
-  const score = ({ label }, side) =>
-    h(
-      "div.total",
-      h("dt", label),
-      h(
-        "dd",
-        number(view.totals[side]),
-        !scored && view.won[side] > 0 && h("small", ` ${view.won[side]} taken`),
-      ),
-    );
+  const score = ({ label }, side) => h("div", h("dt", label), h("dd", total(view, side)));
   const { trump, contract } = view;
   return h(
     "div.standing",
@@ -83,11 +80,7 @@ function standing(scene) {
         h("dd", trump ? [h("span.token", suitSign(trump)), spelledOut(SUIT_NAMES[trump])] : "–"),
       ),
     ),
-    h(
-      "dl.totals",
-      { "aria-label": `Scores, playing to ${options.target}` },
-      sides(scene).map(score),
-    ),
+    options.teams && h("dl.totals", sides(scene).map(score)),
   );
 }
 

@@ -1,0 +1,40 @@
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+pytest.register_assert_rewrite("tests.browser.visitor")
+
+from tests.browser.visitor import DESKTOP, PATIENCE_MS, Visitor  # noqa: E402
+from tests.programs import require_program  # noqa: E402
+
+OFFLINE = [
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-quic",
+    "--disable-sync",
+]
+
+
+# Playwright runs an event loop in this thread, which must be gone before other tests start theirs.
+@pytest.fixture(scope="module")
+def chromium():
+    program = require_program("chromium", "chromium")
+    expect.set_options(timeout=PATIENCE_MS)
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program, args=OFFLINE)
+
+
+@pytest.fixture
+def visit(chromium):
+    """Opens a page in a browser profile of its own. An error in its console fails the test."""
+    visitors = []
+
+    def open_page(server, address="/", *, player=None, pace=0, screen=DESKTOP):
+        context = chromium.new_context(viewport=screen, reduced_motion="reduce")
+        visitors.append(Visitor(context, server, player, pace))
+        return visitors[-1].go(address)
+
+    yield open_page
+    errors = [error for visitor in visitors for error in visitor.errors]
+    for visitor in visitors:
+        visitor.page.context.close()
+    assert errors == []

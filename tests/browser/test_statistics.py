@@ -1,0 +1,72 @@
+"""Leaderboards, figures and players' pages."""
+
+import pytest
+from playwright.sync_api import expect
+
+from tailcut_service.demo import fill_demo
+from tailcut_service.store.store import Store
+from tests.browser.visitor import HOSTILE, PHONE
+from tests.servers import Server
+
+
+@pytest.fixture(scope="module")
+def played(new_database):
+    database = new_database("sqlite")
+    with Store(database) as store:
+        fill_demo(store, games=12)
+    with Server(database) as server:
+        yield server
+
+
+def percent(rate):
+    return f"{int(rate * 100 + 0.5)}%"
+
+
+def rows_of(region):
+    return region.locator("tbody tr")
+
+
+def test_each_figure_has_its_interval_and_size_and_leads_to_its_games(played, visit):
+    reader = visit(played, "/stats")
+    for title, subject, group, rate, size in [
+        ("Dragon wins by table size", "dragons_tail", "seats", "dragon_win_rate", "games"),
+        ("Snoozer: bids made", "snoozer", "bid", "made_rate", "rounds"),
+    ]:
+        items = played.spectator.items(f"/v1/stats/{subject}", group_by=group)
+        rows = rows_of(reader.region(title))
+        expect(rows.get_by_role("rowheader")).to_have_text([str(it[group]) for it in items])
+        expect(rows.locator("b")).to_have_text([percent(it[rate]) for it in items])
+        expect(rows.get_by_role("link")).to_have_text(
+            [f"{it[size]} {size.title()}" for it in items]
+        )
+        low, high = percent(items[0][f"{rate}_low"]), percent(items[0][f"{rate}_high"])
+        expect(rows.first.get_by_role("img")).to_have_accessible_name(
+            f"95% interval {low} to {high}"
+        )
+
+    rows.first.get_by_role("link").click()
+    replays = reader.page.get_by_role("link", name="Replay")
+    expect(replays).to_have_count(items[0]["rounds"])
+    replays.first.click()
+    expect(reader.page.locator(".centre-notice p")).to_contain_text(f" {items[0]['bid']}")
+
+
+def test_the_leaderboard_leads_to_a_players_rating_history(played, visit):
+    player = played.register(HOSTILE)
+    for _ in range(3):
+        player.play_out(player.create("dragons_tail", ["me", "bot"], options={"max_turns": 2}))
+    board = player.items("/v1/leaderboard", ruleset="dragons_tail")
+    reader = visit(played, "/stats", screen=PHONE)
+    names = reader.region("Dragon\u2019s Tail leaderboard").locator("a.player")
+    expect(names).to_have_text([standing["name"] for standing in board])
+    assert reader.fits_screen()
+
+    names.filter(has_text=HOSTILE).click()
+    expect(reader.page.get_by_role("heading", level=1)).to_have_text(HOSTILE)
+    rating = next(it["rating"] for it in board if it["player"] == player.id)
+    record = reader.region("Dragon\u2019s Tail")
+    expect(record).to_contain_text(f"{rating:.1f}provisional".replace("-", "\u2212"))
+    assert len(record.locator("polyline").get_attribute("points").split()) == 3
+    expect(reader.region("Latest games").get_by_role("link")).to_have_count(3)
+    assert reader.page.locator("main img").count() == 0
+    assert reader.fits_screen()
