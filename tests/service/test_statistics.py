@@ -161,6 +161,7 @@ def test_spellings(recount):
         ("stats/snoozer?day=2026-02-30", "2026-12-25"),
         ("stats/snoozer?day=20260201", "2026-12-25"),
         ("stats/snoozer?month=2026-13", "2026-12"),
+        ("stats/snoozer?trump=stars", "suit"),
         ("stats/snoozer?bid=37", "1 to 36"),
         ("stats/results?ruleset=chess", "snoozer, dragons_tail"),
         ("stats/results?format=xml", "csv, json"),

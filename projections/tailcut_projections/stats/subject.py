@@ -11,7 +11,6 @@ from typing import Annotated, Any
 import msgspec
 from msgspec import Meta, Struct
 
-from tailcut_domain.refusal import invalid
 from tailcut_domain.table.records import Instant
 from tailcut_projections.game import GameId
 from tailcut_projections.stats.finished import FinishedGame
@@ -35,7 +34,7 @@ class Grouping:
     accepts: Any = None
     """The filter's type, if that is narrower than the column's."""
     read: Callable[[Any], object] = lambda given: given
-    """From the filter's value to the column's."""
+    """From the filter's value to the column's. A ValueError says how to write it."""
     ranged: bool = False
     """Whether there are also filters that end in `_min` and `_max`."""
 
@@ -48,12 +47,12 @@ def _read_day(given: str) -> str:
     with suppress(ValueError):
         if date.fromisoformat(given).isoformat() == given:
             return given
-    raise invalid("Write day as 2026-12-25.")
+    raise ValueError("write a date as 2026-12-25")
 
 
 def _read_month(given: str) -> str:
     if not re.fullmatch(_MONTH, given):
-        raise invalid("Write month as 2026-12.")
+        raise ValueError("write a month as 2026-12")
     return given
 
 

@@ -81,7 +81,7 @@ def leaderboard(
     while len(found) < limit and (rows := _best(sql, edition, ruleset, provisional, below, limit)):
         # Not a join: on PostgreSQL the two tables' collations differ, so it could use no index.
         players = [row[1] for row in rows]
-        names = dict(
+        names: dict[str, str | None] = dict(
             sql.run(f"SELECT id, name FROM players WHERE id IN ({marks(players)})", players)
         )
         for rating, player, games, wins, mu, sigma in rows:

@@ -7,7 +7,7 @@ import msgspec
 from msgspec import UNSET, Meta, Struct, UnsetType, inspect
 
 from tailcut_domain.refusal import invalid
-from tailcut_projections.stats.subject import AnyPlayer, Subject
+from tailcut_projections.stats.subject import AnyPlayer, Grouping, Subject
 from tailcut_service.api.paging import Paged
 from tailcut_service.api.queries import Moment, read_moment
 from tailcut_service.api.v1.lobby import RulesetName
@@ -55,7 +55,7 @@ def read_question(subject: Subject, query: StatsQuery) -> Question:
     for grouping in subject.groupings:
         for ending, comparison in tests.items():
             if (name := grouping.column + ending) in given:
-                conditions.append((grouping.column, comparison, grouping.read(given[name])))
+                conditions.append((grouping.column, comparison, _read(grouping, name, given[name])))
     group_by = _read_group_by(subject, given.get("group_by", ""))
     return Question(subject, conditions, given.get("opponent"), group_by)
 
@@ -87,6 +87,13 @@ def with_name(columns: Mapping[str, Any]) -> dict[str, Any]:
 def _wire_type(subject: Subject, kind: str, fields: list[Any], about: str | None) -> type[Struct]:
     name = subject.name.title().replace("_", "") + kind
     return msgspec.defstruct(name, fields, kw_only=True, namespace={"__doc__": about})
+
+
+def _read(grouping: Grouping, name: str, given: object) -> object:
+    try:
+        return grouping.read(given)
+    except ValueError as error:
+        raise invalid(f"Bad {name}: {error}.") from None
 
 
 def _group_by(subject: Subject) -> Any:
