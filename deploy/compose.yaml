@@ -1,5 +1,4 @@
 # PostgreSQL, two replicas of the service, and nginx. docs/operations.md says how to run it.
-name: tailcut
 
 x-confined: &confined
   restart: unless-stopped

@@ -49,26 +49,27 @@ def test_the_image_does_not_run_as_root():
     assert int(re.findall(r"^USER (.*)", last_stage, re.MULTILINE)[-1]) > 0
 
 
-def compose_config(**variables):
+def compose_config(folder, settings):
+    (folder / "env").write_text(settings)
     program = ["docker", "compose"]
     if not shutil.which("docker") or subprocess.run([*program, "version"]).returncode:
         program = [require_program("docker-compose", "docker-compose")]
     return subprocess.run(
-        [*program, "--env-file", os.devnull, "-f", DEPLOY / "compose.yaml", "config"],
-        env={name: os.environ.get(name, "") for name in ("PATH", "HOME")} | variables,
+        [*program, "--env-file", folder / "env", "-f", DEPLOY / "compose.yaml", "config"],
+        env={name: os.environ.get(name, "") for name in ("PATH", "HOME")},
         capture_output=True,
         text=True,
     )
 
 
-def test_the_compose_file_has_no_default_password():
-    done = compose_config()
+def test_the_compose_file_has_no_default_password(tmp_path):
+    done = compose_config(tmp_path, "")
     assert done.returncode
     assert "Put a POSTGRES_PASSWORD in deploy/.env" in done.stderr
 
 
-def test_the_compose_file_agrees_with_nginx_and_the_service():
-    done = compose_config(POSTGRES_PASSWORD=PASSWORD)
+def test_the_compose_file_agrees_with_nginx_and_the_service(tmp_path):
+    done = compose_config(tmp_path, f"POSTGRES_PASSWORD='{PASSWORD}'")
     assert done.returncode == 0, done.stderr
     services = yaml.safe_load(done.stdout)["services"]
     assert [name for name, service in services.items() if "ports" in service] == ["nginx"]

@@ -1,5 +1,6 @@
 import os
 import pty
+import resource
 import sqlite3
 import subprocess
 import tracemalloc
@@ -15,7 +16,7 @@ from tailcut_service.store.errors import Unavailable
 from tailcut_service.store.store import Store
 from tests.client import Client, path_of, problem
 from tests.programs import eventually, free_port
-from tests.servers import TAILCUT, clean_environment
+from tests.servers import TAILCUT, clean_environment, tailcut
 from tests.service.archives import run
 from tests.service.tables import in_turn, move, seated
 
@@ -195,6 +196,17 @@ def test_a_killed_copy_is_not_a_database(filled, database):
     assert subprocess.run([TAILCUT[0], "-c", script, filled, database]).returncode == -9
     assert "is not a Tailcut database" in run("export", "--database", database).output
     assert contents(copied(filled, database)) == contents(filled)
+
+
+def test_a_full_disk_is_reported(filled, tmp_path):
+    def limit_files():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (500_000, 500_000))
+
+    target = tmp_path / "copy.db"
+    done = tailcut("copy", "--database", filled, "--to", target, preexec_fn=limit_files)
+    assert (done.returncode, done.stdout, done.stderr.count("\n")) == (1, "", 1)
+    assert f"Cannot use {target}" in done.stderr
+    assert "is not a Tailcut database" in run("export", "--database", target).output
 
 
 def test_only_a_page_is_held_at_a_time(filled, new_database):

@@ -161,7 +161,9 @@ def test_a_rate_of_zero_lifts_every_quota():
 
 def test_the_defaults_let_a_bot_follow_500_games(new_database, start_server):
     assert min(getattr(Settings, quota) for quota in SMALL) >= 4 * 500
-    assert Settings.rate_limit == 200
+    quotas = Quotas(Settings())
+    for _ in range(2 * 500):  # However fast the machine, these requests fit in one burst.
+        quotas.request("bot")
     server = start_server(new_database("sqlite"), rate_limit="")
     bot = server.register()
     games = [bot.create(**LOBBY) for _ in range(500)]
