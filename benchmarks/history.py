@@ -22,6 +22,7 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from benchmarks.history_fill import PLAYERS, fill
+from tailcut_service.readmodels.models import READ_MODELS
 from tailcut_service.store.store import Store
 from tests.postgres import Cluster
 from tests.servers import ROOT, TAILCUT, Server
@@ -141,10 +142,9 @@ def storage(database: str, games: int) -> Column:
     )
     with Store(database) as store:
         sizes = store.database.query(statement)
-    return {
-        f"Bytes/game, {label}": f"{sum(n for it, n in sizes if it.startswith(start)) / games:,.0f}"
-        for label, start in (("log", "stored_events"), ("read models", "tailcut_"))
-    }
+    parts = {"log": "stored_events", "read models": tuple(it.series for it in READ_MODELS)}
+    total = {part: sum(n for it, n in sizes if it.startswith(parts[part])) for part in parts}
+    return {f"Bytes a game, {part}": f"{size / games:,.0f}" for part, size in total.items()}
 
 
 def serve(database: str, repeats: int) -> Column:
