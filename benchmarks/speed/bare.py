@@ -10,6 +10,7 @@ from litestar import Litestar, get, post
 
 from benchmarks.speed.midplay import game_in_play
 from tailcut_projections.game import Game, game_for
+from tailcut_service.http_protocol import HttpProtocol
 from tailcut_service.server import listen
 from tailcut_service.store.ids import new_token
 
@@ -50,6 +51,7 @@ if __name__ == "__main__":
     )
     config = uvicorn.Config(
         app,
+        http=HttpProtocol,
         ws="none",
         log_config=None,
         access_log=False,

@@ -20,11 +20,12 @@ from uvicorn.supervisors import Multiprocess
 from tailcut_domain.registry import RULESETS, Registry
 from tailcut_service import logs, metrics
 from tailcut_service.app import create_app
+from tailcut_service.http_protocol import HttpProtocol
 from tailcut_service.live.service import Service
 from tailcut_service.settings import Settings
 
 _STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
-_DRAIN_SECONDS = 2
+_DRAIN_SECONDS = 3
 _EXIT_SECONDS = 4
 _BACKLOG = 4096
 
@@ -61,6 +62,7 @@ def serve(
         factory=True,
         workers=workers,
         lifespan="on",
+        http=HttpProtocol,
         ws="none",
         log_config=None,
         access_log=False,

@@ -104,3 +104,17 @@ def test_tables_of_bots_do_not_stall_a_persons_game(new_database, start_server):
     crowd = at_once(*[lambda: ada.create(seats=["bot:random"] * 4, options=endless)] * 40)
     assert ada.play_out(ada.create(options={"max_rounds": 1}))["status"] == "finished"
     assert {ada.game(game)["status"] for game in crowd} == {"playing"}
+
+
+def test_a_game_that_cannot_be_read_stops_no_other(new_database, start_server):
+    database = new_database("sqlite")
+    unreadable, healthy = store_games(database, age=0, first=["me", "open"], second=["bot"] * 2)
+    with Store(database) as store, store.database.transaction() as sql:
+        sql.run(
+            "UPDATE stored_events "
+            "SET state = CAST(replace(state, 'dragons_tail', 'poker') AS BLOB) WHERE originator_id = ?",
+            [unreadable["id"]],
+        )
+    start_server(database)
+    with Store(database) as store:
+        eventually(lambda: store.log.game(healthy["id"]).folded().ended)

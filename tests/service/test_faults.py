@@ -13,6 +13,8 @@ from pathlib import Path
 import psycopg
 import pytest
 
+from tailcut_domain.table.records import later
+from tailcut_service.clock import now
 from tests.client import path_of, problem
 from tests.postgres import Cluster
 from tests.programs import eventually
@@ -64,6 +66,13 @@ def disk_full(server):
     resource.prlimit(server.process.pid, resource.RLIMIT_FSIZE, (resource.RLIM_INFINITY,) * 2)
 
 
+def drop_connections(cluster, database):
+    cluster.execute(
+        "SELECT pg_terminate_backend(pid, 5000) FROM pg_stat_activity "
+        f"WHERE datname = '{database.rpartition('/')[2]}'"
+    )
+
+
 def survives(server, outage):
     """Writes fail cleanly during the outage. Afterwards the service and a stream go on."""
     game, players = seated(server)
@@ -107,10 +116,7 @@ def test_connections_that_went_stale_while_idle_fail_no_request(cluster, start_s
     database = cluster.new_database()
     server = start_server(database)
     game, players = seated(server)
-    cluster.execute(
-        "SELECT pg_terminate_backend(pid, 5000) FROM pg_stat_activity "
-        f"WHERE datname = '{database.rpartition('/')[2]}'"
-    )
+    drop_connections(cluster, database)
     assert server.register().events(game) == server.spectator.events(game)
     assert move(game, players)["version"] == game["version"] + 1
 
@@ -156,3 +162,42 @@ def test_workers_do_not_outlive_a_killed_supervisor(new_database, start_server):
 
     eventually(port_is_free)
     assert server.process.wait() == -signal.SIGKILL
+
+
+def test_a_write_that_outlasts_the_shutdown_gets_a_503(new_database, start_server):
+    server = start_server(new_database("sqlite"))
+    game, players = seated(server)
+    player, _ = in_turn(game, players)
+    with ThreadPoolExecutor(2) as threads, log_locked(server.database):
+        reply = threads.submit(player.post, path_of(game, "actions"), PASS)
+        eventually(lambda: queued_writes(server) == 1)
+        server.process.terminate()
+        assert problem(reply.result()) == (503, "unavailable")
+
+
+def test_players_get_a_moment_after_writes_have_failed(new_database, start_server):
+    server = start_server(new_database("sqlite"))
+    game, _ = seated(server, turn_seconds=2)
+    with disk_full(server):
+        eventually(lambda: server.spectator.get("/health/ready").status_code == 503)
+        eventually(lambda: now() > later(game["deadline"], 0.5))
+        recovered = now()
+    (timed_out, *_) = server.spectator.events(game, after=game["version"], wait=30)
+    assert timed_out["event"]["type"] == "TurnTimedOut"
+    assert timed_out["at"] >= later(recovered, 2)
+
+
+def test_a_server_stops_rather_than_write_to_a_log_that_lost_its_end(cluster, start_server):
+    database = cluster.new_database()
+    server = start_server(database)
+    game, players = seated(server)
+    move(game, players)
+    with psycopg.connect(database) as connection:
+        connection.execute(
+            "DELETE FROM stored_events WHERE originator_version > %s", [game["version"]]
+        )
+    drop_connections(cluster, database)
+    assert server.process.wait(30) == 1
+    assert "lost records" in server.output()
+    server.start()
+    assert move(game, players)["version"] == game["version"] + 1

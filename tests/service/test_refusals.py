@@ -1,5 +1,6 @@
 """Every bad request gets its problem code, says why, and changes nothing."""
 
+import httpx
 import pytest
 
 from tests.client import path_of, problem
@@ -197,3 +198,24 @@ def test_browsers_on_other_origins_are_let_in(server):
     refusal = server.spectator.request("GET", "/v1/nothing", headers=origin)
     assert refusal.headers["access-control-allow-origin"] == "*"
     assert "etag" in refusal.headers["access-control-expose-headers"].lower()
+
+
+def test_a_number_too_large_to_hold_is_not_read_as_null(server):
+    ada = server.register()
+    game = ada.create(seats=["open"] * 4)
+    response = ada.request("POST", path_of(game, "join"), content=b'{"seat": 1e999}')
+    assert problem(response) == (400, "invalid_request")
+
+
+def test_an_offer_to_upgrade_never_costs_a_request_its_body_silently(server):
+    offer = {
+        "Connection": "Upgrade, HTTP2-Settings",
+        "Upgrade": "h2c",
+        "HTTP2-Settings": "AAMAAABk",
+    }
+    new = {"url": "/v1/players", "json": {"name": "Java"}, "headers": offer}
+    with httpx.Client(base_url=server.url, trust_env=False) as from_the_start:
+        assert [from_the_start.post(**new).json()["name"] for _ in range(2)] == ["Java"] * 2
+    with httpx.Client(base_url=server.url, trust_env=False) as in_mid_connection:
+        in_mid_connection.get("/health/live")
+        assert "Upgrade" in in_mid_connection.post(**new).json()["detail"]

@@ -22,6 +22,12 @@ def test_it_says_where_to_go(server):
     assert f"Tailcut is at {server.url}/" in server.output()
 
 
+@pytest.mark.parametrize("method", ["GET", "HEAD"])
+def test_it_answers_monitors(server, method):
+    for path in ("/health/live", "/health/ready"):
+        assert server.spectator.request(method, path).status_code == 200
+
+
 def test_a_taken_port(tmp_path):
     with socket.create_server(("127.0.0.1", 0)) as taken:
         port = taken.getsockname()[1]

@@ -140,3 +140,12 @@ def test_postgresql_commits_synchronously_whatever_its_default(cluster):
     url = cluster.new_database() + "?options=-csynchronous_commit%3Doff"
     with Store(url) as store:
         assert store.database.query("SHOW synchronous_commit") == [("on",)]
+
+
+def test_a_write_is_not_retried_into_a_log_that_lacks_its_predecessor(store):
+    draft = played("g")
+    store.log.append([write(draft, stop=3)])
+    store.database.appender = Faulty(store.database.appender, "before")
+    with pytest.raises(Unavailable, match="lost records"):
+        store.log.append([write(draft, start=5)])
+    assert len(store.log.read("g")) == 3

@@ -1,5 +1,6 @@
 """Request bodies, read strictly."""
 
+import math
 import re
 from typing import TypeVar
 
@@ -13,7 +14,8 @@ _may_hold_a_float = re.compile(rb"[0-9][.eE]").search
 
 
 def _whole_if_exact(text: str) -> float:
-    number = float(text)
+    if not math.isfinite(number := float(text)):
+        raise invalid(f"The number {text[:40]} is out of range.")
     return int(number) if number.is_integer() and abs(number) < 2**53 else number
 
 

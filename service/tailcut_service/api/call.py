@@ -40,9 +40,9 @@ class Call:
         if credentials is not None:
             scheme, _, token = credentials.partition(" ")
             self._token_hash = token_hash(token.strip() if scheme.lower() == "bearer" else "")
-        # A token that is not known yet is charged to its address, so made-up ones gain nothing.
-        known = self._token_hash and service.roster.remembered(self._token_hash)
-        service.quotas.request(known.id if known else self.address)
+        # A token that has never been good is charged to its address, so made-up ones gain nothing.
+        hashed = self._token_hash or ""
+        service.quotas.request(hashed if service.roster.has_seen(hashed) else self.address)
         await service.follower.sync()
         await self.check_token()
 
@@ -111,7 +111,10 @@ class Call:
             if len(body) > MOST_BODY_BYTES:
                 raise Refusal("too_large", f"Send a body of at most {MOST_BODY_BYTES} bytes.")
             if not message.get("more_body"):
-                return body or b"{}"
+                break
+        if not body and self.header("upgrade") and int(self.header("content-length") or 0):
+            raise invalid("The Upgrade header cost this request its body. Leave it out.")
+        return body or b"{}"
 
     @contextmanager
     def listening(self, subject: str, kind: str) -> Iterator[Bell]:

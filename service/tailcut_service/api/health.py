@@ -2,19 +2,21 @@
 
 from typing import Any
 
-from litestar import Request, Response, get
+from litestar import HttpMethod, Request, Response, get, route
 from prometheus_client import CONTENT_TYPE_LATEST
 
 from tailcut_service import metrics
 from tailcut_service.live.service import Service
 
+_GET_OR_HEAD = [HttpMethod.GET, HttpMethod.HEAD]  # Some uptime monitors send HEAD.
 
-@get("/health/live", name="live")
+
+@route("/health/live", http_method=_GET_OR_HEAD, name="live")
 async def live() -> dict[str, str]:
     return {"status": "live"}
 
 
-@get("/health/ready", name="ready")
+@route("/health/ready", http_method=_GET_OR_HEAD, name="ready")
 async def ready(request: Request[Any, Any, Any]) -> dict[str, str]:
     service: Service = request.app.state["service"]
     await service.check_ready()

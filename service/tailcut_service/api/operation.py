@@ -4,6 +4,7 @@ Litestar's own parsing is lax ("3" passes for 3) and ignores unknown parameters,
 a Call and, if it wants them, a `query` and a `body`, which msgspec reads strictly.
 """
 
+import asyncio
 from collections import defaultdict
 from collections.abc import Awaitable, Callable, Iterable, Mapping
 from dataclasses import dataclass
@@ -19,6 +20,7 @@ from tailcut_service.api.bodies import read_json
 from tailcut_service.api.call import Call
 from tailcut_service.api.queries import Query, read_query
 from tailcut_service.api.reply import JsonReply
+from tailcut_service.store.errors import Unavailable
 
 Handler = Callable[..., Awaitable[Any]]
 
@@ -81,7 +83,10 @@ def operation(
             if reads_body:
                 body = read_json(await call.body(), decoder)
                 parts |= {"body": body} if "body" in hints else {}
-            result = await handler(call, **parts)
+            try:
+                result = await handler(call, **parts)
+            except asyncio.CancelledError:  # Or else the server would answer with a plain 500.
+                raise Unavailable("The server stopped before a request was done.") from None
             return result if isinstance(result, ASGIResponse) else JsonReply(result, status)
 
         declared = Operation(

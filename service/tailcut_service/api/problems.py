@@ -9,6 +9,7 @@ from litestar.exceptions import HTTPException
 from msgspec import UNSET, Meta, Struct, UnsetType
 
 from tailcut_domain.refusal import Refusal
+from tailcut_domain.table.clock import LOBBY_SECONDS
 from tailcut_service.live.quotas import OverQuota
 from tailcut_service.logs import log
 from tailcut_service.store.errors import StoreError
@@ -98,11 +99,18 @@ def respond(request: Request[Any, Any, Any], error: Exception) -> Response[bytes
     if status == 401:
         headers["WWW-Authenticate"] = "Bearer"
     if status in (429, 503):
-        headers["Retry-After"] = str(refusal.retry_after if isinstance(refusal, OverQuota) else 1)
+        headers["Retry-After"] = str(_retry_after(refusal))
     if isinstance(error, HTTPException):
         headers |= error.headers or {}
     body = msgspec.json.encode(problem)
     return Response(body, status_code=status, media_type=MEDIA_TYPE, headers=headers)
+
+
+def _retry_after(refusal: Refusal) -> int:
+    if isinstance(refusal, OverQuota):
+        return refusal.retry_after
+    # The only other quota is a table's joins, which lasts as long as the table waits.
+    return LOBBY_SECONDS if refusal.code == "rate_limited" else 1
 
 
 def _as_refusal(error: Exception) -> Refusal:

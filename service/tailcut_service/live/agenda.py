@@ -38,11 +38,6 @@ class Agenda:
             metrics.LIVE_GAMES.set(len(self._awaited))
         self._bells.ring(table.id)
 
-    def clear(self) -> None:
-        self._awaited.clear()
-        self._turns.clear()
-        self._created.clear()
-
     def _await_players(self, table: Table) -> None:
         players = [table.chairs[seat].player or "" for seat in awaited_players(table)]
         self._awaited[table.id] = players

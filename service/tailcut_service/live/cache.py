@@ -48,6 +48,8 @@ class Cache:
         self._live: Lru[str, Folded] = Lru(size)
         self._ended: Lru[str, Folded] = Lru(min(size, _ENDED_GAMES))
         self._loading: dict[str, asyncio.Task[Folded]] = {}
+        self._overtaking: dict[str, Folded] = {}
+        """Written while being loaded. Safe from eviction, so that the older load cannot win."""
         self.listeners: list[Listener] = []
 
     async def get(self, game_id: str) -> Folded:
@@ -57,8 +59,11 @@ class Cache:
         """Keep the newer of this and what is held, and return that."""
         table = game.table
         held = self._peek(table.id)
-        if held is not None and held.table.version >= table.version:
+        # The follower can see this process's own write first, and take it for another's.
+        if held is not None and held.table.version >= table.version + own:
             return held
+        if table.id in self._loading:
+            self._overtaking[table.id] = game
         if table.ended:
             self._live.discard(table.id)
         (self._ended if table.ended else self._live).put(table.id, game)
@@ -82,12 +87,11 @@ class Cache:
                 held.extended(fold(held.table, records), records, rows.retries(new)), own=False
             )
 
-    def clear(self) -> None:
-        self._live.clear()
-        self._ended.clear()
+    def forget(self, game_id: str) -> None:
+        self._live.discard(game_id)
 
     def _peek(self, game_id: str) -> Folded | None:
-        return self._live.get(game_id) or self._ended.get(game_id)
+        return self._live.get(game_id) or self._ended.get(game_id) or self._overtaking.get(game_id)
 
     async def _load(self, game_id: str) -> Folded:
         if not could_be_id(game_id):
@@ -102,6 +106,7 @@ class Cache:
             return self.put(game, own=False)
         finally:
             del self._loading[game_id]
+            self._overtaking.pop(game_id, None)
 
     def _fold(self, game_id: str, stored: Sequence[bytes]) -> Folded:
         game = self._log.decode(game_id, stored)

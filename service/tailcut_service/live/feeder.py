@@ -61,9 +61,6 @@ class Feeder:
         finally:
             self._lane.close()
 
-    def rewind(self) -> None:
-        self._reached = -1
-
     async def _sweep_if_due(self) -> None:
         if time.monotonic() - self._swept_at > _SWEEP_SECONDS:
             self._swept_at = time.monotonic()

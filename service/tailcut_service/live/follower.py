@@ -1,15 +1,17 @@
 """Following the log, so that this process knows what every other one has written."""
 
 import asyncio
-import time
+import os
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from contextvars import Context
 
 from eventsourcing.persistence import Notification
 
 from tailcut_service.live.cache import Cache
 from tailcut_service.live.lane import Lane
 from tailcut_service.live.roster import Roster
+from tailcut_service.live.uptime import Uptime
 from tailcut_service.live.writer import Writer
 from tailcut_service.logs import log
 from tailcut_service.store.database import Head
@@ -22,7 +24,7 @@ _PATIENCE_SECONDS = 2.5
 
 class Follower:
     def __init__(
-        self, store: Store, lane: Lane, cache: Cache, roster: Roster, writer: Writer
+        self, store: Store, lane: Lane, cache: Cache, roster: Roster, writer: Writer, uptime: Uptime
     ) -> None:
         self._log = store.log
         self._pulse = store.database.pulse()
@@ -35,9 +37,10 @@ class Follower:
         self._asking: asyncio.Task[Head] | None = None
         self.position = store.log.head()
         """The caches reflect every row up to here."""
-        self.reachable_since: float | None = time.monotonic()
-        self.on_rewind: Callable[[], None] = lambda: None
-        writer.on_positions = self._skip_own
+        self._uptime = uptime
+        self._last_row = self._row_at(self.position)
+        self._in_doubt = False
+        writer.on_batch = self._skip_own
 
     async def sync(self) -> None:
         """Return once the caches reflect every write that was committed before this call.
@@ -47,7 +50,7 @@ class Follower:
         current: asyncio.Future[None] = asyncio.get_running_loop().create_future()
         self._waiting.append(current)
         if self._following is None:
-            self._following = asyncio.create_task(self._answer_waiting())
+            self._following = asyncio.create_task(self._answer_waiting(), context=Context())
         await current
 
     async def run(self) -> None:
@@ -70,7 +73,8 @@ class Follower:
             try:
                 await self._follow()
             except Exception as error:
-                self._note_failure(error)
+                self._in_doubt = True
+                self._uptime.fail("reads", error)
                 waiting, self._waiting = waiting + self._waiting, []
                 for caller in waiting:
                     if not caller.done():
@@ -82,24 +86,35 @@ class Follower:
         self._following = None
 
     async def _follow(self) -> None:
-        before = self.position
         head = await self._head()
-        if self.reachable_since is None:
-            log.warning("The database is back.")
-            self.reachable_since = time.monotonic()
+        if head.reconnected or self._in_doubt:
+            await self._require_same_log()
         self._roster.note_revision(head.players_revision)
-        if head.position < before:
-            log.error("The log is shorter than it was. Was a backup or a lagging standby put in?")
-            self.position = head.position
-            self._cache.clear()
-            self.on_rewind()
         if head.position > self.position:
-            # What looks like news is most often this process's own commit, about to report back.
+            # This only saves a read: the news is most often our own commit, about to report back.
             await self._writer.settle(head.position - self.position)
         while head.position > self.position:
             page = await self._lane.run(self._log.tail, self.position, _PAGE)
+            if not page:
+                raise Unavailable("The log's head is ahead of its rows.")
             await self._absorb(page)
-            self.position = max(self.position, page[-1].id if page else head.position)
+            if page[-1].id > self.position:
+                self.position, self._last_row = page[-1].id, page[-1].state
+        self._uptime.succeed("reads")
+
+    async def _require_same_log(self) -> None:
+        """A restored backup or a lagging standby lacks rows that the caches hold.
+
+        One more write from those caches would leave a gap in a game, so the process ends at once.
+        """
+        position, expected = self.position, self._last_row
+        if await self._lane.run(self._row_at, position) != expected:
+            log.critical("The database has lost records that this server had read. Stopping.")
+            os._exit(1)
+        self._in_doubt = False
+
+    def _row_at(self, position: int) -> bytes | None:
+        return next((row.state for row in self._log.tail(position - 1, 1, upto=position)), None)
 
     async def _head(self) -> Head:
         # Cancelling a query on a hung connection can itself hang, so it is left to fail.
@@ -126,14 +141,9 @@ class Follower:
             except Exception:
                 # One game that this release cannot read must not stop all the others.
                 log.exception("Cannot follow a game.", extra={"fields": {"game": game_id}})
+                self._cache.forget(game_id)
 
-    def _skip_own(self, positions: Sequence[int]) -> None:
+    def _skip_own(self, positions: Sequence[int], last_row: bytes) -> None:
         """There is no need to read back a batch that directly follows what is known."""
-        if positions and positions[0] == self.position + 1:
-            self.position = positions[-1]
-
-    def _note_failure(self, error: Exception) -> None:
-        if self.reachable_since is not None:
-            self.reachable_since = None
-            cause = str(error) if isinstance(error, StoreError) else "Cannot follow the log."
-            log.error("%s", cause, exc_info=None if isinstance(error, StoreError) else error)
+        if positions[0] == self.position + 1:
+            self.position, self._last_row = positions[-1], last_row

@@ -58,9 +58,6 @@ class History:
         stored = await self._lane.run(self._log.read, table.id, 0, table.version)
         return rows.retries(stored)
 
-    def clear(self) -> None:
-        self._bookmarks.clear()
-
     def _read(self, table: Table, after: int, upto: int) -> list[Record]:
         return rows.decode(table.ruleset, self._log.read(table.id, after, upto))
 

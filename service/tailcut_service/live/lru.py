@@ -28,6 +28,3 @@ class Lru(Generic[K, V]):
 
     def discard(self, key: K) -> None:
         self._entries.pop(key, None)
-
-    def clear(self) -> None:
-        self._entries.clear()

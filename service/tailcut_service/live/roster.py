@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from tailcut_domain.table.state import is_bot
 from tailcut_projections.game import Names, bot_name
 from tailcut_service.live.lane import Lane
+from tailcut_service.live.lru import Lru
 from tailcut_service.store.players import Account, Players
 
 _SIZE = 50_000
@@ -15,6 +16,7 @@ class Roster:
         self._players = players
         self._lane = lane
         self._revision = -1
+        self._seen: Lru[str, bool] = Lru(_SIZE)
         self._accounts: dict[str, Account] = {}
         self._names: dict[str, str | None] = {}
 
@@ -25,8 +27,9 @@ class Roster:
             # New dicts, so that a look-up which began earlier fills the discarded ones.
             self._accounts, self._names = {}, {}
 
-    def remembered(self, token_hash: str) -> Account | None:
-        return self._accounts.get(token_hash)
+    def has_seen(self, token_hash: str) -> bool:
+        """Whether the token was valid at some time. It may not be now."""
+        return bool(self._seen.get(token_hash))
 
     async def by_token(self, token_hash: str) -> Account | None:
         accounts = self._accounts
@@ -34,10 +37,11 @@ class Roster:
             if (account := await self._lane.run(self._players.by_token, token_hash)) is None:
                 return None
             accounts[token_hash] = account
+            self._seen.put(token_hash, True)
         return accounts[token_hash]
 
     async def names(self, player_ids: Iterable[str | None]) -> Names:
-        """Names that include those of these players, as far as they exist."""
+        """A mapping in which to look up these players. It holds others too, so never list it."""
         names = self._names
         if missing := {player for player in player_ids if player and player not in names}:
             names |= {player: bot_name(player) for player in missing if is_bot(player)}

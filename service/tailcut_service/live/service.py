@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Awaitable
 from contextlib import asynccontextmanager, suppress
 
 from tailcut_service.live.agenda import Agenda
@@ -16,6 +16,7 @@ from tailcut_service.live.lane import Lane
 from tailcut_service.live.quotas import Quotas
 from tailcut_service.live.roster import Roster
 from tailcut_service.live.steward import Steward
+from tailcut_service.live.uptime import Uptime
 from tailcut_service.live.writer import Writer
 from tailcut_service.logs import log
 from tailcut_service.readmodels.game_index import GAME_INDEX
@@ -40,32 +41,35 @@ class Service:
         self.slow = Lane("slow", threads=2, patience=30)
         """For searches, statistics, exports and audits."""
         self._commits = Lane("writer", threads=1, patience=5)
-        self._writer = Writer(store.log, self._commits, settings.write_queue)
+        self._uptime = Uptime()
+        self._writer = Writer(store.log, self._commits, self._uptime, settings.write_queue)
 
         self.quotas = Quotas(settings)
         self.bells = Bells()
         self.roster = Roster(store.players, self.quick)
         self.cache = Cache(store.log, self.quick, settings.cached_games)
         self.history = History(store.log, self.quick)
-        self.follower = Follower(store, self.quick, self.cache, self.roster, self._writer)
+        self.follower = Follower(
+            store, self.quick, self.cache, self.roster, self._writer, self._uptime
+        )
         self.games = Games(self.cache, self._writer, self.follower, self.history)
         self.agenda = Agenda(self.bells)
-        self._steward = Steward(self.games, self.follower)
+        self._steward = Steward(self.games, self.follower, self._uptime)
         self._feeders = {
             model.name: Feeder(Projector(store, model), self.follower) for model in READ_MODELS
         }
         self.cache.listeners += [self.agenda.note, self._steward.note]
-        self.follower.on_rewind = self._start_over
 
-        self._recall_wanted = asyncio.Event()
         self._recalled = asyncio.Event()
         self._probed_at = float("-inf")
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
-        jobs = [self.follower.run(), self._steward.run(), self._recall_games()]
+        jobs = [self.follower.run(), self._steward.run(), self._recall_games(), self._probe()]
         jobs += [feeder.run() for feeder in self._feeders.values()]
         tasks = [asyncio.create_task(job) for job in jobs]
+        for task in tasks:
+            task.add_done_callback(_report_death)
         try:
             yield
         finally:
@@ -91,39 +95,50 @@ class Service:
     async def check_ready(self) -> None:
         """Raise unless the database can be both read and written."""
         await self.follower.sync()
-        if time.monotonic() - self._writer.failed_at < _PROBE_SECONDS:
-            raise Unavailable("A write has just failed.")
+        if "writes" in self._uptime.failing:
+            raise Unavailable("Writes are failing.")
         if time.monotonic() - self._probed_at > _PROBE_SECONDS:
+            await self._try_a_write()
+
+    async def _try_a_write(self) -> None:
+        try:
             await self.quick.run(schema.probe, self.store.database)
-            self._probed_at = time.monotonic()
+        except StoreError as error:
+            self._uptime.fail("writes", error)
+            raise
+        self._uptime.succeed("writes")
+        self._probed_at = time.monotonic()
+
+    async def _probe(self) -> None:
+        """Clocks stand still while writes fail, so somebody must find out when they work again."""
+        while True:
+            await asyncio.sleep(_PROBE_SECONDS / 2)
+            if "writes" in self._uptime.failing:
+                with suppress(StoreError):
+                    await self._try_a_write()
 
     async def _recall_games(self) -> None:
         """Load the unfinished games, which puts their turns on the agenda and sets their alarms."""
-        while True:
-            self._recall_wanted.clear()
+        while not self._recalled.is_set():
             try:
-                await self.caught_up(GAME_INDEX)
+                await self._despite_bugs(self.caught_up(GAME_INDEX), "index the games")
                 for game_id in await self.slow.run(unfinished_games, self.store.database):
-                    await self._recall(game_id)
+                    await self._despite_bugs(self.cache.get(game_id), f"load {game_id}")
+                self._recalled.set()
             except StoreError:
                 await asyncio.sleep(0.5)
-            else:
-                self._recalled.set()
-                await self._recall_wanted.wait()
 
-    async def _recall(self, game_id: str) -> None:
+    @staticmethod
+    async def _despite_bugs(work: Awaitable[object], task: str) -> None:
+        """One game that this release cannot read must not stop the clocks of all the others."""
         try:
-            await self.cache.get(game_id)
-        except StoreError:
+            await work
+        except Unavailable:
             raise
         except Exception:
-            log.exception("Cannot load a game.", extra={"fields": {"game": game_id}})
+            log.exception("Cannot %s.", task)
 
-    def _start_over(self) -> None:
-        """The log has lost its end, so nothing that was derived from it can be trusted."""
-        self.agenda.clear()
-        self.history.clear()
-        for feeder in self._feeders.values():
-            feeder.rewind()
-        self._recalled.clear()
-        self._recall_wanted.set()
+
+def _report_death(job: asyncio.Task[None]) -> None:
+    if not job.cancelled() and (error := job.exception()):
+        log.critical("A background job has stopped. Restart the server.", exc_info=error)

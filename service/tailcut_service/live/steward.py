@@ -5,8 +5,7 @@ No process owns a game. Each keeps an alarm for every unfinished one, and the lo
 
 import asyncio
 import random
-import time
-from itertools import count
+from contextvars import Context
 
 from tailcut_domain.table import clock, play
 from tailcut_domain.table.draft import Draft
@@ -14,80 +13,84 @@ from tailcut_domain.table.state import Table
 from tailcut_service.clock import seconds_until
 from tailcut_service.live.follower import Follower
 from tailcut_service.live.games import Games
+from tailcut_service.live.uptime import Uptime
 from tailcut_service.logs import log
 from tailcut_service.store.errors import StoreError
 
-_HANDS = 16
+# Tables of bots get few hands of their own, so however many there are, they leave time for people.
+_HANDS_FOR_PEOPLE = 16
+_HANDS_FOR_BOTS = 2
 _MOVES_PER_SLICE = 8
 _MOST_GRACE_SECONDS = 30
 _RETRY_SECONDS = 1
 _BUG_RETRY_SECONDS = 60
+_NO_REQUEST = Context()  # Or else each alarm would keep a copy of the context that set it.
+
+Queue = asyncio.Queue[str]
 
 
 class Steward:
-    def __init__(self, games: Games, follower: Follower) -> None:
+    def __init__(self, games: Games, follower: Follower, uptime: Uptime) -> None:
         self._games = games
         self._follower = follower
+        self._uptime = uptime
         self._alarms: dict[str, asyncio.TimerHandle] = {}
-        self._due: asyncio.PriorityQueue[tuple[bool, int, str]] = asyncio.PriorityQueue()
+        self._for_people: Queue = asyncio.Queue()
+        self._for_bots: Queue = asyncio.Queue()
         self._queued: set[str] = set()
-        self._tickets = count()
 
     def note(self, table: Table, own: bool) -> None:
         all_bots = all(chair.automated for chair in table.chairs)
+        queue = self._for_bots if all_bots else self._for_people
         if play.bot_in_turn(table) is not None:
             if own:
-                self._enqueue(table.id, all_bots)
+                self._enqueue(table.id, queue)
             else:
                 # Whoever made the last move is about to make this one, unless it has died.
-                self._set_alarm(table.id, all_bots, random.uniform(0.5, 1))
+                self._set_alarm(table.id, queue, random.uniform(0.5, 1))
         elif expiry := clock.expiry(table):
             wait = max(seconds_until(expiry), self._grace_left(table), 0)
-            self._set_alarm(
-                table.id, all_bots, wait + (0.002 if own else random.uniform(0.05, 0.25))
-            )
+            self._set_alarm(table.id, queue, wait + (0.002 if own else random.uniform(0.05, 0.25)))
         else:
             self._silence(table.id)
 
     async def run(self) -> None:
-        async with asyncio.TaskGroup() as hands:
-            for _ in range(_HANDS):
-                hands.create_task(self._work())
+        queues = [self._for_people] * _HANDS_FOR_PEOPLE + [self._for_bots] * _HANDS_FOR_BOTS
+        await asyncio.gather(*map(self._work, queues))
 
     def _grace_left(self, table: Table) -> float:
         """Players could not move while the service was away, so they get a moment to."""
-        grace = min(table.setup.turn_seconds, _MOST_GRACE_SECONDS)
-        since = self._follower.reachable_since
-        return grace if since is None else since + grace - time.monotonic()
+        return min(table.setup.turn_seconds, _MOST_GRACE_SECONDS) - self._uptime.seconds
 
-    def _set_alarm(self, game_id: str, all_bots: bool, seconds: float) -> None:
+    def _set_alarm(self, game_id: str, queue: Queue, seconds: float) -> None:
         self._silence(game_id)
         loop = asyncio.get_running_loop()
-        self._alarms[game_id] = loop.call_later(seconds, self._enqueue, game_id, all_bots)
+        self._alarms[game_id] = loop.call_later(
+            seconds, self._enqueue, game_id, queue, context=_NO_REQUEST
+        )
 
     def _silence(self, game_id: str) -> None:
         if alarm := self._alarms.pop(game_id, None):
             alarm.cancel()
 
-    def _enqueue(self, game_id: str, all_bots: bool) -> None:
-        """Tables where a person is waiting go first."""
+    def _enqueue(self, game_id: str, queue: Queue) -> None:
         self._silence(game_id)
         if game_id not in self._queued:
             self._queued.add(game_id)
-            self._due.put_nowait((all_bots, next(self._tickets), game_id))
+            queue.put_nowait(game_id)
 
-    async def _work(self) -> None:
+    async def _work(self, queue: Queue) -> None:
         while True:
-            all_bots, _, game_id = await self._due.get()
+            game_id = await queue.get()
             self._queued.remove(game_id)
             try:
+                await self._follower.sync()
                 await self._games.change(game_id, self._tend)
             except StoreError:
-                self._set_alarm(game_id, all_bots, _RETRY_SECONDS)
+                self._set_alarm(game_id, queue, _RETRY_SECONDS)
             except Exception:
                 log.exception("Cannot tend a game.", extra={"fields": {"game": game_id}})
-                self._set_alarm(game_id, all_bots, _BUG_RETRY_SECONDS)
-            await asyncio.sleep(0)
+                self._set_alarm(game_id, queue, _BUG_RETRY_SECONDS)
 
     def _tend(self, draft: Draft) -> None:
         draft.move_bots(_MOVES_PER_SLICE)

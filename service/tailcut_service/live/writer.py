@@ -1,12 +1,13 @@
 """Group commit: one thread stores whatever has queued up, in one transaction."""
 
 import asyncio
-import time
 from collections.abc import Callable, Sequence
+from contextvars import Context
 from typing import NamedTuple
 
 from tailcut_service import metrics
 from tailcut_service.live.lane import Lane
+from tailcut_service.live.uptime import Uptime
 from tailcut_service.store.errors import Unavailable
 from tailcut_service.store.log import Log, Write
 
@@ -18,16 +19,16 @@ class _Queued(NamedTuple):
 
 
 class Writer:
-    def __init__(self, log: Log, lane: Lane, capacity: int) -> None:
+    def __init__(self, log: Log, lane: Lane, uptime: Uptime, capacity: int) -> None:
         self._log = log
         self._lane = lane
+        self._uptime = uptime
         self._capacity = capacity
         self._queue: list[_Queued] = []
         self._batch: list[_Queued] = []
         self._draining: asyncio.Task[None] | None = None
-        self.on_positions: Callable[[Sequence[int]], None] = lambda positions: None
+        self.on_batch: Callable[[Sequence[int], bytes], None] = lambda positions, last_row: None
         """Told where each batch went in the log, after its writes' own `on_commit`."""
-        self.failed_at = float("-inf")
 
     async def commit(self, write: Write, on_commit: Callable[[], None]) -> bool:
         """True once the write is durable; False if another process took its versions first."""
@@ -37,7 +38,7 @@ class Writer:
         self._queue.append(_Queued(write, on_commit, stored))
         metrics.QUEUE_DEPTH.set(len(self._queue) + len(self._batch))
         if self._draining is None:
-            self._draining = asyncio.create_task(self._drain())
+            self._draining = asyncio.create_task(self._drain(), context=Context())
         return await stored
 
     async def settle(self, rows: int) -> None:
@@ -57,7 +58,7 @@ class Writer:
                 await self._store(self._batch)
             except Exception as error:
                 # Those who queued behind an outage are told now, not after another wait.
-                self.failed_at = time.monotonic()
+                self._uptime.fail("writes", error)
                 failed, self._queue = self._batch + self._queue, []
                 for queued in failed:
                     if not queued.stored.done():
@@ -76,4 +77,6 @@ class Writer:
                 metrics.CONFLICTS.inc()
             if not queued.stored.done():
                 queued.stored.set_result(won)
-        self.on_positions(appended.positions)
+        self._uptime.succeed("writes")
+        if appended.positions and not appended.lost:
+            self.on_batch(appended.positions, batch[-1].write[-1].state)

@@ -5,7 +5,7 @@ from msgspec import Struct
 
 from tailcut_domain.table.state import is_bot
 from tailcut_projections.summary import GameSummary
-from tailcut_service.readmodels.editions import Edition, read
+from tailcut_service.readmodels.editions import Edition, positions, read
 from tailcut_service.readmodels.game_index import GAME_INDEX
 from tailcut_service.store.database import Database, Row, Sql
 
@@ -70,6 +70,14 @@ def _search(
 
 
 def unfinished_games(database: Database) -> list[str]:
-    statement = "SELECT id FROM {} WHERE status IN ('waiting', 'playing')"
-    rows = read(database, GAME_INDEX, lambda sql, it: sql.run(statement.format(it.table("games"))))
-    return [game_id for (game_id,) in rows]
+    """Those in the index, and in case it is stuck, every game created past it."""
+
+    def find(sql: Sql, edition: Edition) -> list[Row]:
+        return sql.run(
+            f"SELECT id FROM {edition.table('games')} WHERE status IN ('waiting', 'playing') "
+            "UNION ALL SELECT originator_id FROM stored_events "
+            f"WHERE {database.position_column} > ? AND originator_version = 1",
+            [positions(database, sql)[edition.name]],
+        )
+
+    return [game_id for (game_id,) in read(database, GAME_INDEX, find)]

@@ -45,6 +45,8 @@ class Head(NamedTuple):
 
     position: int
     players_revision: int
+    reconnected: bool = False
+    """Whether the answer came over a new connection, and so perhaps from another server."""
 
 
 class Pulse(ABC):

@@ -1,5 +1,6 @@
 """The event log: every game's stream, in one order of commits."""
 
+import time
 from collections.abc import Sequence
 
 from eventsourcing.persistence import Notification, StoredEvent
@@ -12,6 +13,8 @@ from tailcut_domain.table.state import Table, fold
 from tailcut_service.store import rows
 from tailcut_service.store.database import Database
 from tailcut_service.store.errors import Conflict, Unavailable
+
+_PROMPT_SECONDS = 1
 
 Write = Sequence[StoredEvent]
 """Consecutive rows of one game, which are stored together or not at all."""
@@ -49,7 +52,7 @@ class Log:
         """Store the writes in one transaction, leaving out those that lose a race."""
         pending = dict(enumerate(writes))
         lost: set[int] = set()
-        in_doubt = False
+        in_doubt, started = False, time.monotonic()
         while pending:
             try:
                 with self._database.guarded():
@@ -57,8 +60,9 @@ class Log:
                     return Appended(lost, self._database.appender.insert_events(events) or ())
             except Unavailable:
                 # The connection may only have been stale, or only the acknowledgement lost.
-                if in_doubt:
+                if in_doubt or time.monotonic() - started > _PROMPT_SECONDS:
                     raise
+                self._require_predecessors(writes)
                 in_doubt = True
             except Conflict:
                 taken = self._taken(pending)
@@ -70,6 +74,13 @@ class Log:
                         lost.add(index)
                     del pending[index]
         return Appended(lost, ())
+
+    def _require_predecessors(self, writes: Sequence[Write]) -> None:
+        """The recorders accept gaps, and after a failover the log may lack what a write follows."""
+        for write in writes:
+            before = write[0].originator_version - 1
+            if before and not self.read(str(write[0].originator_id), before - 1, before):
+                raise Unavailable("The database has lost records that a write was to follow.")
 
     def _taken(self, writes: dict[int, Write]) -> dict[int, list[bytes]]:
         """The rows that already stand where each write was to go."""

@@ -212,7 +212,7 @@ class _Pulse(Pulse):
             with suppress(Unavailable):  # The server may have restarted since the last time.
                 return await self._ask(self._asker)
         self._asker = await self._connect()
-        return await self._ask(self._asker)
+        return (await self._ask(self._asker))._replace(reconnected=True)
 
     async def _ask(self, connection: psycopg.AsyncConnection[Row]) -> Head:
         try:

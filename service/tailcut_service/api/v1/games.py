@@ -36,7 +36,7 @@ async def get_game(call: Call, query: GameQuery) -> Game:
     """Read a game, as it stands or as it stood.
 
     `wait` holds the reply until the caller is in `turn` or the game ends; for a spectator, until
-    the next event.
+    the next event. A turn that a bot takes for the caller does not count.
     """
     service = call.service
     first = (await service.cache.get(call.path_id)).table
@@ -50,7 +50,7 @@ async def get_game(call: Call, query: GameQuery) -> Game:
     def enough(table: Table) -> bool:
         seat = viewer_of(call, table, query.viewer)
         if isinstance(seat, int):
-            return table.ended or seat in table.turn
+            return table.ended or seat in awaited_players(table)
         return table.ended or table.version > first.version
 
     table = await hold(call, first.id, query.wait, look, enough)

@@ -1,9 +1,9 @@
 """A game's records, alone or with the game as each one left it."""
 
 from collections.abc import Sequence
-from typing import Annotated
+from typing import Annotated, cast
 
-from msgspec import Meta, Struct
+from msgspec import Meta, Raw, Struct, json
 
 from tailcut_domain.table.records import Record
 from tailcut_domain.table.state import Table
@@ -74,11 +74,16 @@ async def replay_game(call: Call, query: HistoryQuery) -> Page[Frame]:
     viewer = viewer_of(call, game.table, query.viewer)
     steps = await service.history.frames(game, query.after, query.limit)
     names = await service.roster.names({chair.player for _, it in steps for chair in it.chairs})
-    frames = [
-        Frame(record_for(table, record, viewer), game_for(table, viewer, names))
-        for record, table in steps
-    ]
-    return Page(frames, _next(game.table, [record for record, _ in steps]))
+
+    def render() -> list[Raw]:  # A full page takes too long for the event loop.
+        frames = (
+            Frame(record_for(it, record, viewer), game_for(it, viewer, names))
+            for record, it in steps
+        )
+        return [Raw(json.encode(frame)) for frame in frames]
+
+    rendered = cast(list[Frame], await service.slow.run(render))
+    return Page(rendered, _next(game.table, [record for record, _ in steps]))
 
 
 ROUTES = [list_events, replay_game]

@@ -87,7 +87,7 @@ async def create_game(call: Call, body: NewGame) -> Game:
     retry = call.retry("new game", body)
     game_id = derived_game_id(service.store.secret, retry.key) if retry else new_game_id()
 
-    def draw_up() -> Draft:
+    def draw_up(quota: ExitStack) -> Draft:
         for seat in invited:
             if names.get(seat) is None:
                 raise invalid(f"The seat {seat!r} is not me, open, bot, bot:NAME or a player's id.")
@@ -105,8 +105,9 @@ async def create_game(call: Call, body: NewGame) -> Game:
             visibility=body.visibility,
         )
 
-    with ExitStack() as quota:
-        table = await service.games.create(game_id, draw_up, retry)
+    # A repeat is answered without drawing up, and so whatever the quota says.
+    with ExitStack() as until_stored:
+        table = await service.games.create(game_id, lambda: draw_up(until_stored), retry)
     return await shown(call, table)
 
 
