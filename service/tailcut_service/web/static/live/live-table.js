@@ -84,9 +84,11 @@ export async function liveTable({ id, signal, show }, first, ruleset) {
     );
   }
 
+  signal.addEventListener("abort", () => pacer.skip());
+  // At version 1 not even the creator has sat down, which is not worth a flash of empty chairs.
+  if (first.version === 1) await feed.reach(2);
   draw();
   every(1000, signal, draw);
-  signal.addEventListener("abort", () => pacer.skip());
   await feed.follow();
 }
 

@@ -10,7 +10,7 @@ export const isBot = (player) => player?.startsWith("bot:") ?? false;
 export const playerName = (name) => name ?? "Former player";
 
 /** One name per seat, all different. */
-export function seatNames(seats) {
+function seatNames(seats) {
   const names = seats.map(({ player, name }, seat) => {
     if (player === null) return null;
     return isBot(player) ? (BOT_NAMES[seat] ?? name) : playerName(name);

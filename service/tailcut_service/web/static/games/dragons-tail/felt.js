@@ -12,6 +12,7 @@ import { choices, offer, request } from "./turn.js";
 export function felt(scene) {
   const { view, options } = scene.game;
   const { event } = scene.records.at(-1);
+  const dealt = !["roles", "deal"].includes(view.phase);
   const [near, ...others] = clockwise(scene.game);
   const held = (seat) => sorted(view.hands[seat], options.ace_high);
   const about = (seat) => ({
@@ -23,7 +24,12 @@ export function felt(scene) {
     "div.felt.dragons-tail",
     { is: { crowded: others.length > 5 } },
     h("div.gallery", others.map(plate)),
-    h("div.lair", stock(view), view.head && beast(scene.game), scene.live && lastMove(scene)),
+    h(
+      "div.lair",
+      dealt && stock(view),
+      view.head && beast(scene.game),
+      scene.live && lastMove(scene),
+    ),
     prompt(scene, request(scene), choices(scene)),
     hand(scene, held(near), offer(scene)),
     nearSeat(scene, near, about(near)),

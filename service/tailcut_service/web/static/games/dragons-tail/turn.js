@@ -19,7 +19,7 @@ export function request({ game }) {
   const can = (type) => game.legal_actions.some((action) => action.type === type);
   if (can("grow")) return "Your turn. Pick a card for the tail.";
   if (can("cut") && !game.view.tail.length) return "Your turn. Slay the dragon!";
-  if (can("cut")) return "Your turn. Pick a card to cut with.";
+  if (can("cut")) return `Your turn. Pick a card to ${can("give") ? "cut or give" : "cut with"}.`;
   if (can("give")) return "Your turn. Pick a card to part with.";
   return can("reshuffle") ? "Your turn. Pick the joker, or pass." : "Your turn. You can only pass.";
 }

@@ -47,26 +47,29 @@ function sorted(cards, trump) {
 }
 
 function tags({ game: { view, you, options } }, seat) {
-  const partner = seat !== you && view.side_of[seat] === view.side_of[you];
+  const side = view.side_of[seat];
+  const scores = [`${number(view.totals[side])} pts`, taken(view, side)];
+  const partner = seat !== you && side === view.side_of[you];
   const spoken = !view.trump && view.bids.find((bid) => bid.seat === seat);
   const bid = view.contract?.bidder === seat ? view.contract.bid : spoken?.points;
   return [
-    !options.teams && tag("plain", h("span.unseen", "Score "), total(view, view.side_of[seat])),
+    !options.teams && scores.map((score) => score && tag("plain", score)),
     partner && tag("plain", "Partner"),
     view.dealer === seat && tag("plain", "Dealer"),
     bid ? tag("gold", `Bid ${bid}`) : spoken && tag("plain", "Pass"),
   ];
 }
 
-/** A side's score, and the points that it has taken in a round that is not scored yet. */
-function total(view, side) {
-  const pending = !["new_round", "over"].includes(view.phase) && view.won[side] > 0;
-  return [number(view.totals[side]), pending && h("small", ` ${view.won[side]} taken`)];
+/** What a side has won in a round that is not scored yet. */
+function taken(view, side) {
+  const scored = ["new_round", "over"].includes(view.phase);
+  return !scored && view.won[side] > 0 && h("small", `${view.won[side]} taken`);
 }
 
 function standing(scene) {
   const { view, options } = scene.game;
-  const score = ({ label }, side) => h("div", h("dt", label), h("dd", total(view, side)));
+  const score = ({ label }, side) =>
+    h("div", h("dt", label), h("dd", number(view.totals[side]), " ", taken(view, side)));
   const { trump, contract } = view;
   return h(
     "div.standing",
@@ -97,22 +100,24 @@ function centre(scene) {
     return notice("Contract", [people.who(view.contract.bidder), ` bid ${view.contract.bid}`]);
   }
   // A finished trick stays on the table until the next card is led.
-  const taken = view.trick.length ? null : view.tricks.at(-1);
+  const finished = view.trick.length ? null : view.tricks.at(-1);
   const order = clockwise(game);
   const played = ({ seat, card: code }) =>
     h(
       "li",
       {
         key: code,
-        is: { winning: taken?.winner === seat },
+        is: { winning: finished?.winner === seat },
         vars: { turn: order.indexOf(seat) / order.length },
       },
       h("span.unseen", people.name(seat)),
       card(code),
-      taken?.winner === seat && taken.points > 0 && tag("gold", count(taken.points, "point")),
+      finished?.winner === seat &&
+        finished.points > 0 &&
+        tag("gold", count(finished.points, "point")),
     );
-  const plays = taken ? trickPlays(taken) : view.trick;
-  const is = { taken, crowded: order.length > 5 };
+  const plays = finished ? trickPlays(finished) : view.trick;
+  const is = { finished, crowded: order.length > 5 };
   return h("ol.trick", { is, "aria-label": "Trick" }, plays.map(played));
 }
 
