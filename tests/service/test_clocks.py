@@ -108,13 +108,10 @@ def test_tables_of_bots_do_not_stall_a_persons_game(new_database, start_server):
 
 def test_a_game_that_cannot_be_read_stops_no_other(new_database, start_server):
     database = new_database("sqlite")
-    unreadable, healthy = store_games(database, age=0, first=["me", "open"], second=["bot"] * 2)
+    _, healthy = store_games(database, age=0, first=["me", "open"], second=["bot"] * 2)
     with Store(database) as store, store.database.transaction() as sql:
-        sql.run(
-            "UPDATE stored_events "
-            "SET state = CAST(replace(state, 'dragons_tail', 'poker') AS BLOB) WHERE originator_id = ?",
-            [unreadable["id"]],
-        )
+        poker = "CAST(replace(state, 'dragons_tail', 'poker') AS BLOB)"
+        sql.run(f"UPDATE stored_events SET state = {poker} WHERE originator_id = 'first'")
     start_server(database)
     with Store(database) as store:
         eventually(lambda: store.log.game(healthy["id"]).folded().ended)
