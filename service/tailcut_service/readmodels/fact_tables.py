@@ -1,11 +1,12 @@
 """The tables that a subject's declaration leads to: one of facts, and some of running sums."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cache
 from typing import Any
 
 from msgspec import inspect
 
+from tailcut_projections.stats.finished import FinishedGame
 from tailcut_projections.stats.subject import Subject
 from tailcut_service.readmodels.dialects import Layout
 from tailcut_service.readmodels.editions import Edition
@@ -50,9 +51,13 @@ class FactTables:
             for name, value in zip(names, row, strict=False)
         }
 
-    def adding(self, edition: Edition, rows: Sequence[Row]) -> Callable[[Sql], None]:
-        """What stores these facts, and adds them to the running sums."""
-        stored = [tuple(map(to_column, row)) for row in rows]
+    def adding(self, edition: Edition, games: Mapping[int, FinishedGame]) -> Callable[[Sql], None]:
+        """What stores the facts of these games, by place, and adds them to the running sums."""
+        stored = [
+            (place, number, *map(to_column, row))
+            for place, game in games.items()
+            for number, row in enumerate(self.subject.rows(game))
+        ]
         summed = {name: self._sum(stored, key) for name, key in self.rollups.items()}
 
         def write(sql: Sql) -> None:

@@ -1,8 +1,9 @@
 """Each person's rating in each ruleset, and how it got there."""
 
+from collections import defaultdict
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from tailcut_domain.table.state import is_bot
 from tailcut_projections.ratings import NEWCOMER, Skill, rate
 from tailcut_projections.stats.finished import FinishedGame
 from tailcut_service.readmodels.dialects import Layout
@@ -34,45 +35,48 @@ class _Standing(NamedTuple):
     skill: Skill = NEWCOMER
 
 
-class Ladder:
-    """The changes that some games make to the stored standings. Add the games in log order."""
-
-    def __init__(self, database: Database, edition: Edition) -> None:
-        self._database = database
-        self._edition = edition
-        self._standings: dict[tuple[str, str], _Standing] = {}
-        self._history: list[Row] = []
-
-    def add(self, game: FinishedGame) -> None:
-        ruleset = game.table.ruleset.name
-        people = [player for player in game.players if not is_bot(player)]
-        self._load(ruleset, [it for it in people if (ruleset, it) not in self._standings])
-        before = {player: self._standings[ruleset, player] for player in people}
+def rating(
+    database: Database, edition: Edition, games: Sequence[FinishedGame]
+) -> Callable[[Sql], None]:
+    """What stores the ratings after these games, which are the next in the log."""
+    known = _stored(database, edition, games)
+    history: list[Row] = []
+    for game in games:
+        table, ruleset = game.table, game.table.ruleset.name
+        before = {player: known.get((ruleset, player), _Standing()) for player in game.players}
         for player, skill in rate(
             game, {player: it.skill for player, it in before.items()}
         ).items():
             won = int(game.players.index(player) in game.outcome.winners)
-            games, wins = before[player].games + 1, before[player].wins + won
-            self._standings[ruleset, player] = _Standing(games, wins, skill)
-            self._history.append(
-                (ruleset, player, games, game.table.id, game.table.at, won, skill.mu, skill.sigma)
+            played, wins = before[player].games + 1, before[player].wins + won
+            known[ruleset, player] = _Standing(played, wins, skill)
+            history.append(
+                (ruleset, player, played, table.id, table.at, won, skill.mu, skill.sigma)
             )
+    standings = [
+        (*who, played, wins, skill.mu, skill.sigma, skill.rating)
+        for who, (played, wins, skill) in known.items()
+    ]
 
-    def write(self, sql: Sql) -> None:
-        standings = [
-            (*who, games, wins, skill.mu, skill.sigma, skill.rating)
-            for who, (games, wins, skill) in self._standings.items()
-        ]
-        sql.insert(self._edition.table("standings"), standings, _REPLACE)
-        sql.insert(self._edition.table("ratings"), self._history)
+    def write(sql: Sql) -> None:
+        sql.insert(edition.table("standings"), standings, _REPLACE)
+        sql.insert(edition.table("ratings"), history)
 
-    def _load(self, ruleset: str, players: list[str]) -> None:
-        if not players:
-            return
-        self._standings |= {(ruleset, player): _Standing() for player in players}
-        for player, games, wins, mu, sigma in self._database.query(
-            f"SELECT player, games, wins, mu, sigma FROM {self._edition.table('standings')} "
-            f"WHERE ruleset = ? AND player IN ({marks(players)})",
+    return write
+
+
+def _stored(
+    database: Database, edition: Edition, games: Sequence[FinishedGame]
+) -> dict[tuple[str, str], _Standing]:
+    seated: dict[str, set[str]] = defaultdict(set)
+    for game in games:
+        seated[game.table.ruleset.name].update(game.players)
+    return {
+        (ruleset, player): _Standing(played, wins, Skill(mu, sigma))
+        for ruleset, players in seated.items()
+        for player, played, wins, mu, sigma in database.query(
+            f"SELECT player, games, wins, mu, sigma FROM {edition.table('standings')} "
+            f"WHERE ruleset = ? AND player IN ({marks([*players])})",
             [ruleset, *players],
-        ):
-            self._standings[ruleset, player] = _Standing(games, wins, Skill(mu, sigma))
+        )
+    }

@@ -11,27 +11,24 @@ from tailcut_service.readmodels import standings
 from tailcut_service.readmodels.dialects import whole_game
 from tailcut_service.readmodels.editions import Edition, ReadModel
 from tailcut_service.readmodels.fact_tables import tables_of
-from tailcut_service.store.database import Row, Sql
+from tailcut_service.store.database import Sql
 from tailcut_service.store.store import Store
 
 
 def _project(
     store: Store, edition: Edition, endings: Sequence[Notification]
 ) -> Callable[[Sql], None]:
-    facts: dict[str, list[Row]] = {subject.name: [] for subject in SUBJECTS}
-    ladder = standings.Ladder(store.database, edition)
+    games: dict[int, FinishedGame] = {}
     for ending in endings:
         game_id = str(ending.originator_id)
         stored = store.log.decode(game_id, whole_game(store.database, game_id))
         if game := FinishedGame.of(stored.first, stored.records):
-            ladder.add(game)
-            for subject in SUBJECTS:
-                rows = enumerate(subject.rows(game))
-                facts[subject.name] += [(ending.id, number, *row) for number, row in rows]
-    parts = [tables_of(subject).adding(edition, facts[subject.name]) for subject in SUBJECTS]
+            games[ending.id] = game
+    parts = [tables_of(subject).adding(edition, games) for subject in SUBJECTS]
+    parts.append(standings.rating(store.database, edition, list(games.values())))
 
     def write(sql: Sql) -> None:
-        for part in (*parts, ladder.write):
+        for part in parts:
             part(sql)
 
     return write
