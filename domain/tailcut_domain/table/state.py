@@ -115,28 +115,36 @@ def initial(game_id: str, ruleset: AnyRuleset, first: Record) -> Table:
 
 
 def evolve(table: Table, record: Record) -> Table:
-    event, at = record.event, record.at
-    if type(event) in _TABLE_EVENTS:
-        return replace(_seating(table, event, at), version=record.version, hash=record.hash, at=at)
-    if isinstance(event, Move) and table.chairs[event.seat].missed:
-        table = _note_presence(table, event.seat)
-    state = table.ruleset.evolve(table.state, event)
-    same_wait = table.ruleset.same_wait(table.state, state)
-    return replace(
-        table,
-        version=record.version,
-        hash=record.hash,
-        at=at,
-        state=state,
-        waiting_since=table.waiting_since if same_wait else at,
-        timed_out=table.timed_out if same_wait else (),
-    )
+    return fold(table, (record,))
 
 
 def fold(table: Table, records: Iterable[Record]) -> Table:
-    for record in records:
-        table = evolve(table, record)
-    return table
+    """The ruleset's state is carried beside the table, which is dear to copy for every card."""
+    ruleset, state, last = table.ruleset, table.state, None
+    since, timed_out = table.waiting_since, table.timed_out
+    for last in records:
+        event = last.event
+        if type(event) in _TABLE_EVENTS:
+            table = replace(table, state=state, waiting_since=since, timed_out=timed_out)
+            table = _seating(table, event, last.at)
+            state, since, timed_out = table.state, table.waiting_since, table.timed_out
+            continue
+        if isinstance(event, Move) and table.chairs[event.seat].missed:
+            table = _note_presence(replace(table, timed_out=timed_out), event.seat)
+        before, state = state, ruleset.evolve(state, event)
+        if not ruleset.same_wait(before, state):
+            since, timed_out = last.at, ()
+    if last is None:
+        return table
+    return replace(
+        table,
+        version=last.version,
+        hash=last.hash,
+        at=last.at,
+        state=state,
+        waiting_since=since,
+        timed_out=timed_out,
+    )
 
 
 def _note_presence(table: Table, seat: int) -> Table:

@@ -16,6 +16,7 @@ from tailcut_service.store.rows import Retry
 
 _ENDED_GAMES = 256
 _KEY_PREFIX = 8
+_MILESTONE_RECORDS = 250
 
 
 class Folded(Struct, frozen=True, gc=False):
@@ -24,14 +25,16 @@ class Folded(Struct, frozen=True, gc=False):
     latest: Sequence[Record] = ()
     """The records of the last change, which is all that a stream that keeps up needs."""
     keys: str = ""
-    """The start of each idempotency key used, run together. A match is only a reason to look."""
+    """In a live game, the start of each idempotency key used. A match is a reason to look."""
+    milestones: Sequence[Table] = ()
+    """Some earlier states of a long game, passed while loading it, from which to fold its past."""
 
     def may_know(self, retry: Retry) -> bool:
-        return retry.key[:_KEY_PREFIX] in self.keys
+        return self.table.ended or retry.key[:_KEY_PREFIX] in self.keys
 
     def extended(self, table: Table, records: Sequence[Record], used: Iterable[Retry]) -> "Folded":
         keys = self.keys + "".join([retry.key[:_KEY_PREFIX] for retry in used])
-        return Folded(table, self.seed, records, keys)
+        return Folded(table, self.seed, records, keys, self.milestones)
 
     def __repr__(self) -> str:
         return f"Folded({self.table.id}, version {self.table.version})"
@@ -110,5 +113,9 @@ class Cache:
 
     def _fold(self, game_id: str, stored: Sequence[bytes]) -> Folded:
         game = self._log.decode(game_id, stored)
-        opening = Folded(game.first, game.seed)
-        return opening.extended(game.folded(), game.records[-1:], rows.retries(stored))
+        tables = [game.first]
+        for start in range(1, len(game.records), _MILESTONE_RECORDS):
+            tables.append(fold(tables[-1], game.records[start : start + _MILESTONE_RECORDS]))
+        loaded = Folded(game.first, game.seed, milestones=tuple(tables[1:-1]))
+        used = () if tables[-1].ended else rows.retries(stored)
+        return loaded.extended(tables[-1], game.records[-1:], used)

@@ -87,7 +87,7 @@ class Games:
             return None
         for earlier, version in (await self._history.retries(game.table)).items():
             if earlier == retry:
-                return await self._history.at(game.table, version)
+                return await self._history.at(game, version)
             if earlier.key == retry.key:
                 raise Refusal(
                     "idempotency_key_reused",

@@ -35,12 +35,13 @@ class History:
             return game.latest[-behind:][:limit]
         return await self._lane.run(self._read, table, after, min(table.version, after + limit))
 
-    async def at(self, table: Table, version: int) -> Table:
+    async def at(self, game: Folded, version: int) -> Table:
+        table = game.table
         if version == table.version:
             return table
         if version > table.version:
             raise Refusal("not_found", f"This game has only reached version {table.version}.")
-        past = await self._lane.run(self._fold, table, self._bookmark(table.id, version), version)
+        past = await self._lane.run(self._fold, table, self._nearest(game, version), version)
         self._mark(past)
         return past
 
@@ -49,7 +50,7 @@ class History:
         records = await self.records(game, after, limit)
         if not records:
             return []
-        first = await self.at(game.table, records[0].version)
+        first = await self.at(game, records[0].version)
         tables = list(accumulate(records[1:], evolve, initial=first))
         self._mark(tables[-1])
         return list(zip(records, tables, strict=True))
@@ -66,8 +67,9 @@ class History:
             return self._log.game(table.id, upto=version).folded()
         return fold(start, self._read(table, start.version, version))
 
-    def _bookmark(self, game_id: str, version: int) -> Table | None:
-        earlier = [past for past in self._bookmarks.get(game_id) or () if past.version <= version]
+    def _nearest(self, game: Folded, version: int) -> Table | None:
+        known = (*game.milestones, *(self._bookmarks.get(game.table.id) or ()))
+        earlier = [past for past in known if past.version <= version]
         return max(earlier, key=lambda past: past.version, default=None)
 
     def _mark(self, past: Table) -> None:

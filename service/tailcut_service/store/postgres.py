@@ -41,7 +41,6 @@ class _Recorder(PostgresApplicationRecorder):
     """Without the library's ten blind retries, which turn an outage into a long wait."""
 
     insert_events = inspect.unwrap(PostgresApplicationRecorder.insert_events)
-    select_events = inspect.unwrap(PostgresApplicationRecorder.select_events)
     select_notifications = inspect.unwrap(PostgresApplicationRecorder.select_notifications)
     max_notification_id = inspect.unwrap(PostgresApplicationRecorder.max_notification_id)
 
@@ -65,7 +64,7 @@ class _Sql(Sql):
         self._tracker = tracker
 
     def run(self, statement: str, parameters: Sequence[object] = ()) -> list[Row]:
-        with self._connection.cursor(row_factory=tuple_row) as cursor:
+        with self._connection.cursor(row_factory=tuple_row, binary=True) as cursor:
             # Unprepared, since the best plan depends on the values.
             cursor.execute(statement.replace("?", "%s"), parameters or None, prepare=False)
             return cursor.fetchall() if cursor.description else []

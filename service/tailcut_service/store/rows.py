@@ -37,6 +37,12 @@ class _Row(Struct, omit_defaults=True, gc=False):
     request: str | None = None
 
 
+class _Keys(Struct, gc=False):
+    version: int
+    key: str = ""
+    request: str = ""
+
+
 class _FirstRow(Struct, gc=False):
     version: int
     at: str
@@ -46,7 +52,7 @@ class _FirstRow(Struct, gc=False):
 
 
 _encode = msgspec.json.Encoder().encode
-_decode_row = msgspec.json.Decoder(_Row).decode
+_decode_keys = msgspec.json.Decoder(list[_Keys]).decode
 _decode_first = msgspec.json.Decoder(_FirstRow).decode
 
 
@@ -84,8 +90,8 @@ def decode(ruleset: AnyRuleset, rows: Sequence[bytes]) -> list[Record]:
 
 def retries(rows: Sequence[bytes]) -> dict[Retry, int]:
     """The keyed requests among the rows, each with the version that it was answered at."""
-    keyed = (_decode_row(row) for row in rows if b'"request":' in row)
-    return {Retry(row.key, row.request): row.version for row in keyed if row.key and row.request}
+    keyed = _decode_keys(as_json_array(rows))
+    return {Retry(row.key, row.request): row.version for row in keyed if row.key}
 
 
 @cache

@@ -39,10 +39,11 @@ async def get_game(call: Call, query: GameQuery) -> Game:
     the next event. A turn that a bot takes for the caller does not count.
     """
     service = call.service
-    first = (await service.cache.get(call.path_id)).table
+    game = await service.cache.get(call.path_id)
+    first = game.table
     viewer = viewer_of(call, first, query.viewer)
     if query.version is not None:
-        return await shown(call, await service.history.at(first, query.version), viewer)
+        return await shown(call, await service.history.at(game, query.version), viewer)
 
     async def look() -> Table:
         return (await service.cache.get(first.id)).table

@@ -1,0 +1,92 @@
+"""How fast a running server reads a game's past.
+
+python -m benchmarks.replay
+"""
+
+import statistics
+import tempfile
+import time
+from collections.abc import Callable
+
+from tailcut_domain.chance import practice_seed
+from tailcut_domain.registry import RULESETS
+from tailcut_domain.table.draft import Draft
+from tailcut_service.clock import now
+from tailcut_service.store import rows
+from tailcut_service.store.store import Store
+from tests.client import path_of
+from tests.postgres import Cluster
+from tests.servers import Server
+
+GAMES = 21
+# Random bidders never reach 500, so these games last exactly as many rounds as they may.
+KINDS = {
+    "usual": ("bot", {}),
+    "10 rounds": ("bot:random", {"target": 500, "max_rounds": 10}),
+    "100 rounds": ("bot:random", {"target": 500, "max_rounds": 100}),
+}
+
+
+def stored_games(store: Store, kind: str, purpose: str) -> list[dict]:
+    bot, options = KINDS[kind]
+    games = []
+    for number in range(GAMES):
+        game_id = f"{purpose}-{kind.replace(' ', '-')}-{number}"
+        draft = Draft.new_game(
+            game_id,
+            RULESETS.find("snoozer"),
+            [bot] * 4,
+            creator=bot,
+            seed=practice_seed(game_id),
+            now=now(),
+            options=options,
+            practice=True,
+        )
+        draft.move_bots(1_000_000)
+        store.log.append([rows.encode(game_id, draft.records, draft.seed)])
+        games.append({"id": game_id, "version": draft.table.version})
+    return games
+
+
+def milliseconds(games: list[dict], read: Callable[[dict], object]) -> list[float]:
+    times = []
+    for game in games:
+        started = time.perf_counter()
+        read(game)
+        times.append((time.perf_counter() - started) * 1000)
+    return times
+
+
+def measure(name: str, database: str) -> None:
+    with Store(database) as store:
+        cold = {kind: stored_games(store, kind, "cold") for kind in ("usual", "100 rounds")}
+        paged = {kind: stored_games(store, kind, "paged") for kind in ("10 rounds", "100 rounds")}
+    with Server(database, log_level="warning") as server:
+        client = server.spectator
+        client.read("/v1/games")
+        client.read("/v1/stats/results")
+        time.sleep(2)  # The read models have caught up, and none of these games has been read.
+
+        def page_through(game: dict) -> None:
+            for after in range(0, game["version"], 100):
+                client.get(path_of(game, "replay"), after=after).raise_for_status()
+
+        for kind, games in cold.items():
+            # The last version but one is the dearest to reach.
+            times = milliseconds(games, lambda game: client.game(game, version=game["version"] - 1))
+            records = statistics.median(game["version"] for game in games)
+            print(
+                f"{name}, a version of a cold game of {records} records ({kind}): "
+                f"median {statistics.median(times):.1f} ms, slowest {max(times):.1f} ms"
+            )
+        short, long = (statistics.median(milliseconds(it, page_through)) for it in paged.values())
+        print(
+            f"{name}, paging a replay: 10 rounds {short:.0f} ms, 100 rounds {long:.0f} ms, {long / short:.1f} times"
+        )
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as folder:
+        measure("SQLite", f"{folder}/tailcut.db")
+    with Cluster() as cluster:
+        measure("PostgreSQL", cluster.create().start().url())
