@@ -8,11 +8,14 @@
 from collections.abc import Sequence
 from functools import cache, reduce
 from operator import or_
+from sys import intern
 
 import msgspec
 from eventsourcing.persistence import StoredEvent
 from msgspec import Raw, Struct
+from msgspec.structs import force_setattr
 
+from tailcut_domain.messages import Dealt
 from tailcut_domain.registry import Registry
 from tailcut_domain.ruleset import AnyRuleset
 from tailcut_domain.table.events import TABLE_EVENTS, GameCreated
@@ -85,7 +88,12 @@ def as_json_array(rows: Sequence[bytes]) -> bytes:
 
 def decode(ruleset: AnyRuleset, rows: Sequence[bytes]) -> list[Record]:
     """The records alone. The secrets have no field to land in."""
-    return _decoder(ruleset.events).decode(as_json_array(rows))
+    records = _decoder(ruleset.events).decode(as_json_array(rows))
+    if deal := next((it.event for it in reversed(records) if type(it.event) is Dealt), None):
+        # These cards live on in a cached game, and unshared they would be half of its size.
+        force_setattr(deal, "hands", tuple(tuple(map(intern, hand)) for hand in deal.hands))
+        force_setattr(deal, "stock", tuple(map(intern, deal.stock)))
+    return records
 
 
 def retries(rows: Sequence[bytes]) -> dict[Retry, int]:

@@ -73,6 +73,7 @@ class _Stream(ASGIResponse):
                 bell.set_alarm(heartbeat)
             if chunk:
                 await send({"type": "http.response.body", "body": chunk, "more_body": True})
+                del chunk  # A whole backlog, perhaps, which an idle stream would keep.
             if state == "ended":
                 return
             if state == "current":
