@@ -19,10 +19,11 @@ from tailcut_service.live.steward import Steward
 from tailcut_service.live.uptime import Uptime
 from tailcut_service.live.writer import Writer
 from tailcut_service.logs import log
+from tailcut_service.readmodels.editions import ReadModel
 from tailcut_service.readmodels.game_index import GAME_INDEX
 from tailcut_service.readmodels.game_search import unfinished_games
 from tailcut_service.readmodels.models import READ_MODELS
-from tailcut_service.readmodels.projector import Projector, ReadModel
+from tailcut_service.readmodels.projector import Projector
 from tailcut_service.settings import Settings
 from tailcut_service.store import schema
 from tailcut_service.store.errors import StoreError, Unavailable

@@ -31,25 +31,6 @@ class Layout:
         ]
 
 
-def whole_game(database: Database, game_id: str) -> list[bytes]:
-    """A game's stored rows, which are lines of JSON, fetched as one value.
-
-    Row by row, each would cost a turn at the interpreter lock, and on a busy server games would
-    end faster than they could be read.
-    """
-    joined = (
-        "CAST(group_concat(state, char(10)) AS BLOB)"
-        if isinstance(database, SqliteDatabase)
-        else "string_agg(state, decode('0a', 'hex'))"
-    )
-    ((lines,),) = database.query(
-        f"SELECT {joined} FROM (SELECT state FROM stored_events WHERE originator_id = ? "
-        "ORDER BY originator_version) AS game",
-        [game_id],
-    )
-    return bytes(lines).splitlines()
-
-
 def brief_planner(database: Database, tables: Iterable[str]) -> None:
     """PostgreSQL would plan blindly until its next round of upkeep. SQLite needs no figures."""
     if not isinstance(database, SqliteDatabase):

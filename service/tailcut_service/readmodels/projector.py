@@ -9,8 +9,6 @@ from tailcut_service.readmodels.sweeper import QUIET_ROWS, drop_retired, retire
 from tailcut_service.store.errors import StoreError, Unavailable
 from tailcut_service.store.store import Store
 
-__all__ = ["Projector", "ReadModel"]
-
 
 class Projector:
     """Any number of processes may run one for the same model: each page is applied by one."""

@@ -8,7 +8,6 @@ from tailcut_domain.table.events import GameEnded
 from tailcut_projections.stats import SUBJECTS
 from tailcut_projections.stats.finished import FinishedGame
 from tailcut_service.readmodels import standings
-from tailcut_service.readmodels.dialects import whole_game
 from tailcut_service.readmodels.editions import Edition, ReadModel
 from tailcut_service.readmodels.fact_tables import tables_of
 from tailcut_service.store.database import Sql
@@ -20,8 +19,7 @@ def _project(
 ) -> Callable[[Sql], None]:
     games: dict[int, FinishedGame] = {}
     for ending in endings:
-        game_id = str(ending.originator_id)
-        stored = store.log.decode(game_id, whole_game(store.database, game_id))
+        stored = store.log.game(str(ending.originator_id))
         if game := FinishedGame.of(stored.first, stored.records):
             games[ending.id] = game
     parts = [tables_of(subject).adding(edition, games) for subject in SUBJECTS]

@@ -74,6 +74,8 @@ class Database(ABC):
     position_column: ClassVar[str]
     """The column of `stored_events` that orders the log."""
     tracking_table: ClassVar[str]
+    joined_rows: ClassVar[str]
+    """An aggregate of `state` that puts each row on a line."""
     driver_error: ClassVar[type[Exception]]
 
     label: str

@@ -64,9 +64,12 @@ class _Sql(Sql):
         self._tracker = tracker
 
     def run(self, statement: str, parameters: Sequence[object] = ()) -> list[Row]:
-        with self._connection.cursor(row_factory=tuple_row, binary=True) as cursor:
+        # psycopg's own placeholders are parsed in Python, which is slow for an insert of many rows.
+        first, *rest = statement.split("?")
+        numbered = first + "".join([f"${place}{part}" for place, part in enumerate(rest, 1)])
+        with psycopg.RawCursor(self._connection, row_factory=tuple_row) as cursor:
             # Unprepared, since the best plan depends on the values.
-            cursor.execute(statement.replace("?", "%s"), parameters or None, prepare=False)
+            cursor.execute(numbered, parameters or None, prepare=False, binary=True)
             return cursor.fetchall() if cursor.description else []
 
     def track(self, name: str, position: int) -> None:
@@ -76,6 +79,7 @@ class _Sql(Sql):
 class PostgresDatabase(Database):
     position_column = "notification_id"
     tracking_table = "notification_tracking"
+    joined_rows = "string_agg(state, decode('0a', 'hex'))"
     driver_error = psycopg.Error
 
     appender: _Recorder

@@ -83,6 +83,7 @@ class _Sql(Sql):
 class SqliteDatabase(Database):
     position_column = "rowid"
     tracking_table = "tracking"
+    joined_rows = "CAST(group_concat(state, char(10)) AS BLOB)"
     driver_error = sqlite3.Error
 
     appender: SQLiteApplicationRecorder
