@@ -1,4 +1,4 @@
-"""How fast games are verified on one core: python benchmarks/audit.py [--games N]."""
+"""How fast games are verified on one core: python -m benchmarks.audit [--games N]."""
 
 import argparse
 import io

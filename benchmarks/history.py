@@ -17,11 +17,12 @@ import subprocess
 import tempfile
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from benchmarks.history_fill import PLAYERS, fill
+from benchmarks.measuring import table, timed
 from tailcut_service.readmodels.models import READ_MODELS
 from tailcut_service.store.store import Store
 from tests.postgres import Cluster
@@ -86,11 +87,11 @@ def main() -> None:
                     rebuilt = {} if given.no_rebuild else rebuild(database)
                     measured = serve(database, given.repeats) | storage(database, size)
                 columns[f"{backend} {size:,}"] = rebuilt | measured
-    print(
-        "| Requests: median / p95, ms |", " | ".join(columns), "|\n|---|" + "---:|" * len(columns)
+    labels = next(iter(columns.values()))
+    table(
+        ["Requests: median / p95, ms", *columns],
+        ([label, *(column[label] for column in columns.values())] for label in labels),
     )
-    for label in next(iter(columns.values())):
-        print(f"| {label} |", " | ".join(column[label] for column in columns.values()), "|")
 
 
 @contextmanager
@@ -129,7 +130,7 @@ def rebuild(database: str) -> Column:
         "Events": f"{events:,}",
         "Rebuild, events/s": f"{events / (time.perf_counter() - started):,.0f}",
         "Rebuild, events per CPU second of ours": f"{events / (sum(os.times()[2:4]) - cpu):,.0f}",
-        "Rebuild, peak MB": f"{peak / 1000:.0f}",
+        "Rebuild, peak MB": f"{peak * 1024 / 1e6:.0f}",
     }
 
 
@@ -156,10 +157,10 @@ def serve(database: str, repeats: int) -> Column:
         column = {"Start to first list, best ms": f"{min(starts):.0f}"}
         for path in dict.fromkeys([*LISTS, *documented, *HARDER]):
             times = [timed(lambda path=path: ask(server, path)) for _ in range(repeats + 1)]
-            column[f"`{path}`"] = spread(times[1:])
-        column["A move"] = spread(moves(server))
+            column[f"`{path}`"] = median_and_p95(times[1:])
+        column["A move"] = median_and_p95(moves(server))
         with asking(server, HEAVIEST):
-            column["A move, beside heavy queries"] = spread(moves(server))
+            column["A move, beside heavy queries"] = median_and_p95(moves(server))
     return column
 
 
@@ -197,13 +198,7 @@ def moves(server: Server) -> list[float]:
     return times
 
 
-def timed(work: Callable[[], object]) -> float:
-    started = time.perf_counter()
-    work()
-    return (time.perf_counter() - started) * 1000
-
-
-def spread(times: list[float]) -> str:
+def median_and_p95(times: list[float]) -> str:
     """The median and the 95th percentile, in milliseconds."""
     ordered = sorted(times)
     return " / ".join(f"{ordered[math.ceil(len(times) * p) - 1]:.1f}" for p in (0.5, 0.95))

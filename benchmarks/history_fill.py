@@ -66,7 +66,6 @@ def _played(number: int) -> list[tuple[int, str, bytes]]:
         now=_NOON,
         options={option: rng.random() < 0.5 for option in options},
     )
-    while not draft.table.ended:
-        draft.move_bots(100)
+    draft.move_bots()
     stored = rows.encode("g", draft.records, draft.seed)
     return [(row.originator_version, row.topic, row.state) for row in stored]

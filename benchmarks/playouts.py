@@ -77,7 +77,7 @@ def folding() -> tuple[int, float]:
     """The records of a 100-round game of Snoozer, and the milliseconds that folding them takes."""
     snoozer, now = RULESETS.find("snoozer"), "2026-01-01T00:00:00.000Z"
     draft = Draft.new_game("g", snoozer, ["bot:random"] * 4, creator="p", seed=bytes(32), now=now)
-    draft.move_bots(10_000)
+    draft.move_bots()
     first, *rest = draft.records
     records_a_second = statistics.median(
         rate(lambda: fold(initial("g", snoozer, first), rest).version) for _ in range(LAPS)

@@ -7,7 +7,9 @@ import statistics
 import tempfile
 import time
 from collections.abc import Callable
+from functools import partial
 
+from benchmarks.measuring import timed
 from tailcut_domain.chance import practice_seed
 from tailcut_domain.registry import RULESETS
 from tailcut_domain.table.draft import Draft
@@ -42,19 +44,14 @@ def stored_games(store: Store, kind: str, purpose: str) -> list[dict]:
             options=options,
             practice=True,
         )
-        draft.move_bots(1_000_000)
+        draft.move_bots()
         store.log.append([rows.encode(game_id, draft.records, draft.seed)])
         games.append({"id": game_id, "version": draft.table.version})
     return games
 
 
 def milliseconds(games: list[dict], read: Callable[[dict], object]) -> list[float]:
-    times = []
-    for game in games:
-        started = time.perf_counter()
-        read(game)
-        times.append((time.perf_counter() - started) * 1000)
-    return times
+    return [timed(partial(read, game)) for game in games]
 
 
 def measure(name: str, database: str) -> None:
@@ -81,7 +78,8 @@ def measure(name: str, database: str) -> None:
             )
         short, long = (statistics.median(milliseconds(it, page_through)) for it in paged.values())
         print(
-            f"{name}, paging a replay: 10 rounds {short:.0f} ms, 100 rounds {long:.0f} ms, {long / short:.1f} times"
+            f"{name}, paging a replay: 10 rounds {short:.0f} ms, "
+            f"100 rounds {long:.0f} ms, {long / short:.1f} times"
         )
 
 

@@ -1,10 +1,12 @@
 """Real `tailcut` processes."""
 
 import os
+import pty
 import signal
 import subprocess
 import sys
 import tempfile
+from contextlib import suppress
 from pathlib import Path
 
 import httpx
@@ -56,7 +58,7 @@ class Server:
         self._http.close()
         self._output.close()
 
-    def start(self, *, wait=True):
+    def start(self):
         self.process = subprocess.Popen(
             self._program,
             env=clean_environment(**self._settings),
@@ -65,8 +67,7 @@ class Server:
             stderr=self._output,
             start_new_session=True,
         )
-        if wait:
-            self.wait_until_ready()
+        self.wait_until_ready()
         return self
 
     def wait_until_ready(self):
@@ -104,3 +105,17 @@ class Server:
     def client(self, player):
         """The same player, talking to this server."""
         return Client(self._http, player.id, player.token)
+
+
+def on_a_terminal(*arguments):
+    """Run a command with a terminal as standard error. Gives its output and what was shown."""
+    ours, theirs = pty.openpty()
+    command, environment = [*TAILCUT, *map(str, arguments)], clean_environment() | {"TERM": "xterm"}
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=theirs, env=environment) as run:
+        os.close(theirs)
+        shown = b""
+        with suppress(OSError):  # How Linux says that the other end has closed.
+            while chunk := os.read(ours, 4096):
+                shown += chunk
+        os.close(ours)
+        return run.stdout.read().decode(), shown

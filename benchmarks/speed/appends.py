@@ -8,8 +8,9 @@ from threading import Barrier
 
 from eventsourcing.persistence import StoredEvent
 
+from benchmarks.measuring import table
 from benchmarks.speed.midplay import game_in_play
-from benchmarks.speed.report import spread, table
+from benchmarks.speed.report import spread
 from benchmarks.speed.rig import Rig
 from tailcut_service.store import rows
 from tailcut_service.store.errors import Unavailable

@@ -3,15 +3,8 @@
 from collections.abc import Iterable, Sequence
 from statistics import median
 
+from benchmarks.measuring import table
 from benchmarks.speed.load import Lap
-
-
-def table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    """Prints each row as it comes."""
-    print("| " + " | ".join(headings) + " |\n|" + "---|" * len(headings))
-    for row in rows:
-        print("| " + " | ".join(map(str, row)) + " |", flush=True)
-    print()
 
 
 def spread(values: Sequence[float], form: str = ",.0f") -> str:

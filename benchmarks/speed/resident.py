@@ -9,8 +9,9 @@ from typing import NamedTuple
 
 import msgspec
 
+from benchmarks.measuring import table
 from benchmarks.speed.midplay import game_in_play, next_move
-from benchmarks.speed.report import table, verdict
+from benchmarks.speed.report import verdict
 from benchmarks.speed.rig import Rig, serving
 from benchmarks.speed.usage import megabytes
 from tailcut_service.store import rows

@@ -4,8 +4,9 @@ from contextlib import nullcontext
 from functools import partial
 from statistics import median
 
+from benchmarks.measuring import table
 from benchmarks.speed.load import SetUps, compare, drive
-from benchmarks.speed.report import load_table, ratio_table, table, verdict
+from benchmarks.speed.report import load_table, ratio_table, verdict
 from benchmarks.speed.rig import POSTGRESQL, SQLITE, Rig
 from benchmarks.speed.usage import megabytes
 

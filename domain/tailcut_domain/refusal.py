@@ -1,5 +1,11 @@
 """Why a request was turned down."""
 
+import re
+from typing import Any
+
+import msgspec
+from msgspec import inspect
+
 
 class Refusal(Exception):
     """A request that changes nothing.
@@ -26,6 +32,19 @@ def illegal(rule: str, detail: str) -> Refusal:
 def invalid(detail: str) -> Refusal:
     """A request that is malformed or out of range, whatever the state of play."""
     return Refusal("invalid_request", detail)
+
+
+def mismatch(error: msgspec.ValidationError, kind: Any) -> Refusal:
+    """msgspec says what is wrong with a Struct's field. This adds what would be right."""
+    advice = ""
+    if field := re.search(r"at `\$\.(\w+)[^`]*`$", str(error)):
+        expected = inspect.type_info(kind.__annotations__.get(field[1], Any))
+        if isinstance(expected, inspect.Metadata):
+            advice = (expected.extra_json_schema or {}).get("description", "")
+            expected = expected.type
+        if isinstance(expected, inspect.LiteralType):
+            advice = f"Choose {', '.join(map(str, expected.values))}."
+    return invalid(f"{str(error)[:300]}. {advice}".strip())
 
 
 def require_turn(seat: int, turn: tuple[int, ...]) -> None:

@@ -19,6 +19,10 @@ class Registry:
     def __iter__(self) -> Iterator[AnyRuleset]:
         return iter(self._newest.values())
 
+    @property
+    def roles(self) -> list[str]:
+        return list(dict.fromkeys(role for ruleset in self.every_version for role in ruleset.roles))
+
     def find(self, name: str, rules_version: int | None = None) -> AnyRuleset:
         """The newest rules of a game, or those that an old game was played by."""
         if name not in self._newest:

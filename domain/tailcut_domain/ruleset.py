@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from tailcut_domain.chance import Chance, Dice
 from tailcut_domain.messages import Action, Event, Move, Options, Outcome, Side, View
-from tailcut_domain.refusal import invalid
+from tailcut_domain.refusal import invalid, mismatch
 from tailcut_domain.seats import Viewer
 
 O = TypeVar("O", bound=Options)  # noqa: E741
@@ -42,6 +42,8 @@ class Ruleset(Generic[O, S, V]):
     title: str
     summary: str
     seats: range
+    roles: tuple[str, ...] = ()
+    """What its sides are called, if they are called anything."""
     rules_version: int = 1
     """A correction that changes what is legal gets a new number, and the old one stays listed."""
 
@@ -100,7 +102,7 @@ class Ruleset(Generic[O, S, V]):
         try:
             options = msgspec.convert(defaults | dict(given), self.options_type)
         except msgspec.ValidationError as error:
-            raise invalid(f"Bad option: {error}.") from None
+            raise mismatch(error, self.options_type) from None
         self.check_options(options, seats)
         return options
 

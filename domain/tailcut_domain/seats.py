@@ -1,5 +1,6 @@
 """Seats, who may see a seat's cards, and values kept per seat."""
 
+import re
 from typing import Annotated, Literal, TypeVar
 
 from msgspec import Meta
@@ -11,7 +12,17 @@ T = TypeVar("T")
 
 Seat = Annotated[int, Meta(description="A seat, counted clockwise from 0.", examples=[0])]
 Viewer = int | Literal["spectator", "all"]
+VIEWER_PATTERN = "^([0-9]{1,2}|spectator|all)$"
 Hands = tuple[Cards, ...]
+
+
+def read_viewer(text: str) -> Viewer:
+    """From its name. Raises ValueError if that is no seat's number, `spectator` or `all`."""
+    if text in ("spectator", "all"):
+        return "all" if text == "all" else "spectator"
+    if not re.fullmatch(VIEWER_PATTERN, text):
+        raise ValueError("give a seat's number, spectator or all.")
+    return int(text)
 
 
 def sees(viewer: Viewer, seat: int) -> bool:

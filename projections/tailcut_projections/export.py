@@ -1,8 +1,7 @@
 """A whole game as one JSON document. docs/audit.md specifies it."""
 
 from collections.abc import Iterable, Sequence
-from functools import cache, reduce
-from operator import or_
+from functools import cache
 from typing import Annotated, Any, Literal
 
 import msgspec
@@ -11,7 +10,7 @@ from msgspec import Meta, Struct
 from tailcut_domain.messages import Event
 from tailcut_domain.registry import Registry
 from tailcut_domain.ruleset import AnyRuleset
-from tailcut_domain.table.events import TABLE_EVENTS, GameCreated, PlayerJoined
+from tailcut_domain.table.events import GameCreated, PlayerJoined, any_event
 from tailcut_domain.table.records import Record, canonical
 from tailcut_projections.game import GameId
 
@@ -48,7 +47,7 @@ def event_decoder(ruleset: AnyRuleset) -> msgspec.json.Decoder[Event]:
 
 @cache
 def _decoder(events: tuple[type[Event], ...]) -> msgspec.json.Decoder[Event]:
-    return msgspec.json.Decoder(reduce(or_, (*TABLE_EVENTS, *events)))
+    return msgspec.json.Decoder(any_event(events))
 
 
 def ruleset_of(claim: Claim, registry: Registry) -> AnyRuleset:

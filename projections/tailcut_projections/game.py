@@ -56,7 +56,10 @@ class Game(Struct, frozen=True, gc=False):
     deadline: Annotated[Instant | None, Meta(description="When a bot moves for those in `turn`.")]
     legal_actions: Annotated[
         Sequence[Action],
-        Meta(description="Non-empty exactly when `you` is in `turn`. Post any entry unchanged."),
+        Meta(
+            description="What `you` may post, unchanged, unless a bot controls the seat. "
+            "Empty when `you` is not in `turn`."
+        ),
     ]
     anytime_actions: Annotated[
         Sequence[Action], Meta(description="Allowed in or out of turn, such as a surrender.")

@@ -19,7 +19,7 @@ from tailcut_service.web import pages
 # Any origin may call: a token is sent on purpose, never by the browser on its own.
 _CORS = CORSConfig(
     allow_origins=["*"],
-    expose_headers=["ETag", "Link", "Location", "Retry-After", "X-Request-Id"],
+    expose_headers=["ETag", "Location", "Retry-After", "X-Request-Id"],
     max_age=7200,
 )
 

@@ -8,11 +8,11 @@ from tailcut_domain.table import play, seating
 from tailcut_domain.table.draft import Draft, reserves
 from tailcut_domain.table.records import Instant, later
 from tailcut_service.clock import now
-from tailcut_service.simulation import Shelf
 from tailcut_service.store import ids, rows
+from tailcut_service.store.shelf import Shelf
 from tailcut_service.store.store import Store
 
-GAMES = 200
+GAMES = 300
 _SECONDS = 28 * 86_400
 
 # How often each player makes a random move instead of the best bot's.
@@ -48,10 +48,7 @@ _TABLES: dict[str, list[tuple[int, dict[str, object]]]] = {
 }
 
 
-def fill_demo(store: Store, games: int = GAMES) -> int:
-    """Play and store the games, and say how many. A database that has a game is left alone."""
-    if store.log.head():
-        return 0
+def fill_demo(store: Store, games: int = GAMES) -> None:
     store.players.introduce({player: f"Demo {label}" for player, label in _PLAYERS.items()})
     rng, shelf, today = Random(0), Shelf(store.log), now()
     for number in range(games):
@@ -62,7 +59,7 @@ def fill_demo(store: Store, games: int = GAMES) -> int:
             draft.now = later(draft.now, rng.uniform(0.5, 3))
             _move(draft, draft.table.turn[0], rng)
         shelf.add(rows.encode(game_id, draft.records, draft.seed))
-    return shelf.finish()
+    shelf.finish()
 
 
 def _set_table(game_id: str, ruleset: AnyRuleset, at: Instant, rng: Random) -> Draft:

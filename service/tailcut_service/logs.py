@@ -4,11 +4,14 @@ import json
 import logging
 import re
 import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager
 from contextvars import ContextVar
 from datetime import UTC, datetime
 from pathlib import Path
 
 from tailcut_domain.table.records import instant
+from tailcut_service.store.errors import Damaged
 
 request_id: ContextVar[str | None] = ContextVar("request_id", default=None)
 
@@ -51,3 +54,12 @@ def configure(level: str) -> None:
     # Every request is logged, and these are the documented ways to skip what no line shows.
     logging._srcfile = None
     logging.logThreads = logging.logMultiprocessing = False
+
+
+@contextmanager
+def skipping_damage() -> Iterator[None]:
+    """For work on one game of many, which a damaged game must not stop."""
+    try:
+        yield
+    except Damaged as damage:
+        log.error("%s It is left out.", damage, exc_info=damage.__cause__)

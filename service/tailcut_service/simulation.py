@@ -4,6 +4,7 @@ import multiprocessing
 import signal
 from collections import Counter, deque
 from collections.abc import Generator, Mapping, Sequence
+from concurrent.futures import ProcessPoolExecutor
 from itertools import cycle, islice
 from typing import Any, NamedTuple, Self, cast
 
@@ -21,10 +22,9 @@ from tailcut_domain.table.seating import bot_id
 from tailcut_domain.table.state import BOT_PREFIX
 from tailcut_service.clock import now
 from tailcut_service.store import ids, rows
-from tailcut_service.store.log import Log, Write
+from tailcut_service.store.log import Write
 
 _GAMES_PER_TASK = 10
-_ROWS_PER_COMMIT = 4_000  # A commit holds the log's write lock, and a server may be waiting.
 
 
 class Plan(Struct, frozen=True):
@@ -54,7 +54,7 @@ class Plan(Struct, frozen=True):
         plan = cls(name, settled, seed, tuple(islice(cycle(names), seats)), by_role)
         if roles and len(by_role) < len(bots):
             raise invalid("Name the bots by seat or by role, not both, and each role once.")
-        known = [side.role for side in _sides(plan.deal(0, plan.by_seat)) if side.role]
+        known = ruleset.roles
         for role in by_role.keys() - known:
             choices = f"Its roles: {', '.join(known)}." if known else "Name its bots by seat."
             raise invalid(f"{ruleset.title} has no role {role[:40]!r}. {choices}")
@@ -103,34 +103,17 @@ def simulate(
         return
     # A forked worker would share the database's connections. Ctrl-C is the parent's to handle.
     workers = multiprocessing.get_context("spawn")
-    with workers.Pool(jobs, signal.signal, (signal.SIGINT, signal.SIG_IGN)) as pool:
+    with ProcessPoolExecutor(jobs, workers, signal.signal, (signal.SIGINT, signal.SIG_IGN)) as pool:
         # Only a few tasks run ahead, so that a slow database cannot fill the memory.
-        started = (pool.apply_async(_play_all, (plan, task, secret)) for task in tasks)
+        started = (pool.submit(_play_all, plan, task, secret) for task in tasks)
         running = deque(islice(started, 3 * jobs))
-        while running:
-            finished = running.popleft().get()
-            running.extend(islice(started, 1))
-            yield from finished
-
-
-class Shelf:
-    """Stores whole games, many to a commit."""
-
-    def __init__(self, log: Log) -> None:
-        self._log = log
-        self._waiting: list[Write] = []
-        self._new = 0
-
-    def add(self, game: Write) -> None:
-        self._waiting.append(game)
-        if sum(map(len, self._waiting)) >= _ROWS_PER_COMMIT:
-            self.finish()
-
-    def finish(self) -> int:
-        """Store what is waiting, and count the games so far that were not there already."""
-        self._new += len(self._waiting) - len(self._log.append(self._waiting).lost)
-        self._waiting = []
-        return self._new
+        try:
+            while running:
+                finished = running.popleft().result()
+                running.extend(islice(started, 1))
+                yield from finished
+        finally:
+            pool.shutdown(cancel_futures=True)
 
 
 def _play_all(plan: Plan, numbers: range, secret: bytes | None) -> list[Played]:
@@ -143,8 +126,7 @@ def _play(plan: Plan, number: int, secret: bytes | None) -> Played:
     key = f"simulate/{canonical(plan).decode()}/{number}"
     game_id = ids.derived_game_id(secret, key) if secret else ""
     draft = plan.deal(number, plan.bots(number), game_id)
-    while not draft.table.ended:
-        draft.move_bots(100)
+    draft.move_bots()
     kinds = Counter(type(record.event) for record in draft.records)
     return Played(
         outcome=cast(Outcome, draft.table.outcome),

@@ -9,6 +9,7 @@ from itertools import accumulate
 from tailcut_domain.messages import Side
 from tailcut_domain.registry import RULESETS
 from tailcut_domain.table.state import BOT_PREFIX
+from tailcut_projections.story.words import counted
 from tailcut_projections.wilson import wilson
 from tailcut_service.simulation import Plan, Played
 
@@ -41,8 +42,8 @@ class Summary:
         title = RULESETS.find(plan.ruleset).title
         options = (f"{name}={json.dumps(value)}" for name, value in plan.options.items())
         heading = (
-            f"{title}: {self._games:,} games, {len(plan.by_seat)} seats, seed {plan.seed!r}\n"
-            + " ".join(options).replace('"', "")
+            f"{title}: {counted(self._games, 'game')}, {len(plan.by_seat)} seats, "
+            f"seed {plan.seed!r}\n" + " ".join(options).replace('"', "")
         )
         means = [(name, f"{n / self._games:.1f}") for name, n in self._events.most_common()]
         tables: list[list[Sequence[str]]] = [

@@ -4,13 +4,10 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser.visitor import CORNER, PHONE, address_of, play, spoken
+from tests.service.tables import types
 
 BOTS = ["bot"] * 3
 ONE_ROUND = {"max_rounds": 1}
-
-
-def event_types(player, game):
-    return [record["event"]["type"] for record in player.events(game)]
 
 
 def test_a_newcomer_plays_dragons_tail_after_two_clicks_and_to_the_end(server, visit):
@@ -134,9 +131,24 @@ def test_surrender_asks_first(server, visit):
     ada.button("Surrender").click()
     ada.button("Go back").click()
     expect(ada.page.get_by_role("dialog")).to_have_count(0)
-    assert "Surrendered" not in event_types(player, game)
+    assert "Surrendered" not in types(player.events(game))
 
     ada.button("Surrender").click()
     ada.page.get_by_role("dialog").get_by_role("button", name="Surrender").click()
     expect(ada.region("Result")).to_be_visible()
     assert player.game(game)["view"]["surrendered"] == [0]
+
+
+@pytest.mark.parametrize(("seats", "teams"), [(4, True), (4, False), (5, False), (7, False)])
+def test_a_long_name_never_pushes_a_score_out_of_sight(server, visit, seats, teams):
+    player = server.register("Alexandria Montgomery")
+    options = {"teams": teams, "max_rounds": 10, "failed_bid": "lose_bid", "full_deal": True}
+    game = player.create(
+        "snoozer", ["me", *["bot:random"] * (seats - 1)], options=options, seed="wide"
+    )
+    player.play_out(game)
+    ada = visit(server, address_of(game), player=player)
+    ada.page.get_by_role("slider").press("End")
+    sheet = ada.page.locator(".score-sheet")
+    expect(sheet.locator("tbody tr")).not_to_have_count(0)
+    assert sheet.evaluate("box => box.scrollWidth <= box.clientWidth")

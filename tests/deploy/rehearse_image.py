@@ -25,7 +25,7 @@ def test_the_image_installs_serves_and_reports_its_health(tmp_path):
     source, programs = tmp_path / "src", tmp_path / "bin"
     source.mkdir()
     programs.mkdir()
-    (programs / "python").symlink_to(Path(os.environ.get("IMAGE_PYTHON", sys.executable)).resolve())
+    (programs / "python").symlink_to(Path(sys.executable).resolve())
     environment = os.environ | {"PATH": f"{programs}{os.pathsep}{os.defpath}"}
     for instruction, rest in build:
         if instruction == "COPY":

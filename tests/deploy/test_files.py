@@ -90,8 +90,9 @@ def test_the_compose_file_agrees_with_nginx_and_the_service(tmp_path):
 
 def test_the_operations_page_lists_every_setting_with_its_default():
     rows = re.findall(r"^\| `(--[\w-]+)` \| (.*?) \|", PAGE.read_text(), re.MULTILINE)
+    unset = {True: "off", False: "none"}
     assert rows == [
-        (option.opts[0], f"`{option.default}`" if option.default else "none")
+        (option.opts[0], f"`{option.default}`" if option.default else unset[option.is_flag])
         for option in serve.command.params
     ]
     for option in serve.command.params:

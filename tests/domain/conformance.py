@@ -4,7 +4,6 @@ import re
 from collections import Counter
 from functools import cache, reduce
 from itertools import product
-from operator import or_
 from random import Random
 
 import msgspec
@@ -14,7 +13,7 @@ from tailcut_domain.chance import Chance
 from tailcut_domain.messages import Dealt
 from tailcut_domain.playout import Playout
 from tailcut_domain.registry import RULESETS
-from tailcut_domain.table.events import TABLE_EVENTS
+from tailcut_domain.table.events import any_event
 from tests.toy import TOY
 
 CARD = re.compile(r'"([AKQJT2-9][SHDC]|JK)"')
@@ -67,7 +66,7 @@ def census(value):
 
 
 def decode_events(ruleset, json):
-    return msgspec.json.decode(json, type=list[reduce(or_, (*TABLE_EVENTS, *ruleset.events))])
+    return msgspec.json.decode(json, type=list[any_event(ruleset.events)])
 
 
 def attempts(ruleset, hand, rng):

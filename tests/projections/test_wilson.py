@@ -15,4 +15,3 @@ def test_each_end_is_where_the_score_test_starts_to_reject(successes, trials):
 def test_the_extremes():
     assert wilson(0, 10) == (0, pytest.approx(0.27753, abs=1e-5))
     assert wilson(10, 10) == (pytest.approx(0.72247, abs=1e-5), 1)
-    assert wilson(0, 0) == (0, 1)

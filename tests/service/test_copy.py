@@ -1,11 +1,10 @@
 import os
-import pty
 import resource
 import sqlite3
 import subprocess
 import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing, suppress
+from contextlib import closing
 from pathlib import Path
 from threading import Event
 
@@ -16,7 +15,7 @@ from tailcut_service.store.errors import Unavailable
 from tailcut_service.store.store import Store
 from tests.client import Client, path_of, problem
 from tests.programs import eventually, free_port
-from tests.servers import TAILCUT, clean_environment, tailcut
+from tests.servers import TAILCUT, on_a_terminal, tailcut
 from tests.service.archives import run
 from tests.service.tables import in_turn, move, seated
 
@@ -223,14 +222,6 @@ def test_only_a_page_is_held_at_a_time(filled, new_database):
 
 
 def test_progress_shows_on_a_terminal(filled, tmp_path):
-    ours, theirs = pty.openpty()
-    command = [*TAILCUT, "copy", "--database", filled, "--to", tmp_path / "copy.db"]
-    with subprocess.Popen(command, stderr=theirs, env=clean_environment() | {"TERM": "xterm"}):
-        os.close(theirs)
-        shown = b""
-        with suppress(OSError):  # How Linux says that the other end has closed.
-            while chunk := os.read(ours, 4096):
-                shown += chunk
-        os.close(ours)
+    _, shown = on_a_terminal("copy", "--database", filled, "--to", tmp_path / "copy.db")
     assert b"Copying" in shown
     assert b"30 games" in shown

@@ -10,6 +10,7 @@ from itertools import product
 
 import pytest
 
+from tailcut_domain.registry import RULESETS
 from tailcut_service.readmodels.editions import editions, read
 from tailcut_service.readmodels.game_index import GAME_INDEX
 from tailcut_service.readmodels.game_search import Search, find_games
@@ -18,6 +19,7 @@ from tailcut_service.readmodels.projector import Projector
 from tailcut_service.readmodels.statistics import STATISTICS
 from tailcut_service.readmodels.sweeper import Sweeper
 from tailcut_service.store.errors import StoreError
+from tailcut_service.store.log import Log
 from tailcut_service.store.store import Store
 from tests.projections.games import REGISTRY, eventful
 from tests.service.archives import run, store_games
@@ -42,6 +44,12 @@ def project(*arguments, pages=itertools.count()):
 projector = Projector(Store(sys.argv[1]), dataclasses.replace(STATISTICS, project=project))
 getattr(projector, sys.argv[2])()
 """
+
+
+def catch_up(projector):
+    head = Log(projector.database, RULESETS).head()
+    while projector.step(head) < head:
+        pass
 
 
 def kill_during(database, work):
@@ -117,7 +125,7 @@ def test_rival_projectors_with_any_page_size_give_the_same_rows_as_a_rebuild(sto
 
 def test_a_reader_whose_tables_are_replaced_still_gets_an_answer(store):
     projector = Projector(store, GAME_INDEX)
-    projector.catch_up()
+    catch_up(projector)
     expected, interruptions = len(contents(store, GAME_INDEX)["games"]), [projector.rebuild]
 
     def count(sql, edition):
@@ -136,7 +144,7 @@ def test_a_projector_whose_tables_are_replaced_carries_on(store):
             interruptions.pop()()
         return STATISTICS.project(*arguments)
 
-    Projector(store, replace(STATISTICS, project=project)).catch_up()
+    catch_up(Projector(store, replace(STATISTICS, project=project)))
     assert len({row[0] for row in contents(store, STATISTICS)["results"]}) == len(counted())
 
 
@@ -150,7 +158,7 @@ def test_two_releases_run_side_by_side_until_one_stops(database):
             store_games(database, *some)
             sweeper.sweep(store.log.head())
             for projector in running:
-                projector.catch_up()
+                catch_up(projector)
 
         play_and_sweep(games[:2], old)
         play_and_sweep(games[2:4], old, new)
@@ -160,7 +168,7 @@ def test_two_releases_run_side_by_side_until_one_stops(database):
         assert tables(store, STATISTICS)
         play_and_sweep([], new)
         assert not tables(store, STATISTICS)
-        old.catch_up()  # The upgrade is rolled back.
+        catch_up(old)  # The upgrade is rolled back.
         assert contents(store, STATISTICS) == contents(store, NEXT_RELEASE)
 
 
@@ -169,9 +177,9 @@ def test_a_game_from_a_newer_release_is_waited_for_and_never_skipped(new_databas
     store_games(database, eventful("toy", 3))
     with Store(database) as old, Store(database, REGISTRY) as new:
         with pytest.raises(StoreError, match="newer release"):
-            Projector(old, STATISTICS).catch_up()
-        Projector(new, STATISTICS).catch_up()
-        Projector(old, STATISTICS).catch_up()
+            catch_up(Projector(old, STATISTICS))
+        catch_up(Projector(new, STATISTICS))
+        catch_up(Projector(old, STATISTICS))
         found = contents(old, STATISTICS)
     assert (len(found["results"]), len(found["standings"])) == (3, 3)
 
@@ -183,7 +191,7 @@ def test_rebuild_needs_a_database(tmp_path):
 
 
 def test_every_way_through_the_index_finds_what_a_sieve_would(store):
-    Projector(store, GAME_INDEX).catch_up()
+    catch_up(Projector(store, GAME_INDEX))
     everything = find_games(store.database, Search(), None, 1000)
     choices = {
         "status": ["playing", "finished", "cancelled"],

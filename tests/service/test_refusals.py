@@ -31,7 +31,9 @@ def table(server):
         ({"options": {"full_deal": 1}}, "full_deal"),
         ({"ruleset": "dragons_tail", "options": {"dragons": 4}}, "dragons"),
         ({"turn_seconds": 0}, "turn_seconds"),
-        ({"visibility": "secret"}, "visibility"),
+        ({"visibility": "secret"}, "public, unlisted"),
+        ({"options": {"failed_bid": "x"}}, "lose_bid, lose_won, score_nothing"),
+        ({"seats": 4}, "`me`, `open`"),
         ({"stakes": 5}, "stakes"),
     ],
 )
@@ -138,6 +140,7 @@ def test_the_turn_is_checked_before_the_rules(table):
         ("/v1/games?cursor=%FF", "UTF-8"),
         ("/v1/games?cursor=WyJcdTAwMDAiLDFd", "cursor"),
         ("/v1/players", "name"),
+        ("/v1/stats/results?role=peasants", "dragon, peasant, null"),
         ("/v1/games/g_none?wait=61", "0 to 60"),
         ("/v1/games/g_none?wait=nan", "wait"),
         ("/v1/games/g_none?version=0", "version"),

@@ -3,16 +3,15 @@
 import gzip
 import json
 import os
-import pty
+import re
 import subprocess
-from contextlib import suppress
 from pathlib import Path
 
 import pytest
 
 from tailcut_service.store.store import Store
 from tests.projections.games import eventful, first, rechained
-from tests.servers import TAILCUT, clean_environment, tailcut
+from tests.servers import TAILCUT, clean_environment, on_a_terminal, tailcut
 from tests.service.archives import as_lines, run, store_games
 
 SNOOZER = eventful("snoozer", 4, max_rounds=2)
@@ -66,10 +65,13 @@ def test_a_receipt_must_be_in_a_valid_game(files):
     done = run("verify", "good", "--receipt", early.upper(), "--receipt", late)
     assert done.exit_code == 0
     assert f"The receipt {early} holds: it is the hash of record 9." in done.stdout
-    for file, receipt in (("good", "0" * 64), ("good", ""), ("forged", early)):
+    for file, receipt in (("good", "0" * 64), ("forged", early)):
         done = run("verify", file, "--receipt", receipt)
         assert done.exit_code == 1
         assert f"The receipt {receipt} FAILS" in done.stdout
+    for cut_off in ("", early[:-1]):
+        done = run("verify", "good", "--receipt", cut_off)
+        assert (done.exit_code, "64 hex digits" in done.stderr) == (2, True)
 
 
 def test_a_receipt_exposes_a_rewritten_game_that_is_legal():
@@ -99,18 +101,8 @@ def test_a_real_pipe_and_a_terminal_that_lacks_the_letters():
 
 
 def test_progress_shows_on_a_terminal_and_stays_out_of_the_output(files):
-    ours, theirs = pty.openpty()
-    environment = clean_environment() | {"TERM": "xterm"}
-    with subprocess.Popen(
-        [*TAILCUT, "verify", "good"], stdout=subprocess.PIPE, stderr=theirs, env=environment
-    ) as process:
-        os.close(theirs)
-        shown = b""
-        with suppress(OSError):  # How Linux says that the other end has closed.
-            while chunk := os.read(ours, 4096):
-                shown += chunk
-        os.close(ours)
-        assert process.stdout.read().decode() == run("verify", "good").stdout
+    output, shown = on_a_terminal("verify", "good")
+    assert output == run("verify", "good").stdout
     assert b"Verifying" in shown
     assert b"2 games" in shown
 
@@ -143,7 +135,7 @@ def test_replay_does_not_tell_a_forgery(files):
 def test_a_database_is_audited_with_its_unfinished_games(database):
     dealt = first(DRAGONS.export(), "CardDrawn")["version"]
     store_games(database, SNOOZER, DRAGONS._replace(records=DRAGONS.records[:dealt]))
-    done = run("verify", "--receipt", DRAGONS.records[3].hash, TAILCUT_DATABASE=database)
+    done = run("verify", "--receipt", DRAGONS.records[3].hash, "--database", database)
     assert done.exit_code == 0
     assert f"{DRAGONS.id}: valid so far, {dealt} records" in done.stdout
     assert done.stdout.endswith("2 games: 2 valid, 0 not.\n")
@@ -179,9 +171,19 @@ def test_a_damaged_row_is_found(database, version, change):
     assert DRAGONS.id in run("export", "--database", database).stdout
 
 
-def test_files_win_over_the_environment_but_not_over_the_option(files):
+def test_the_environment_never_turns_verify_from_what_it_is_given(files):
+    piped = run("verify", stdin=Path("forged").read_text(), TAILCUT_DATABASE="absent.db")
+    assert (piped.exit_code, "INVALID" in piped.stdout) == (1, True)
     assert run("verify", "good", TAILCUT_DATABASE="absent.db").exit_code == 0
     assert run("verify", "good", "--database", "absent.db").exit_code == 2
     done = run("verify", "--database", "absent.db")
     assert (done.exit_code, done.stdout) == (2, "")
     assert "There is no database at absent.db" in done.stderr
+
+
+def test_a_number_that_overflows_does_not_pass_for_null():
+    export = as_lines(SNOOZER.export())
+    forged = re.sub(r'("reserved": \[[^]]*?)null', r"\g<1>1e999", export)
+    assert forged != export
+    done = run("verify", stdin=forged)
+    assert (done.exit_code, "this number is too long" in done.stderr) == (2, True)

@@ -17,6 +17,7 @@ RULESET = Ruleset(
     title="Dragon's Tail",
     summary="Dragons grow the tail; Peasants cut it and slay the head before the stock runs out.",
     seats=range(2, options.MOST_SEATS + 1),
+    roles=("dragon", "peasant"),
     options_type=options.DragonsTailOptions,
     view_type=view.DragonsTailView,
     actions=actions.ACTIONS,

@@ -17,7 +17,7 @@ class PlaceBid(Action, frozen=True, tag="bid"):
 
 
 class CallTrump(Action, frozen=True, tag="call_trump"):
-    """As the bidder, name trumps: a suit in hand, or any suit when holding the joker."""
+    """As the bidder, name trumps. You must hold one, and the joker counts for every suit."""
 
     suit: TypedSuit
 

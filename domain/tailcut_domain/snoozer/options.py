@@ -22,7 +22,7 @@ class SnoozerOptions(Options, frozen=True):
         bool,
         Meta(
             title="Full deal",
-            description="Deal every card, and discard to six after trumps are called.",
+            description="All 53 cards go out. Once trumps are known, each hand is cut back to six.",
         ),
     ] = False
     target: Annotated[

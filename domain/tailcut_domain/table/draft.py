@@ -1,6 +1,7 @@
 """Turning decisions into records."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import count, islice
 from typing import Self
 
 import msgspec
@@ -42,7 +43,7 @@ class Draft:
         turn_seconds: int = clock.DEFAULT_TURN_SECONDS,
         visibility: Visibility = "public",
     ) -> Self:
-        """Each seat is `me`, `open`, `bot`, `bot:NAME`, or a player's id, which reserves it."""
+        """`seats` are as the API takes them: `me`, `open`, a bot, or an invited player's id."""
         settled = ruleset.settle_options(options or {}, len(seats))
         people = [
             creator if seat == "me" else seat for seat in seats if seat == "me" or reserves(seat)
@@ -83,8 +84,9 @@ class Draft:
             if not (events := play.automatic(self.table, self.seed)):
                 return
 
-    def move_bots(self, most_moves: int) -> None:
-        for _ in range(most_moves):
+    def move_bots(self, most_moves: int | None = None) -> None:
+        """Without a limit, until a person is awaited or the game is over."""
+        for _ in islice(count(), most_moves):
             if (seat := play.bot_in_turn(self.table)) is None:
                 return
             self.append(play.bot_move(self.table, seat, self.seed))

@@ -1,5 +1,8 @@
 """What happens at a table, whatever is played there."""
 
+from collections.abc import Iterable
+from functools import reduce
+from operator import or_
 from typing import Annotated, Any, Literal
 
 from msgspec import Meta
@@ -18,6 +21,9 @@ PlayerId = Annotated[
         examples=["p_vq3k7d2mxa5nhe4t"],
     ),
 ]
+ID_PATTERN = "^[A-Za-z0-9_:-]{1,64}$"
+AnyId = Annotated[str, Meta(pattern=ID_PATTERN)]
+"""A game's or a player's id, as a client may give it."""
 Commitment = Annotated[str, Meta(description="The hex SHA-256 of the game's secret seed.")]
 OptionValues = Annotated[
     dict[str, Any],
@@ -98,3 +104,8 @@ TABLE_EVENTS = (
     PlayerReturned,
     GameEnded,
 )
+
+
+def any_event(of_ruleset: Iterable[type[Event]]) -> Any:
+    """The type of whatever may stand in the stream of a game with these events of its own."""
+    return reduce(or_, (*TABLE_EVENTS, *of_ruleset))

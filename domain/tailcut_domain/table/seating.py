@@ -61,7 +61,8 @@ def cancel(table: Table, player: str, seed: bytes) -> list[Event]:
 
 def abort(table: Table, seed: bytes) -> list[Event]:
     """The operator's way to end a game at any point."""
-    require_unfinished(table)
+    if table.ended:
+        raise Refusal("game_over", "This game has ended already, so there is nothing to abort.")
     return [GameEnded((), "aborted", seed.hex())]
 
 

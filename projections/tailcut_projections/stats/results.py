@@ -53,7 +53,6 @@ RESULTS = Subject(
         PLAYER,
         Grouping(
             "role",
-            Annotated[str, Meta(pattern="^[a-z_]{1,40}$")],
             read=lambda given: None if given == "null" else given,
         ),
         *PERIODS,

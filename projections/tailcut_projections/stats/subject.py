@@ -11,6 +11,7 @@ from typing import Annotated, Any
 import msgspec
 from msgspec import Meta, Struct
 
+from tailcut_domain.table.events import AnyId
 from tailcut_domain.table.records import Instant
 from tailcut_projections.game import GameId
 from tailcut_projections.stats.finished import FinishedGame
@@ -56,8 +57,7 @@ def _read_month(given: str) -> str:
     return given
 
 
-AnyPlayer = Annotated[str, Meta(pattern="^[A-Za-z0-9_:-]{1,64}$")]
-PLAYER = Grouping("player", AnyPlayer)
+PLAYER = Grouping("player", AnyId)
 PERIODS = (
     Grouping("day", read=_read_day),
     Grouping("month", Annotated[str, Meta(extra_json_schema={"pattern": _MONTH})], _read_month),

@@ -6,7 +6,7 @@ from typing import TypeVar
 
 import msgspec
 
-from tailcut_domain.refusal import invalid
+from tailcut_domain.refusal import invalid, mismatch
 
 T = TypeVar("T")
 
@@ -28,6 +28,6 @@ def read_json(body: bytes, decoder: msgspec.json.Decoder[T]) -> T:
             body = msgspec.json.encode(_decode_any(body))
         return decoder.decode(body)
     except msgspec.ValidationError as error:
-        raise invalid(f"{str(error)[:300]}.") from None
+        raise mismatch(error, decoder.type) from None
     except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
         raise invalid(f"Send the body as one JSON object in UTF-8 ({str(error)[:100]}).") from None

@@ -41,8 +41,7 @@ class Call:
             scheme, _, token = credentials.partition(" ")
             self._token_hash = token_hash(token.strip() if scheme.lower() == "bearer" else "")
         # A token that has never been good is charged to its address, so made-up ones gain nothing.
-        hashed = self._token_hash or ""
-        service.quotas.request(hashed if service.roster.has_seen(hashed) else self.address)
+        service.quotas.request(service.roster.payer(self._token_hash or "") or self.address)
         await service.follower.sync()
         await self.check_token()
 

@@ -20,7 +20,7 @@ Cursor = Annotated[str, Meta(max_length=400, description="The `next` of the page
 
 
 class Page(Struct, Generic[T]):
-    """Part of a list. A page may be short; only a null `next` ends the list."""
+    """Part of a list. Keep going until `next` is null, however few the items."""
 
     items: Sequence[T]
     next: Annotated[str | None, Meta(description="Pass it as `cursor` for the next page.")]

@@ -12,7 +12,7 @@ from tailcut_domain.refusal import Refusal
 from tailcut_domain.table.clock import LOBBY_SECONDS
 from tailcut_service.live.quotas import OverQuota
 from tailcut_service.logs import log
-from tailcut_service.store.errors import StoreError
+from tailcut_service.store.errors import Damaged, StoreError
 
 MEDIA_TYPE = "application/problem+json"
 
@@ -116,6 +116,9 @@ def _retry_after(refusal: Refusal) -> int:
 def _as_refusal(error: Exception) -> Refusal:
     if isinstance(error, Refusal):
         return error
+    if isinstance(error, Damaged):
+        log.error("%s", error)
+        return Refusal("internal", "This game's stored records are damaged. Its /audit says where.")
     if isinstance(error, StoreError):
         log.warning("%s", error)
         return Refusal("unavailable", _UNAVAILABLE)

@@ -11,8 +11,9 @@ import msgspec
 from msgspec import Meta, Struct, inspect
 
 from tailcut_domain.refusal import invalid
+from tailcut_domain.seats import VIEWER_PATTERN
+from tailcut_domain.table.events import ID_PATTERN
 from tailcut_domain.table.records import Instant, instant
-from tailcut_service.store.ids import ID_PATTERN
 
 Q = TypeVar("Q", bound="Query")
 
@@ -22,7 +23,12 @@ LARGEST_NUMBER = 2**31 - 1
 Wait = Annotated[
     float, Meta(ge=0, le=MOST_WAIT_SECONDS, description="Seconds for which to hold the reply.")
 ]
-AnyId = Annotated[str, Meta(pattern=ID_PATTERN)]
+RulesetName = Annotated[
+    str, Meta(extra_json_schema={"$ref": "#/components/schemas/RulesetName"}, max_length=100)
+]
+RoleName = Annotated[
+    str, Meta(extra_json_schema={"$ref": "#/components/schemas/RoleName"}, max_length=100)
+]
 Moment = Annotated[
     str,
     Meta(
@@ -35,6 +41,10 @@ Moment = Annotated[
 _MOMENT = re.compile(r"\d{4}-\d\d-\d\d(T\d\d:\d\d:\d\d(\.\d+)?(Z|[-+ ]\d\d:\d\d))?", re.ASCII)
 _INTEGER = re.compile(r"-?\d{1,20}", re.ASCII)
 _NUMBER = re.compile(r"-?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?", re.ASCII)
+_PATTERNS_IN_WORDS: dict[str | None, str] = {
+    ID_PATTERN: "an id, as the service gave it",
+    VIEWER_PATTERN: "a seat's number, spectator or all",
+}
 _CONTROL = re.compile(r"[\x00-\x1f]")
 
 
@@ -124,6 +134,8 @@ def _expected(shape: inspect.Type) -> str:
             return "true or false"
         case inspect.LiteralType():
             return "one of " + ", ".join(map(str, shape.values))
+        case inspect.StrType() if shape.pattern in _PATTERNS_IN_WORDS:
+            return _PATTERNS_IN_WORDS[shape.pattern]
         case inspect.StrType() if shape.pattern:
             return f"text that matches {shape.pattern}"
         case inspect.StrType():

@@ -12,6 +12,7 @@ from tailcut_domain.table.records import Record
 from tailcut_domain.table.state import is_bot
 from tailcut_projections.export import FORMAT, Export, players_in
 from tailcut_projections.game import bot_name
+from tailcut_service.logs import skipping_damage
 from tailcut_service.store.rows import as_json_array
 from tailcut_service.store.store import Store
 
@@ -76,12 +77,13 @@ def feed_page(store: Store, after: str | None, limit: int) -> tuple[list[Raw], s
     for game_id in ended_games(store, after=after, unlisted=False):
         if len(exports) == limit:
             return exports, last
-        export = export_json(store, game_id)
-        room -= len(export)
-        if exports and room < 0:
-            return exports, last
-        exports.append(Raw(export))
-        last = game_id
+        with skipping_damage():
+            export = export_json(store, game_id)
+            room -= len(export)
+            if exports and room < 0:
+                return exports, last
+            exports.append(Raw(export))
+            last = game_id
     return exports, None
 
 
@@ -97,4 +99,7 @@ def _end_of_public_game(store: Store, game_id: str) -> int:
 
 
 def _is_public(first_row: bytes) -> bool:
-    return _opening(first_row).event.visibility == "public"
+    try:
+        return _opening(first_row).event.visibility == "public"
+    except (msgspec.DecodeError, TypeError, UnicodeError):
+        return False  # It is damaged, and may have been unlisted.

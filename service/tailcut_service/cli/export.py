@@ -1,13 +1,12 @@
 """`tailcut export`."""
 
 import click
-import msgspec
 
 from tailcut_service.archive.exporting import ended_games, export_json
-from tailcut_service.cli.inputs import FAILED
 from tailcut_service.cli.options import database_option, opened
-from tailcut_service.cli.output import emit, say
+from tailcut_service.cli.output import FAILED, emit, say
 from tailcut_service.cli.progress import progress
+from tailcut_service.store.errors import StoreError, Unavailable
 
 
 @click.command("export")
@@ -22,8 +21,10 @@ def command(database: str) -> None:
         for game_id in ended_games(store, unlisted=True):
             try:
                 emit(export_json(store, game_id))
-            except (msgspec.DecodeError, UnicodeError):
+            except Unavailable:
+                raise
+            except StoreError as unreadable:
                 damaged = True
-                say(f"{game_id} is damaged and left out: see tailcut verify --database.", err=True)
+                say(f"{unreadable} It is left out.", err=True)
             advance(0)
     click.get_current_context().exit(FAILED * damaged)

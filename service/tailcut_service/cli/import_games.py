@@ -2,6 +2,8 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import ExitStack
+from functools import cache
 
 import click
 
@@ -22,9 +24,11 @@ def command(files: Sequence[str], database: str) -> None:
     again. Exits with 1 if a game is refused, and with 2 if a file cannot be read.
     """
     inputs, results = Inputs(files), Counter[str]()
-    with opened(database, create=True) as store, progress("Importing", inputs.size()) as advance:
+    with ExitStack() as stack, progress("Importing", inputs.size()) as advance:
+        # Opened at the first game, so that a mistyped file name creates no database.
+        store = cache(lambda: stack.enter_context(opened(database, create=True)))
         for claim, place in inputs.games(advance):
-            result, remark = import_game(store, claim)
+            result, remark = import_game(store(), claim)
             results[result] += 1
             if remark:
                 say(f"{place}: {result} {claim.id[:64]}. {remark}", err=True)

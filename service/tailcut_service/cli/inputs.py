@@ -8,11 +8,10 @@ from typing import IO
 
 import click
 
-from tailcut_service.cli.output import say
+from tailcut_service.cli.output import FAILED, UNREADABLE, say
 from tailcut_service.cli.progress import Advance
 from tailcut_service.files import Found, Unreadable, read_exports
 
-FAILED, UNREADABLE = 1, 2
 _STANDARD_INPUT = "-"
 
 files_argument = click.argument("files", metavar="[FILE]...", nargs=-1)

@@ -1,4 +1,4 @@
-"""Printing what came from a file or a database."""
+"""What a command prints, which may have come from a file or a database, and how it exits."""
 
 import sys
 from collections.abc import Iterator
@@ -7,6 +7,9 @@ from contextlib import contextmanager, suppress
 import click
 
 from tailcut_projections.story.words import printable
+
+FAILED, UNREADABLE = 1, 2
+"""Exit codes."""
 
 
 def say(line: str, *, err: bool = False) -> None:

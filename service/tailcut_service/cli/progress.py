@@ -5,11 +5,13 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 Advance = Callable[[int], None]
-"""Counts one game, and so many bytes of the total."""
+"""Counts one game, and so much of the total."""
 
 
 @contextmanager
-def progress(doing: str, total_bytes: int | None = None) -> Iterator[Advance]:
+def progress(
+    doing: str, total: int | None = None, *, count_games: bool = True
+) -> Iterator[Advance]:
     if not sys.stderr.isatty():
         yield lambda size: None
         return
@@ -19,13 +21,13 @@ def progress(doing: str, total_bytes: int | None = None) -> Iterator[Advance]:
     with bars.Progress(
         bars.TextColumn(doing),
         bars.BarColumn(),
-        bars.TextColumn("{task.fields[games]:,} games"),
-        bars.TimeRemainingColumn() if total_bytes else bars.TimeElapsedColumn(),
+        bars.TextColumn("{task.fields[games]:,} games" if count_games else ""),
+        bars.TimeRemainingColumn() if total else bars.TimeElapsedColumn(),
         console=Console(stderr=True, soft_wrap=True),
         transient=True,
         redirect_stdout=sys.stdout.isatty(),
     ) as display:
-        task = display.add_task(doing, total=total_bytes or None, games=0)
+        task = display.add_task(doing, total=total or None, games=0)
 
         def advance(size: int) -> None:
             display.update(task, advance=size, games=display.tasks[0].fields["games"] + 1)

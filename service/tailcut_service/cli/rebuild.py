@@ -1,11 +1,11 @@
 """`tailcut rebuild`."""
 
-import sys
 import time
 
 import click
 
 from tailcut_service.cli.options import database_option, opened
+from tailcut_service.cli.progress import progress
 from tailcut_service.readmodels.editions import ReadModel
 from tailcut_service.readmodels.models import READ_MODELS
 from tailcut_service.readmodels.projector import Projector
@@ -28,7 +28,12 @@ def command(database: str) -> None:
 
 
 def _rebuild(store: Store, model: ReadModel) -> None:
-    with click.progressbar(
-        length=store.log.head(), label=model.name, file=sys.stderr, hidden=not sys.stderr.isatty()
-    ) as bar:
-        Projector(store, model).rebuild(lambda position: bar.update(position - bar.pos))
+    reached = 0
+    with progress(f"Rebuilding {model.name}", store.log.head(), count_games=False) as advance:
+
+        def show(position: int) -> None:
+            nonlocal reached
+            advance(position - reached)
+            reached = position
+
+        Projector(store, model).rebuild(show)

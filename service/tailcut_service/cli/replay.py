@@ -1,13 +1,12 @@
 """`tailcut replay`."""
 
-import re
 from collections.abc import Sequence
 
 import click
 
 from tailcut_domain.refusal import Refusal
 from tailcut_domain.registry import RULESETS
-from tailcut_domain.seats import Viewer
+from tailcut_domain.seats import Viewer, read_viewer
 from tailcut_projections.audit import audit
 from tailcut_projections.export import records_of, ruleset_of
 from tailcut_projections.story import story
@@ -16,14 +15,10 @@ from tailcut_service.cli.output import say
 
 
 def _read_viewer(context: click.Context, option: click.Parameter, text: str) -> Viewer:
-    match text.lower():
-        case "all":
-            return "all"
-        case "spectator":
-            return "spectator"
-    if not re.fullmatch("[0-9]{1,3}", text):
-        raise click.BadParameter("give a seat's number, spectator or all.")
-    return int(text)
+    try:
+        return read_viewer(text.lower())
+    except ValueError as error:
+        raise click.BadParameter(str(error)) from None
 
 
 @click.command("replay")

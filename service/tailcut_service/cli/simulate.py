@@ -1,6 +1,7 @@
 """`tailcut simulate`"""
 
 import os
+from concurrent.futures import BrokenExecutor
 from contextlib import closing, nullcontext
 
 import click
@@ -9,8 +10,9 @@ import msgspec
 from tailcut_domain.refusal import Refusal
 from tailcut_service.cli.options import opened
 from tailcut_service.cli.progress import progress
-from tailcut_service.simulation import Plan, Shelf, simulate
+from tailcut_service.simulation import Plan, simulate
 from tailcut_service.simulation_summary import Summary
+from tailcut_service.store.shelf import Shelf
 
 
 def _text(ctx: click.Context, param: click.Parameter, given: str) -> str:
@@ -99,11 +101,14 @@ def command(
         progress("Playing", games) as advance,
     ):
         shelf = Shelf(store.log) if store else None
-        for game in played:
-            summary.add(game)
-            if shelf:
-                shelf.add(game.rows)
-            advance(1)
+        try:
+            for game in played:
+                summary.add(game)
+                if shelf:
+                    shelf.add(game.rows)
+                advance(1)
+        except BrokenExecutor:
+            raise click.ClickException("A worker was killed. Try fewer --jobs.") from None
         new = shelf.finish() if shelf else 0
     click.echo(summary)
     if store:

@@ -1,19 +1,27 @@
 """`tailcut verify`."""
 
+import re
 from collections.abc import Sequence
 
 import click
-from click.core import ParameterSource
 
 from tailcut_domain.registry import RULESETS
 from tailcut_projections.audit import Audit, audit, receipt_version
 from tailcut_projections.export import Claim
 from tailcut_projections.story.words import counted
-from tailcut_service.cli.inputs import FAILED, UNREADABLE, Inputs, files_argument
-from tailcut_service.cli.output import say
+from tailcut_service.cli.inputs import Inputs, files_argument
+from tailcut_service.cli.output import FAILED, UNREADABLE, say
 from tailcut_service.cli.progress import progress
 
 _LONGEST_ID = 64
+
+
+def _read_receipts(context: click.Context, option: click.Parameter, given: list[str]) -> list[str]:
+    """A bad paste must not look like a failed audit."""
+    receipts = [receipt.strip().lower() for receipt in given]
+    if not all(re.fullmatch("[0-9a-f]{64}", receipt) for receipt in receipts):
+        raise click.BadParameter("a receipt is a record's whole hash, which is 64 hex digits.")
+    return receipts
 
 
 @click.command("verify")
@@ -23,12 +31,12 @@ _LONGEST_ID = 64
     "receipts",
     metavar="HASH",
     multiple=True,
+    callback=_read_receipts,
     help="A hash that a player kept, which must be part of a valid game here. May be repeated.",
 )
+# Not TAILCUT_DATABASE: with that set, a game that is piped in would go unread.
 @click.option(
     "--database",
-    envvar="TAILCUT_DATABASE",
-    show_envvar=True,
     metavar="PATH|URL",
     help="Instead of files, audit every game in this database, the unfinished ones too.",
 )
@@ -45,7 +53,7 @@ def command(
     if database is not None and not files:
         _audit_database(database, findings)
         context.exit(0 if findings.conclude() else FAILED)
-    if context.get_parameter_source("database") is ParameterSource.COMMANDLINE:
+    if database is not None:
         raise click.UsageError("Give files or --database, not both.")
     inputs = Inputs(files)
     with progress("Verifying", inputs.size()) as advance:
@@ -58,7 +66,7 @@ class _Findings:
     """Prints each verdict as it comes, and keeps only the counts."""
 
     def __init__(self, receipts: Sequence[str]) -> None:
-        self._unproven = dict.fromkeys(receipt.strip().lower() for receipt in receipts)
+        self._unproven = dict.fromkeys(receipts)
         self._valid = self._invalid = 0
 
     def add(self, claim: Claim, report: Audit, where: str = "", so_far: str = "") -> None:

@@ -1,13 +1,16 @@
 """JSON that can be read in only one way: no key twice, no NaN, and no bottomless nesting."""
 
 import json
+import math
 import re
 from typing import Any, NoReturn
 
 MOST_DEPTH = 32
 TOO_DEEP = f"this is nested past the limit of {MOST_DEPTH} levels."
 _MOST_DIGITS = 640  # What Python converts however it is set up.
-_TOKEN = re.compile(r'("(?:[^"\\]++|\\.)*+")(\s*+:)?|[\[\]{}]|NaN|-?Infinity|\d++')
+_TOKEN = re.compile(
+    r'("(?:[^"\\]++|\\.)*+")(\s*+:)?|[\[\]{}]|NaN|-?Infinity|\d++(?:\.\d+)?(?:[eE][+-]?\d+)?'
+)
 
 
 class Ambiguous(Exception):
@@ -46,8 +49,15 @@ def _refuse(constant: str) -> NoReturn:
     raise ValueError(constant)
 
 
+def _finite(written: str) -> float:
+    """1e999 would be read as infinity, which is written back, and so hashed, as null."""
+    if math.isinf(number := float(written)):
+        raise ValueError(written)
+    return number
+
+
 # The standard library's, because msgspec can neither see a repeated key nor stop after a value.
-_decoder = json.JSONDecoder(object_pairs_hook=_unique, parse_constant=_refuse)
+_decoder = json.JSONDecoder(object_pairs_hook=_unique, parse_constant=_refuse, parse_float=_finite)
 
 
 def _too_deep(value: Any) -> bool:
@@ -79,9 +89,10 @@ def _first_ambiguity(text: str, start: int) -> Ambiguous:
             if (key := json.loads(token[1])) in keys[-1]:
                 return Ambiguous(repeated(key), index)
             keys[-1].add(key)
-        elif written.isdigit() and len(written) > _MOST_DIGITS:
-            return Ambiguous("this number is too long to be part of a game.", index)
-        elif not token[1] and not written.isdigit():
+        elif written[0].isdigit():
+            if len(written) > _MOST_DIGITS if written.isdigit() else math.isinf(float(written)):
+                return Ambiguous("this number is too long to be part of a game.", index)
+        elif not token[1]:
             return Ambiguous(f"this is not JSON, which has no {written}.", index)
     # The nesting was within the limit, so the interpreter itself was short of stack.
     return Ambiguous("this is nested too deeply to be read.", start)

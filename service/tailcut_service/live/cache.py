@@ -11,7 +11,7 @@ from tailcut_service.live.lane import Lane
 from tailcut_service.live.lru import Lru
 from tailcut_service.store import rows
 from tailcut_service.store.ids import could_be_id
-from tailcut_service.store.log import Log, no_such_game
+from tailcut_service.store.log import Log, no_such_game, reading
 from tailcut_service.store.rows import Retry
 
 _ENDED_GAMES = 256
@@ -114,8 +114,9 @@ class Cache:
     def _fold(self, game_id: str, stored: Sequence[bytes]) -> Folded:
         game = self._log.decode(game_id, stored)
         tables = [game.first]
-        for start in range(1, len(game.records), _MILESTONE_RECORDS):
-            tables.append(fold(tables[-1], game.records[start : start + _MILESTONE_RECORDS]))
+        with reading(game_id):
+            for start in range(1, len(game.records), _MILESTONE_RECORDS):
+                tables.append(fold(tables[-1], game.records[start : start + _MILESTONE_RECORDS]))
         loaded = Folded(game.first, game.seed, milestones=tuple(tables[1:-1]))
         used = () if tables[-1].ended else rows.retries(stored)
         return loaded.extended(tables[-1], game.records[-1:], used)

@@ -15,7 +15,7 @@ from tailcut_service.live.uptime import Uptime
 from tailcut_service.live.writer import Writer
 from tailcut_service.logs import log
 from tailcut_service.store.database import Head
-from tailcut_service.store.errors import StoreError, Unavailable
+from tailcut_service.store.errors import Unavailable
 from tailcut_service.store.store import Store
 
 _PAGE = 500
@@ -136,7 +136,7 @@ class Follower:
                 await self._cache.absorb(
                     game_id, new[0].originator_version, [row.state for row in new]
                 )
-            except StoreError:
+            except Unavailable:
                 raise
             except Exception:
                 # One game that this release cannot read must not stop all the others.

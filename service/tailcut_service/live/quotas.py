@@ -40,7 +40,7 @@ class _Buckets:
 
 
 class Quotas:
-    """A client is whoever holds a token, or else an address."""
+    """A client is a player's id, or else an address."""
 
     def __init__(self, settings: Settings) -> None:
         self._settings = settings

@@ -16,7 +16,7 @@ class Roster:
         self._players = players
         self._lane = lane
         self._revision = -1
-        self._seen: Lru[str, bool] = Lru(_SIZE)
+        self._payers: Lru[str, str] = Lru(_SIZE)
         self._accounts: dict[str, Account] = {}
         self._names: dict[str, str | None] = {}
 
@@ -27,17 +27,18 @@ class Roster:
             # New dicts, so that a look-up which began earlier fills the discarded ones.
             self._accounts, self._names = {}, {}
 
-    def has_seen(self, token_hash: str) -> bool:
-        """Whether the token was valid at some time. It may not be now."""
-        return bool(self._seen.get(token_hash))
+    def payer(self, token_hash: str) -> str | None:
+        """Whose token this was when it was last valid. It may not be valid now."""
+        return self._payers.get(token_hash)
 
     async def by_token(self, token_hash: str) -> Account | None:
         accounts = self._accounts
         if token_hash not in accounts:
             if (account := await self._lane.run(self._players.by_token, token_hash)) is None:
+                self._payers.discard(token_hash)
                 return None
             accounts[token_hash] = account
-            self._seen.put(token_hash, True)
+            self._payers.put(token_hash, account.id)
         return accounts[token_hash]
 
     async def names(self, player_ids: Iterable[str | None]) -> Names:

@@ -15,7 +15,7 @@ from tailcut_service.live.follower import Follower
 from tailcut_service.live.games import Games
 from tailcut_service.live.uptime import Uptime
 from tailcut_service.logs import log
-from tailcut_service.store.errors import StoreError
+from tailcut_service.store.errors import Unavailable
 
 # Tables of bots get few hands of their own, so however many there are, they leave time for people.
 _HANDS_FOR_PEOPLE = 16
@@ -86,7 +86,7 @@ class Steward:
             try:
                 await self._follower.sync()
                 await self._games.change(game_id, self._tend)
-            except StoreError:
+            except Unavailable:
                 self._set_alarm(game_id, queue, _RETRY_SECONDS)
             except Exception:
                 log.exception("Cannot tend a game.", extra={"fields": {"game": game_id}})

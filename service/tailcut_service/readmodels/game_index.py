@@ -9,6 +9,7 @@ from eventsourcing.persistence import Notification
 from tailcut_domain.table.events import TABLE_EVENTS, TurnTimedOut
 from tailcut_domain.table.state import Table
 from tailcut_projections.summary import summary_of
+from tailcut_service.logs import skipping_damage
 from tailcut_service.readmodels.dialects import Layout
 from tailcut_service.readmodels.editions import Edition, ReadModel
 from tailcut_service.store.database import Row, Sql, marks
@@ -16,14 +17,13 @@ from tailcut_service.store.store import Store
 
 _TOPICS = tuple(kind.__name__ for kind in TABLE_EVENTS if kind is not TurnTimedOut)
 
-# `place` and `ended_place` are the log positions of a game's first and last records.
+# `place` is the log position of a game's first record.
 _TABLES = {
     "games": Layout(
         {
             "place": int,
             "id": str,
             "created_at": str,
-            "ended_place": int,
             "ruleset": str,
             "seats": int,
             "status": str,
@@ -63,12 +63,13 @@ def _project(store: Store, edition: Edition, page: Sequence[Notification]) -> Ca
     games: list[Row] = []
     players: list[Row] = []
     for game_id, stream in streams.items():
-        table = store.log.decode(game_id, [state for _, state in stream]).folded()
-        games.append(_game_row(table, place=stream[0][0], last_place=stream[-1][0]))
-        players += _player_rows(table, place=stream[0][0])
+        with skipping_damage():
+            table = store.log.decode(game_id, [state for _, state in stream]).folded()
+            games.append(_game_row(table, place=stream[0][0]))
+            players += _player_rows(table, place=stream[0][0])
 
     def write(sql: Sql) -> None:
-        places = [game[0] for game in games]
+        places = [stream[0][0] for stream in streams.values()]
         for name, rows in (("games", games), ("game_players", players)):
             sql.run(f"DELETE FROM {edition.table(name)} WHERE place IN ({marks(places)})", places)
             sql.insert(edition.table(name), rows)
@@ -76,13 +77,12 @@ def _project(store: Store, edition: Edition, page: Sequence[Notification]) -> Ca
     return write
 
 
-def _game_row(table: Table, place: int, last_place: int) -> Row:
+def _game_row(table: Table, place: int) -> Row:
     setup = table.setup
     return (
         place,
         table.id,
         table.created_at,
-        last_place if table.ended else None,
         setup.ruleset,
         setup.seats,
         table.status,

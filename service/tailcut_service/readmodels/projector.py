@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 
-from tailcut_domain.refusal import Refusal
 from tailcut_service.readmodels.dialects import brief_planner
 from tailcut_service.readmodels.editions import Edition, ReadModel, editions
 from tailcut_service.readmodels.sweeper import QUIET_ROWS, drop_retired, retire
@@ -17,11 +16,6 @@ class Projector:
         self.model = model
         self.database = store.database
         self._store = store
-
-    def catch_up(self) -> None:
-        head = self._store.log.head()
-        while self.step(head) < head:
-            pass
 
     def step(self, head: int) -> int:
         """Apply at most one page, and return the position up to which the model is complete."""
@@ -73,8 +67,6 @@ class Projector:
         reached = page[-1].id if len(page) == model.page else head
         try:
             write = model.project(self._store, edition, page) if page else None
-        except Refusal as refusal:
-            raise StoreError(f"The log holds a newer release's game. {refusal.detail}") from None
         except StoreError as error:
             if isinstance(error, Unavailable) or edition in editions(self.database, model):
                 raise

@@ -35,7 +35,7 @@ class _Standing(NamedTuple):
     skill: Skill = NEWCOMER
 
 
-def rating(
+def adding(
     database: Database, edition: Edition, games: Sequence[FinishedGame]
 ) -> Callable[[Sql], None]:
     """What stores the ratings after these games, which are the next in the log."""

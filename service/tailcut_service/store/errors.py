@@ -11,3 +11,10 @@ class Unavailable(StoreError):
 
 class Conflict(StoreError):
     """A unique key is taken: somebody else wrote first."""
+
+
+class Damaged(StoreError):
+    """One game's rows cannot be read. Every other game is unaffected."""
+
+    def __init__(self, game_id: str) -> None:
+        super().__init__(f"The game {game_id} is damaged: see tailcut verify --database.")

@@ -6,7 +6,8 @@ import hmac
 import re
 import secrets
 
-ID_PATTERN = "^[A-Za-z0-9_:-]{1,64}$"
+from tailcut_domain.table.events import ID_PATTERN
+
 PLAYER_ID_PATTERN = "p_[a-z2-7]{16}"
 """That of a player who registered. An imported one's may be any id."""
 could_be_id = re.compile(ID_PATTERN).fullmatch

@@ -1,8 +1,10 @@
 """The event log: every game's stream, in one order of commits."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 
+import msgspec
 from eventsourcing.persistence import Notification, StoredEvent
 from msgspec import Struct
 
@@ -12,7 +14,7 @@ from tailcut_domain.table.records import Record
 from tailcut_domain.table.state import Table, fold
 from tailcut_service.store import rows
 from tailcut_service.store.database import Database
-from tailcut_service.store.errors import Conflict, Unavailable
+from tailcut_service.store.errors import Conflict, Damaged, StoreError, Unavailable
 
 _PROMPT_SECONDS = 1
 _LAST_VERSION = 2**62
@@ -37,7 +39,19 @@ class StoredGame(Struct, frozen=True):
     records: list[Record]
 
     def folded(self) -> Table:
-        return fold(self.first, self.records[1:])
+        with reading(self.first.id):
+            return fold(self.first, self.records[1:])
+
+
+@contextmanager
+def reading(game_id: str) -> Iterator[None]:
+    """Names the game when its rows do not decode, or do not fold."""
+    try:
+        yield
+    except Refusal as refusal:  # Of its ruleset or its options.
+        raise StoreError(f"The game {game_id} is from a newer release. {refusal.detail}") from None
+    except (msgspec.DecodeError, ValueError, LookupError, TypeError) as error:
+        raise Damaged(game_id) from error
 
 
 def no_such_game() -> Refusal:
@@ -114,8 +128,9 @@ class Log:
         """A game from its rows, the first among them."""
         if not stored:
             raise no_such_game()
-        first, seed = rows.opening(game_id, stored[0], self._registry)
-        return StoredGame(first, seed, rows.decode(first.ruleset, stored))
+        with reading(game_id):
+            first, seed = rows.opening(game_id, stored[0], self._registry)
+            return StoredGame(first, seed, rows.decode(first.ruleset, stored))
 
     def tail(
         self, after: int, limit: int, *, upto: int | None = None, topics: Sequence[str] = ()

@@ -1,4 +1,4 @@
-"""Players, in an ordinary table, so that a name can be changed or erased."""
+"""Players. They are kept out of the log, where nothing could ever be erased."""
 
 from collections.abc import Collection, Mapping
 
@@ -13,7 +13,6 @@ from tailcut_service.store.names import fold_name
 class Account(Struct, frozen=True, gc=False):
     id: str
     name: str | None
-    created_at: str
 
 
 class Players:
@@ -22,8 +21,8 @@ class Players:
 
     def register(self, name: str) -> tuple[Account, str]:
         """A new player and the token, of which only a hash is kept."""
-        account, token = Account(ids.new_player_id(), name, now()), ids.new_token()
-        row = (account.id, name, fold_name(name), ids.token_hash(token), None, account.created_at)
+        account, token = Account(ids.new_player_id(), name), ids.new_token()
+        row = (account.id, name, fold_name(name), ids.token_hash(token), None, now())
         with self._database.transaction() as sql:
             sql.insert("players", [row])
         return account, token
@@ -67,7 +66,7 @@ class Players:
         )
 
     def _select(self, clause: str, *parameters: object) -> list[Account]:
-        statement = f"SELECT id, name, created_at FROM players WHERE {clause}"
+        statement = f"SELECT id, name FROM players WHERE {clause}"
         return [Account(*row) for row in self._database.query(statement, parameters)]
 
     def _change(self, clause: str, *parameters: object) -> None:

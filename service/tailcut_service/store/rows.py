@@ -6,8 +6,7 @@
 """
 
 from collections.abc import Sequence
-from functools import cache, reduce
-from operator import or_
+from functools import cache
 from sys import intern
 
 import msgspec
@@ -15,10 +14,10 @@ from eventsourcing.persistence import StoredEvent
 from msgspec import Raw, Struct
 from msgspec.structs import force_setattr
 
-from tailcut_domain.messages import Dealt
+from tailcut_domain.messages import Dealt, Event
 from tailcut_domain.registry import Registry
 from tailcut_domain.ruleset import AnyRuleset
-from tailcut_domain.table.events import TABLE_EVENTS, GameCreated
+from tailcut_domain.table.events import GameCreated, any_event
 from tailcut_domain.table.records import Record, canonical
 from tailcut_domain.table.state import Table, initial
 
@@ -103,8 +102,7 @@ def retries(rows: Sequence[bytes]) -> dict[Retry, int]:
 
 
 @cache
-def _decoder(events: tuple[type, ...]) -> msgspec.json.Decoder[list[Record]]:
+def _decoder(events: tuple[type[Event], ...]) -> msgspec.json.Decoder[list[Record]]:
     """One per ruleset, so that two games may each have an event of the same name."""
-    any_event = reduce(or_, (*TABLE_EVENTS, *events))
-    typed = msgspec.defstruct("Record", [("event", any_event)], bases=(Record,))
+    typed = msgspec.defstruct("Record", [("event", any_event(events))], bases=(Record,))
     return msgspec.json.Decoder(list[typed])  # type: ignore[valid-type]

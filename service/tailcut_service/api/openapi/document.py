@@ -23,7 +23,7 @@ Play, watch, replay and audit card games.
 A client needs no rules: register, create a game, read it with `?wait=`, and post any entry of
 `legal_actions` until `outcome` is set.
 
-- Reads work without a token, as a spectator. A token that is present and wrong is a 401.
+- Reads work without a token, as a spectator. A bad token gets a 401 on any route.
 - `/v1` only grows: ignore fields, event types and rulesets that you do not know.
 - An unknown field, option or query parameter in a request is refused by name.
 - Every error is `application/problem+json` with a stable `code`.

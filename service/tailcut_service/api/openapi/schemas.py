@@ -74,6 +74,11 @@ class Schemas:
             "type": "string",
             "enum": [ruleset.name for ruleset in self._registry],
         }
+        named["RoleName"] = {
+            "description": "A side's role, or the word `null` for games that have none.",
+            "type": "string",
+            "enum": [*self._registry.roles, "null"],
+        }
         return dict(sorted((named | self._new_games(named["NewGame"])).items()))
 
     def _settled_options(self, ruleset: AnyRuleset) -> Schema:

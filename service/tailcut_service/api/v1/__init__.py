@@ -2,13 +2,14 @@
 
 from tailcut_service.api.v1 import (
     archive,
+    figures,
     games,
     history,
     lobby,
     moves,
     players,
+    ratings,
     rulesets,
-    statistics,
     stream,
 )
 
@@ -21,5 +22,6 @@ ROUTES = [
     *history.ROUTES,
     *stream.ROUTES,
     *archive.ROUTES,
-    *statistics.ROUTES,
+    *figures.ROUTES,
+    *ratings.ROUTES,
 ]

@@ -4,6 +4,7 @@ from typing import Annotated, cast
 
 from msgspec import Meta, Raw
 
+from tailcut_domain.table.events import AnyId
 from tailcut_domain.table.state import Table
 from tailcut_projections.audit import Audit
 from tailcut_projections.export import Export
@@ -11,10 +12,12 @@ from tailcut_projections.scores import Scores, scores
 from tailcut_service.api.call import Call
 from tailcut_service.api.operation import operation
 from tailcut_service.api.paging import Cursor, Page, read_cursor, write_cursor
-from tailcut_service.api.queries import AnyId, Query
+from tailcut_service.api.queries import Query
 from tailcut_service.archive.auditing import stored_claim
 from tailcut_service.archive.exporting import MOST_PAGE_GAMES, export_json, feed_page, not_over
-from tailcut_service.store.log import Log
+from tailcut_service.store.ids import could_be_id
+from tailcut_service.store.log import Log, no_such_game
+from tailcut_service.store.store import Store
 
 _ENDED_ONLY = ("not_found", "game_not_over")
 
@@ -51,7 +54,8 @@ async def export_game(call: Call) -> Export:
 
     `tailcut verify` checks it with no server.
     """
-    await _require_ended(call)
+    if not (await call.service.cache.get(call.path_id)).table.ended:
+        raise not_over()
     stored = await call.service.slow.run(export_json, call.service.store, call.path_id)
     return cast(Export, Raw(stored))
 
@@ -62,14 +66,14 @@ async def audit_game(call: Call) -> Audit:
 
     The server checks its own records here. To trust it with nothing, verify the export yourself.
     """
-    await _require_ended(call)
-    store, game_id = call.service.store, call.path_id
-    return await call.service.slow.run(lambda: stored_claim(store, game_id).audit(store))
+    if not could_be_id(call.path_id):
+        raise no_such_game()
+    return await call.service.slow.run(_audit, call.service.store, call.path_id)
 
 
 @operation("GET", "/v1/exports", tag="History", refusals=("not_found",))
 async def list_exports(call: Call, query: FeedQuery) -> Page[Export]:
-    """List the exports of all ended public games, in the order in which they ended.
+    """Page through every ended public game as an export, earliest ending first.
 
     A page holds about 4 MB at most. A mirror resumes with `after`, and misses and repeats nothing.
     """
@@ -82,9 +86,12 @@ def _scores(log: Log, table: Table) -> Scores:
     return scores(table.id, table.ruleset, log.game(table.id, upto=table.version).records)
 
 
-async def _require_ended(call: Call) -> None:
-    if not (await call.service.cache.get(call.path_id)).table.ended:
+def _audit(store: Store, game_id: str) -> Audit:
+    """Not by way of the cache, which could not load a damaged game."""
+    stored = stored_claim(store, game_id)
+    if not stored.ended:
         raise not_over()
+    return stored.audit(store)
 
 
 ROUTES = [get_scores, export_game, audit_game, list_exports]

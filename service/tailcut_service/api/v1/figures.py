@@ -1,17 +1,20 @@
 """The two routes of each subject: its figures, and the facts behind them."""
 
 from collections.abc import AsyncIterator, Callable, Sequence
-from typing import Any, TypeVar
+from typing import Any
 
 from litestar.handlers import HTTPRouteHandler
 from litestar.response.base import ASGIResponse
 
+from tailcut_domain.refusal import invalid
+from tailcut_domain.registry import Registry
 from tailcut_projections.stats import SUBJECTS
 from tailcut_projections.stats.subject import Subject
 from tailcut_service.api.call import Call
 from tailcut_service.api.operation import operation
 from tailcut_service.api.paging import Key, Page, Position, page_of, read_cursor
 from tailcut_service.api.v1 import spreadsheet
+from tailcut_service.api.v1.statistics import read_statistics
 from tailcut_service.api.v1.subject_types import (
     StatsQuery,
     fact_type,
@@ -20,24 +23,15 @@ from tailcut_service.api.v1.subject_types import (
     read_question,
     with_name,
 )
-from tailcut_service.readmodels.editions import Edition, read
+from tailcut_service.readmodels.editions import Edition
 from tailcut_service.readmodels.fact_tables import tables_of
 from tailcut_service.readmodels.figures import Found, Question, facts, figures
-from tailcut_service.readmodels.statistics import STATISTICS
 from tailcut_service.store.database import Row, Sql
 
-T = TypeVar("T")
 Finder = Callable[[Sql, Edition, Question, Row | None, int], Found]
 
 _CSV_ROWS = 1000
 _KEY_TYPES = {int: Position, str: Key}
-
-
-async def read_statistics(call: Call, reader: Callable[[Sql, Edition], T]) -> T:
-    """Read tables that hold every game which had ended when the request arrived."""
-    service = call.service
-    await service.caught_up(STATISTICS)
-    return await service.slow.run(read, service.store.database, STATISTICS, reader)
 
 
 async def _list_figures(call: Call, query: StatsQuery, question: Question) -> object:
@@ -82,10 +76,18 @@ async def _list(
     return Page([item for _, item in page.items], page.next)
 
 
+def _require_known(query: StatsQuery, registry: Registry) -> None:
+    """A mistyped filter must not look like a lack of games."""
+    if (ruleset := getattr(query, "ruleset", None)) is not None:
+        registry.find(ruleset)
+    roles = [*registry.roles, "null"]
+    if (role := getattr(query, "role", None)) is not None and role not in roles:
+        raise invalid(f"There is no role {role[:40]!r}. Choose {', '.join(roles)}.")
+
+
 def _route(subject: Subject, *, grouped: bool) -> HTTPRouteHandler:
     async def handler(call: Call, query: StatsQuery) -> object:
-        if (ruleset := getattr(query, "ruleset", None)) is not None:
-            call.service.store.registry.find(ruleset)
+        _require_known(query, call.service.store.registry)
         lister = _list_figures if grouped else _list_facts
         return await lister(call, query, read_question(subject, query))
 

@@ -60,7 +60,7 @@ async def get_game(call: Call, query: GameQuery) -> Game:
 
 @operation("GET", "/v1/me/turns", tag="Players", needs_token=True)
 async def list_my_turns(call: Call, query: TurnsQuery) -> Page[Game]:
-    """List the games that are waiting for me, earliest deadline first.
+    """List the games in which it is my turn, the most urgent first.
 
     `wait` holds an empty reply until there is one.
     """

@@ -11,23 +11,19 @@ from tailcut_domain.chance import SEED_BYTES, practice_seed
 from tailcut_domain.refusal import invalid
 from tailcut_domain.table.clock import DEFAULT_TURN_SECONDS, MOST_TURN_SECONDS
 from tailcut_domain.table.draft import Draft, reserves
-from tailcut_domain.table.events import Visibility
+from tailcut_domain.table.events import AnyId, Visibility
 from tailcut_domain.table.state import Status
 from tailcut_projections.game import Game
 from tailcut_projections.summary import GameSummary
 from tailcut_service.api.call import Call
 from tailcut_service.api.operation import operation
 from tailcut_service.api.paging import Key, Page, Paged, Position, page_of, read_cursor
-from tailcut_service.api.queries import AnyId, Moment, read_moment
+from tailcut_service.api.queries import Moment, RulesetName, read_moment
 from tailcut_service.api.v1.viewing import shown
 from tailcut_service.clock import now
 from tailcut_service.readmodels.game_index import GAME_INDEX
 from tailcut_service.readmodels.game_search import Search, find_games
 from tailcut_service.store.ids import could_be_id, derived_game_id, new_game_id
-
-RulesetName = Annotated[
-    str, Meta(extra_json_schema={"$ref": "#/components/schemas/RulesetName"}, max_length=100)
-]
 
 
 class NewGame(Struct, forbid_unknown_fields=True):

@@ -109,9 +109,9 @@ async def leave_game(call: Call) -> Game:
 async def take_action(call: Call) -> Game:
     """Make a move.
 
-    Any entry of `legal_actions` or `anytime_actions` can be posted unchanged. The checks run in
-    this order: token, form, game exists, idempotency key, seated, `If-Match`, game in play, turn,
-    rules.
+    Any entry of `legal_actions` or `anytime_actions` can be posted unchanged. Of several faults,
+    the first on this list is reported: a bad token, a malformed body, an unknown game, a reused
+    key, no seat, a stale `If-Match`, a game not in play, the wrong turn, a broken rule.
     """
     readings = read_action(await call.body(), call.service.store.registry)
     expected = _expected_version(call.header("if-match"))

@@ -107,7 +107,7 @@ async def profile(call: Call, player_id: str) -> Player:
     if could_be_id(player_id):
         for account in await service.quick.run(service.store.players.by_ids, [player_id]):
             return Player(account.id, account.name)
-    raise Refusal("not_found", "There is no player with that id. Find one with ?name=.")
+    raise Refusal("not_found", "There is no player with that id. Check the id, or search by name.")
 
 
 @operation("GET", "/v1/me", tag="Players", needs_token=True)
@@ -139,7 +139,7 @@ async def erase_me(call: Call) -> None:
 async def renew_token(call: Call) -> Credentials:
     """Get a new token.
 
-    The old one works until the new one is first used, so a dropped reply locks nobody out.
+    Using it for the first time retires the old token. If this reply is lost, ask again.
     """
     token = await call.service.quick.run(call.service.store.players.new_token, call.player.id)
     return Credentials(call.player.id, call.player.name, token)

@@ -8,9 +8,9 @@ from tailcut_domain.table.events import PlayerId
 from tailcut_service.api.call import Call
 from tailcut_service.api.operation import operation
 from tailcut_service.api.paging import Page, Paged, Position, page_of, read_cursor
-from tailcut_service.api.v1.figures import read_statistics
-from tailcut_service.api.v1.lobby import RulesetName
+from tailcut_service.api.queries import RulesetName
 from tailcut_service.api.v1.players import profile
+from tailcut_service.api.v1.statistics import read_statistics
 from tailcut_service.readmodels import rankings
 from tailcut_service.readmodels.rankings import RatingChange, RulesetRecord, Rung, Standing
 

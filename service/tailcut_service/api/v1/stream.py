@@ -113,8 +113,8 @@ class _Stream(ASGIResponse):
 async def stream_game(call: Call, query: StreamQuery) -> ASGIResponse:
     """Follow a game as server-sent events.
 
-    There is a `record` message for each record, and a `game` message on catching up and after each
-    batch. Each `id` is a version, and a comment is sent as a heartbeat. The stream resumes from
+    Records arrive as `record` messages. Whenever the stream has caught up, a `game` message
+    follows. Each `id` is a version, and a comment is sent as a heartbeat. The stream resumes from
     `Last-Event-ID` or else `after`. It closes after `GameEnded`; resuming past that gets a 204.
     """
     resumed = call.header("last-event-id") or ""

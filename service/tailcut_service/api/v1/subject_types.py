@@ -7,15 +7,16 @@ import msgspec
 from msgspec import UNSET, Meta, Struct, UnsetType, inspect
 
 from tailcut_domain.refusal import invalid
-from tailcut_projections.stats.subject import AnyPlayer, Grouping, Subject
+from tailcut_domain.table.events import AnyId
+from tailcut_projections.stats.subject import Grouping, Subject
 from tailcut_service.api.paging import Paged
-from tailcut_service.api.queries import Moment, read_moment
-from tailcut_service.api.v1.lobby import RulesetName
+from tailcut_service.api.queries import Moment, RoleName, RulesetName, read_moment
 from tailcut_service.readmodels.figures import Condition, Question
 
 MOST_GROUPINGS = 3
 
 _Name = Annotated[str | None, Meta(description="The player's name now. Null once erased.")]
+_FROM_THE_REGISTRY = {"ruleset": RulesetName, "role": RoleName}
 _BOUNDS = {"min": (">=", "At least this"), "max": ("<=", "At most this")}
 
 
@@ -35,12 +36,12 @@ def query_type(subject: Subject, *, grouped: bool) -> type[StatsQuery]:
     parameters: dict[str, Any] = {"group_by": _group_by(subject)} if grouped else {}
     for grouping in subject.groupings:
         name, column = grouping.column, subject.columns_and_periods[grouping.column]
-        accepts = RulesetName if name == "ruleset" else grouping.accepts or column
+        accepts = _FROM_THE_REGISTRY.get(name) or grouping.accepts or column
         parameters[name] = _described(accepts, _description(column))
         for bound, (_, words) in _BOUNDS.items() if grouping.ranged else ():
             parameters[f"{name}_{bound}"] = _described(accepts, f"{words} `{name}`.")
     if subject.has_opponents:
-        parameters["opponent"] = _described(AnyPlayer, "A player who was on another side.")
+        parameters["opponent"] = _described(AnyId, "A player who was on another side.")
     fields = [(name, kind | None, None) for name, kind in parameters.items()]
     return msgspec.defstruct("Query", fields, bases=(StatsQuery,), kw_only=True)  # type: ignore[return-value]
 

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from msgspec import Meta
 
-from tailcut_domain.seats import Viewer
+from tailcut_domain.seats import VIEWER_PATTERN, Viewer, read_viewer
 from tailcut_domain.table.state import Table
 from tailcut_projections.game import Game, game_for, viewer_for
 from tailcut_service.api.call import Call
@@ -12,7 +12,7 @@ from tailcut_service.api.call import Call
 ViewerName = Annotated[
     str,
     Meta(
-        pattern="^([0-9]{1,2}|spectator|all)$",
+        pattern=VIEWER_PATTERN,
         description="Whose eyes to use: a seat's number, `spectator` or `all`. By default the "
         "caller's seat, or else spectator. Other seats and `all` open when the game has ended.",
         examples=["spectator"],
@@ -21,10 +21,7 @@ ViewerName = Annotated[
 
 
 def viewer_of(call: Call, table: Table, name: str | None = None) -> Viewer:
-    wanted: Viewer | None = None
-    if name is not None:
-        wanted = "all" if name == "all" else "spectator" if name == "spectator" else int(name)
-    return viewer_for(table, call.player_id, wanted)
+    return viewer_for(table, call.player_id, None if name is None else read_viewer(name))
 
 
 async def shown(call: Call, table: Table, viewer: Viewer | None = None) -> Game:

@@ -26,7 +26,7 @@ export async function playerPage({ id, signal, show }) {
   const name = playerName(stats.name);
   const closest = rivals.filter(({ player }) => player !== id).sort((a, b) => b.games - a.games);
   const headToHead = rateChart(closest.slice(0, RIVALS), {
-    headings: ["Opponent", "They won", "Games"],
+    headings: ["Opponent", "They won", "Seats"],
     rate: "win_rate",
     size: "games",
     label: (rival) => playerLink(rival.player, rival.name),
