@@ -142,7 +142,7 @@ def test_surrender_asks_first(server, visit):
 @pytest.mark.parametrize(("seats", "teams"), [(4, True), (4, False), (5, False), (7, False)])
 def test_a_long_name_never_pushes_a_score_out_of_sight(server, visit, seats, teams):
     player = server.register("Alexandria Montgomery")
-    options = {"teams": teams, "max_rounds": 10, "failed_bid": "lose_bid", "full_deal": True}
+    options = {"teams": teams, "max_rounds": 10, "failed_bid": "lose_bid"}
     game = player.create(
         "snoozer", ["me", *["bot:random"] * (seats - 1)], options=options, seed="wide"
     )
