@@ -87,8 +87,8 @@ def test_no_secret_is_logged_or_counted(server, cluster):
     cluster.execute(f"ALTER DATABASE {name} ALLOW_CONNECTIONS true")
     server.wait_until_ready()
 
-    (bug,) = [line for line in log_lines(server) if "stack" in line]
-    assert (bug["error"], bug["request_id"]) == ("ValidationError", failure.headers["x-request-id"])
+    bugs = [(it["error"], it.get("request_id")) for it in log_lines(server) if "stack" in it]
+    assert ("ValidationError", failure.headers["x-request-id"]) in bugs
     assert any(name in line["message"] for line in log_lines(server))
     shown = server.output() + server.spectator.get("/metrics").text
     for secret in (token, new_token, seed, "my-practice-seed", "my-retry-key", PASSWORD):

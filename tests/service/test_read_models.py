@@ -41,8 +41,13 @@ def project(*arguments, pages=itertools.count()):
         return write
     return lambda sql: (write(sql), os.kill(os.getpid(), signal.SIGKILL))
 
-projector = Projector(Store(sys.argv[1]), dataclasses.replace(STATISTICS, project=project))
-getattr(projector, sys.argv[2])()
+store = Store(sys.argv[1])
+head = store.log.head()
+projector = Projector(store, dataclasses.replace(STATISTICS, project=project))
+if sys.argv[2] == "rebuild":
+    projector.rebuild()
+while projector.step(head) < head:
+    pass
 """
 
 
@@ -112,7 +117,7 @@ def test_rival_projectors_with_any_page_size_give_the_same_rows_as_a_rebuild(sto
     for model in READ_MODELS:
         rivals = [Projector(store, replace(model, page=page)) for page in (11, 16, 30)]
         with ThreadPoolExecutor() as pool:
-            list(pool.map(Projector.catch_up, rivals))
+            list(pool.map(catch_up, rivals))
     before = [contents(store, model) for model in READ_MODELS]
     assert all(rows for found in before for rows in found.values())
     (damaged,) = editions(store.database, STATISTICS)
