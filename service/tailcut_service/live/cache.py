@@ -16,7 +16,7 @@ from tailcut_service.store.rows import Retry
 
 _ENDED_GAMES = 256
 _KEY_PREFIX = 8
-_MILESTONE_RECORDS = 250
+_MILESTONE_RECORDS = 200
 
 
 class Folded(Struct, frozen=True, gc=False):

@@ -74,8 +74,6 @@ class Database(ABC):
     position_column: ClassVar[str]
     """The column of `stored_events` that orders the log."""
     tracking_table: ClassVar[str]
-    joined_rows: ClassVar[str]
-    """An aggregate of `state` that puts each row on a line."""
     driver_error: ClassVar[type[Exception]]
 
     label: str
@@ -87,6 +85,10 @@ class Database(ABC):
     @abstractmethod
     def query(self, statement: str, parameters: Sequence[object] = ()) -> list[Row]:
         """Run one read-only statement by itself."""
+
+    def states(self, statement: str, parameters: Sequence[object]) -> list[bytes]:
+        """Run a query whose one column is the log's `state`."""
+        return [state for (state,) in self.query(statement, parameters)]
 
     @abstractmethod
     def transaction(self, lock: str | None = None) -> AbstractContextManager[Sql]:

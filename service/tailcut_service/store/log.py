@@ -111,15 +111,12 @@ class Log:
 
     def read(self, game_id: str, after: int = 0, upto: int | None = None) -> list[bytes]:
         """A game's rows as they were stored, secrets included."""
-        # As one value: the recorder's query is five times slower, and on a busy server each row
-        # would wait for a turn at the interpreter lock.
-        ((lines,),) = self._database.query(
-            f"SELECT {self._database.joined_rows} FROM (SELECT state FROM stored_events "
-            "WHERE originator_id = ? AND originator_version > ? AND originator_version <= ? "
-            "ORDER BY originator_version) AS game",
+        # The recorder's own query wraps each row in an object, which takes five times as long.
+        return self._database.states(
+            "SELECT state FROM stored_events WHERE originator_id = ? "
+            "AND originator_version > ? AND originator_version <= ? ORDER BY originator_version",
             [game_id, after, _LAST_VERSION if upto is None else upto],
         )
-        return bytes(lines).split(b"\n") if lines else []
 
     def game(self, game_id: str, upto: int | None = None) -> StoredGame:
         return self.decode(game_id, self.read(game_id, upto=upto))

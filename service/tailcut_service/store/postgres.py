@@ -79,7 +79,6 @@ class _Sql(Sql):
 class PostgresDatabase(Database):
     position_column = "notification_id"
     tracking_table = "notification_tracking"
-    joined_rows = "string_agg(state, decode('0a', 'hex'))"
     driver_error = psycopg.Error
 
     appender: _Recorder

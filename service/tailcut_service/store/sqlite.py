@@ -83,7 +83,6 @@ class _Sql(Sql):
 class SqliteDatabase(Database):
     position_column = "rowid"
     tracking_table = "tracking"
-    joined_rows = "CAST(group_concat(state, char(10)) AS BLOB)"
     driver_error = sqlite3.Error
 
     appender: SQLiteApplicationRecorder
@@ -104,6 +103,12 @@ class SqliteDatabase(Database):
     def query(self, statement: str, parameters: Sequence[object] = ()) -> list[Row]:
         with self.guarded(), self._reads.get_connection(commit=False) as connection:
             return _Sql(connection.cursor(), self.tracker).run(statement, parameters)
+
+    def states(self, statement: str, parameters: Sequence[object]) -> list[bytes]:
+        # As one value, or on a busy server each row would wait for the interpreter lock.
+        joined = f"SELECT CAST(group_concat(state, char(10)) AS BLOB) FROM ({statement})"
+        ((lines,),) = self.query(joined, parameters)
+        return bytes(lines).split(b"\n") if lines else []
 
     @contextmanager
     def transaction(self, lock: str | None = None) -> Iterator[Sql]:
