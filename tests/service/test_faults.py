@@ -187,12 +187,15 @@ def test_players_get_a_moment_after_writes_have_failed(new_database, start_serve
     assert timed_out["at"] >= later(recovered, 2)
 
 
-def test_a_server_stops_rather_than_write_to_a_log_that_lost_its_end(cluster, start_server):
+@pytest.mark.parametrize("gap", [0, 5])
+def test_a_server_stops_rather_than_write_to_a_log_that_lost_its_end(cluster, start_server, gap):
     database = cluster.new_database()
     server = start_server(database)
     game, players = seated(server)
-    move(game, players)
-    with psycopg.connect(database) as connection:
+    with psycopg.connect(database, autocommit=True) as connection:
+        for _ in range(gap):  # As a write that was rolled back leaves in the log's positions.
+            connection.execute("SELECT nextval('stored_events_notification_id_seq')")
+        move(game, players)
         connection.execute(
             "DELETE FROM stored_events WHERE originator_version > %s", [game["version"]]
         )

@@ -1,5 +1,6 @@
 """The same store tests, on SQLite and on PostgreSQL."""
 
+import asyncio
 import os
 from pathlib import Path
 
@@ -8,7 +9,7 @@ from eventsourcing.persistence import OperationalError
 
 from tailcut_domain.registry import RULESETS
 from tailcut_domain.table.draft import Draft
-from tailcut_service.store import rows
+from tailcut_service.store import postgres, rows
 from tailcut_service.store.errors import StoreError, Unavailable
 from tailcut_service.store.store import Store
 from tests.service.tables import at_once
@@ -149,3 +150,23 @@ def test_a_write_is_not_retried_into_a_log_that_lacks_its_predecessor(store):
     with pytest.raises(Unavailable, match="lost records"):
         store.log.append([write(draft, start=5)])
     assert len(store.log.read("g")) == 3
+
+
+def test_on_postgresql_only_the_commits_of_others_wake_the_follower(cluster, monkeypatch):
+    monkeypatch.setattr(postgres, "_QUIET_SECONDS", 600)
+
+    async def listen(ours, theirs):
+        pulse = ours.database.pulse()
+        await pulse.changed()  # The first call starts listening.
+        for number in range(2):
+            woken = asyncio.create_task(pulse.changed())
+            ours.log.append([write(played(f"ours{number}"))])
+            await asyncio.wait([woken], timeout=0.2)
+            assert not woken.done()
+            theirs.log.append([write(played(f"theirs{number}"))])
+            await asyncio.wait_for(woken, 30)
+        await pulse.close()
+
+    database = cluster.new_database()
+    with Store(database) as ours, Store(database) as theirs:
+        asyncio.run(listen(ours, theirs))

@@ -38,7 +38,8 @@ class Follower:
         self.position = store.log.head()
         """The caches reflect every row up to here."""
         self._uptime = uptime
-        self._last_row = self._row_at(self.position)
+        self._newest = self.position, self._row_at(self.position)
+        """The last row that the caches hold. Our own commit can put it beyond `position`."""
         self._in_doubt = False
         writer.on_batch = self._skip_own
 
@@ -98,8 +99,8 @@ class Follower:
             if not page:
                 raise Unavailable("The log's head is ahead of its rows.")
             await self._absorb(page)
-            if page[-1].id > self.position:
-                self.position, self._last_row = page[-1].id, page[-1].state
+            self.position = max(self.position, page[-1].id)
+            self._newest = max(self._newest, (page[-1].id, page[-1].state))
         self._uptime.succeed("reads")
 
     async def _require_same_log(self) -> None:
@@ -107,14 +108,14 @@ class Follower:
 
         One more write from those caches would leave a gap in a game, so the process ends at once.
         """
-        position, expected = self.position, self._last_row
+        position, expected = self._newest
         if await self._lane.run(self._row_at, position) != expected:
             log.critical("The database has lost records that this server had read. Stopping.")
             os._exit(1)
         self._in_doubt = False
 
-    def _row_at(self, position: int) -> bytes | None:
-        return next((row.state for row in self._log.tail(position - 1, 1, upto=position)), None)
+    def _row_at(self, position: int) -> bytes:
+        return next((row.state for row in self._log.tail(position - 1, 1, upto=position)), b"")
 
     async def _head(self) -> Head:
         # Cancelling a query on a hung connection can itself hang, so it is left to fail.
@@ -145,5 +146,6 @@ class Follower:
 
     def _skip_own(self, positions: Sequence[int], last_row: bytes) -> None:
         """There is no need to read back a batch that directly follows what is known."""
+        self._newest = max(self._newest, (positions[-1], last_row))
         if positions[0] == self.position + 1:
-            self.position, self._last_row = positions[-1], last_row
+            self.position = positions[-1]

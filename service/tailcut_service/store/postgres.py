@@ -6,8 +6,9 @@ import os
 import re
 import zlib
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import aclosing, contextmanager, suppress
 from typing import Any
+from weakref import WeakValueDictionary
 
 import psycopg
 from eventsourcing.persistence import Tracking
@@ -49,15 +50,6 @@ class _Tracker(PostgresTrackingRecorder):
     max_tracking_id = inspect.unwrap(PostgresTrackingRecorder.max_tracking_id)
 
 
-def _configure(connection: psycopg.Connection[DictRow]) -> None:
-    # A stalled process must not keep the log's lock, and a commit must mean that it is on disk.
-    connection.execute("SET idle_in_transaction_session_timeout = '10s'")
-    connection.execute(
-        "SELECT set_config('synchronous_commit', 'on', false) "
-        "WHERE current_setting('synchronous_commit') = 'off'"
-    )
-
-
 class _Sql(Sql):
     def __init__(self, connection: psycopg.Connection[DictRow], tracker: _Tracker) -> None:
         self._connection = connection
@@ -86,6 +78,9 @@ class PostgresDatabase(Database):
 
     def __init__(self, url: str) -> None:
         self._conninfo, self.label = _read_url(url)
+        self._backends: WeakValueDictionary[int, psycopg.Connection[DictRow]] = (
+            WeakValueDictionary()
+        )
         self._datastore = PostgresDatastore(
             "", "", "", "", "", lock_timeout=_PATIENCE_SECONDS, originator_id_type="text"
         )
@@ -94,7 +89,7 @@ class PostgresDatabase(Database):
             self._conninfo,
             connection_class=psycopg.Connection[DictRow],
             kwargs={"row_factory": dict_row, "autocommit": True},
-            configure=_configure,
+            configure=self._configure,
             min_size=1,
             max_size=_MOST_CONNECTIONS,
             timeout=_PATIENCE_SECONDS,
@@ -110,6 +105,20 @@ class PostgresDatabase(Database):
             self._datastore.schema = schema
             self.appender = self.reader = _Recorder(self._datastore)
             self.tracker = _Tracker(self._datastore)
+
+    def _configure(self, connection: psycopg.Connection[DictRow]) -> None:
+        # A stalled process must not keep the log's lock, and a commit must mean that it is on disk.
+        connection.execute("SET idle_in_transaction_session_timeout = '10s'")
+        connection.execute(
+            "SELECT set_config('synchronous_commit', 'on', false) "
+            "WHERE current_setting('synchronous_commit') = 'off'"
+        )
+        self._backends[connection.info.backend_pid] = connection
+
+    def is_own(self, notice: psycopg.Notify) -> bool:
+        """Whether it announces a commit that was made through this object."""
+        sender = self._backends.get(notice.pid)
+        return sender is not None and not sender.closed
 
     def query(self, statement: str, parameters: Sequence[object] = ()) -> list[Row]:
         with self.guarded(), self._datastore.get_connection() as connection:
@@ -233,8 +242,10 @@ class _Pulse(Pulse):
                     self._listener = await self._connect()
                     await self._listener.execute(f"LISTEN {self._channel}")
                     return
-                async for _ in self._listener.notifies(timeout=_QUIET_SECONDS, stop_after=1):
-                    pass
+                async with aclosing(self._listener.notifies(timeout=_QUIET_SECONDS)) as notices:
+                    async for notice in notices:
+                        if not self._database.is_own(notice):
+                            return
         except StoreError:
             if self._listener is not None:
                 await self._listener.close()
