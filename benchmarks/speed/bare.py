@@ -1,6 +1,5 @@
 """A Litestar app that decodes each action, stores nothing and encodes one fixed game."""
 
-import gc
 import os
 from functools import reduce
 from operator import or_
@@ -11,7 +10,7 @@ from litestar import Litestar, get, post
 from benchmarks.speed.midplay import game_in_play
 from tailcut_projections.game import Game, game_for
 from tailcut_service.http_protocol import HttpProtocol
-from tailcut_service.server import listen
+from tailcut_service.server import listen, tune_collector
 from tailcut_service.store.ids import new_token
 
 _TABLE = game_in_play().table
@@ -45,7 +44,7 @@ async def ready() -> str:
 if __name__ == "__main__":
     app = Litestar(
         [take_action, sit_down, register, ready],
-        on_startup=[gc.freeze],
+        on_startup=[tune_collector],
         openapi_config=None,
         logging_config=None,
     )

@@ -92,8 +92,14 @@ def _worker(settings: Settings, registry: Registry = RULESETS) -> ASGIApp:
     return create_app(settings, registry, _on_start)
 
 
-def _on_start(service: Service) -> None:
+def tune_collector() -> None:
     gc.freeze()  # What start-up has built stays for good, so no collection need walk it.
+    # By default, requests that await a commit would be walked many times before they end.
+    gc.set_threshold(10_000)
+
+
+def _on_start(service: Service) -> None:
+    tune_collector()
     loop = asyncio.get_running_loop()
     for stop in _STOP_SIGNALS:
         _before_handler(stop, lambda: _begin_stopping(loop, service))

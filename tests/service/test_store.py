@@ -113,6 +113,23 @@ def test_the_tail_is_in_commit_order(store):
     assert store.log.tail(tail[0].id, 10, topics=["GameCreated"]) == [tail[2]]
 
 
+@pytest.mark.parametrize("count", [1, 63, 64, 65, 129])
+def test_an_append_says_where_its_rows_went(store, count):
+    store.log.append([write(played("a"))])
+    before, new = store.log.head(), write(played("b", moves=200), stop=count)
+    positions = store.log.append([new]).positions
+    stored = [(row.id, row.state) for row in store.log.tail(before, 1000)]
+    assert stored == [(place, row.state) for place, row in zip(positions, new, strict=True)]
+    assert len(stored) == count
+
+
+def test_a_conflict_late_in_a_long_batch_doubles_nothing_before_it(store):
+    long, rival = played("a", moves=200), played("b")
+    store.log.append([write(rival)])
+    assert store.log.append([write(long), write(rival)]).lost == {1}
+    assert store.log.read("a") == [row.state for row in write(long)]
+
+
 def test_many_who_open_an_empty_database_together_agree(database):
     def secret():
         with Store(database) as store:

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-from eventsourcing.persistence import Tracking
+from eventsourcing.persistence import StoredEvent, Tracking
 from eventsourcing.sqlite import (
     SQLiteApplicationRecorder,
     SQLiteConnection,
@@ -23,6 +23,7 @@ from tailcut_service.store.errors import StoreError, Unavailable
 
 _BUSY_SECONDS = 3
 _POLL_SECONDS = 0.01
+_ROWS_PER_INSERT = 64  # The driver keeps a prepared statement for each length.
 _OUTAGES = {
     sqlite3.SQLITE_BUSY,
     sqlite3.SQLITE_CANTOPEN,
@@ -61,6 +62,22 @@ class _Pool(SQLiteConnectionPool):
             super().put_connection(conn)
 
 
+class _Appender(SQLiteApplicationRecorder):
+    """The library inserts row by row, and each row would wait for the interpreter lock."""
+
+    def _insert_events(
+        self, c: SQLiteCursor, stored_events: Sequence[StoredEvent], **_: object
+    ) -> Sequence[int]:
+        for start in range(0, len(stored_events), _ROWS_PER_INSERT):
+            some = stored_events[start : start + _ROWS_PER_INSERT]
+            values: list[object] = []
+            for event in some:
+                values += event.originator_id, event.originator_version, event.topic, event.state
+            c.execute(self.insert_events_statement + ",(?,?,?,?)" * (len(some) - 1), values)
+        last = c.sqlite_cursor.lastrowid or 0
+        return range(last - len(stored_events) + 1, last + 1)
+
+
 def _datastore(path: str, connections: int) -> SQLiteDatastore:
     datastore = SQLiteDatastore(path, originator_id_type="text")
     datastore.pool = _Pool(db_name=path, pool_size=connections, pool_timeout=_BUSY_SECONDS)
@@ -85,7 +102,7 @@ class SqliteDatabase(Database):
     tracking_table = "tracking"
     driver_error = sqlite3.Error
 
-    appender: SQLiteApplicationRecorder
+    appender: _Appender
     tracker: SQLiteTrackingRecorder
 
     def __init__(self, location: str, *, create: bool) -> None:
@@ -96,7 +113,7 @@ class SqliteDatabase(Database):
         # In the library's pool a waiting writer holds up readers, so each kind has its own.
         self._writes = _datastore(self._path, connections=1)
         self._reads = _datastore(self._path, connections=8)
-        self.appender = SQLiteApplicationRecorder(self._writes)
+        self.appender = _Appender(self._writes)
         self.reader = SQLiteApplicationRecorder(self._reads)
         self.tracker = SQLiteTrackingRecorder(self._reads)
 
