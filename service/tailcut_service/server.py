@@ -81,7 +81,21 @@ def serve(
         return
     with tempfile.TemporaryDirectory(prefix="tailcut-metrics-") as folder:
         os.environ[metrics.SHARED_FOLDER] = folder
-        Multiprocess(config, [listener]).run()
+        _Supervisor(config, [listener]).run()
+
+
+class _Supervisor(Multiprocess):
+    def keep_subprocess_alive(self) -> None:
+        # While our copy of a worker's end of the pipe is open, a health check cannot see that
+        # worker die. It waits out its whole time, replacing nothing and deaf to SIGTERM.
+        workers = list(self.processes)
+        for worker in workers:
+            worker.child_conn.close()
+        super().keep_subprocess_alive()
+        for worker in workers:
+            if worker not in self.processes:
+                fields = {"worker": worker.pid, "exit_code": worker.exitcode}
+                logs.log.warning("worker replaced", extra={"fields": fields})
 
 
 def _worker(settings: Settings, registry: Registry = RULESETS) -> ASGIApp:

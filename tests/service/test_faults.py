@@ -6,6 +6,7 @@ import resource
 import signal
 import socket
 import sqlite3
+import time
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextlib import closing, contextmanager
 from pathlib import Path
@@ -16,6 +17,7 @@ import pytest
 from tailcut_domain.table.records import later
 from tailcut_service.clock import now
 from tests.client import path_of, problem
+from tests.observing import log_lines, logged
 from tests.postgres import Cluster
 from tests.programs import eventually
 from tests.service.tables import in_turn, move, seated, types
@@ -162,6 +164,21 @@ def test_workers_do_not_outlive_a_killed_supervisor(new_database, start_server):
 
     eventually(port_is_free)
     assert server.process.wait() == -signal.SIGKILL
+
+
+def test_a_worker_that_dies_during_a_health_check_is_replaced(new_database, start_server):
+    server = start_server(new_database("sqlite"), workers=2)
+    pid = logged(server.spectator.get("/v1/games"), server)["pid"]
+    os.kill(pid, signal.SIGSTOP)
+    time.sleep(2)  # Several rounds of checks, so that one now waits for this worker's answer.
+    os.kill(pid, signal.SIGKILL)
+
+    def replacements():
+        return [it for it in log_lines(server) if it["message"] == "worker replaced"]
+
+    (line,) = eventually(replacements, 20)  # Before the check would give up by itself.
+    assert (line["worker"], line["exit_code"]) == (pid, -signal.SIGKILL)
+    assert server.stop() == 0
 
 
 def test_a_write_that_outlasts_the_shutdown_gets_a_503(new_database, start_server):
