@@ -81,6 +81,27 @@ def test_a_game_carries_on_across_a_server_restart(new_database, start_server, v
     watcher.excuse(FAILED_REQUEST)
 
 
+def test_a_game_that_ends_while_its_stream_is_down_stops_reconnecting(server, visit):
+    player = server.register()
+    game = player.game(player.create(options={"max_rounds": 1}, seed="keys"), wait=20)
+    ada = visit(server, player=player)
+
+    def reply_after_the_end(route):
+        reply = route.fetch()
+        player.play_out(game)
+        route.fulfill(response=reply)
+
+    ada.page.route("**/stream?*", lambda route: route.abort())
+    ada.page.route("**/actions", reply_after_the_end)
+    ada.go(address_of(game))
+    expect(ada.page.get_by_text("Reconnecting")).to_be_visible()
+    ada.button("Pass").click()
+    play(ada)
+
+    assert ada.page.get_by_text("Reconnecting").count() == 0
+    ada.excuse(FAILED_REQUEST)
+
+
 def test_a_move_whose_reply_is_lost_is_repeated_under_its_key_and_made_once(server, visit):
     player = server.register()
     game = player.game(player.create(seed="keys"), wait=20)

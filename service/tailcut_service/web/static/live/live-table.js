@@ -63,7 +63,7 @@ export async function liveTable({ id, signal, show }, first, ruleset) {
     const link = h(
       "div.link-state",
       { role: "status" },
-      !feed.connected && h("p", "Connection lost. Reconnecting…"),
+      !feed.connected && !feed.ended && h("p", "Connection lost. Reconnecting…"),
     );
     show(title, link, game.view ? table(scene) : waitingRoom(scene, send));
   }
