@@ -13,8 +13,8 @@ from tailcut_domain.ruleset import AnyRuleset
 from tailcut_domain.table.draft import Draft
 from tailcut_domain.table.records import later
 from tailcut_projections.audit import audit
-from tailcut_projections.export import FORMAT, Export
-from tailcut_service.files import read_exports
+from tailcut_projections.export import Export
+from tailcut_service.archive.files import read_exports
 
 RUNS = 5
 
@@ -32,15 +32,15 @@ def export_line(ruleset: AnyRuleset, number: int) -> bytes:
     while not draft.table.ended:
         draft.now = later(draft.now, 1.5)
         draft.move_bots(1)
-    return msgspec.json.encode(Export(FORMAT, draft.table.id, {}, draft.records)) + b"\n"
+    return msgspec.json.encode(Export("tailcut/1", draft.table.id, {}, draft.records)) + b"\n"
 
 
 def records_a_second(file: bytes) -> float:
     started, records = time.process_time(), 0
-    for claim, place in read_exports("games.jsonl", io.BytesIO(file)):
-        if not audit(claim, RULESETS).valid:
+    for export, place in read_exports("games.jsonl", io.BytesIO(file)):
+        if not audit(export, RULESETS).valid:
             raise SystemExit(f"{place}: an honest game failed the audit")
-        records += len(claim.records)
+        records += len(export.records)
     return records / (time.process_time() - started)
 
 

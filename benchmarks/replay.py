@@ -13,9 +13,9 @@ from benchmarks.measuring import timed
 from tailcut_domain.chance import practice_seed
 from tailcut_domain.registry import RULESETS
 from tailcut_domain.table.draft import Draft
-from tailcut_service.clock import now
-from tailcut_service.store import rows
+from tailcut_service.runtime.clock import now
 from tailcut_service.store.store import Store
+from tailcut_service.store.writes import Write
 from tests.client import path_of
 from tests.postgres import Cluster
 from tests.servers import Server
@@ -45,7 +45,7 @@ def stored_games(store: Store, kind: str, purpose: str) -> list[dict]:
             practice=True,
         )
         draft.move_bots()
-        store.log.append([rows.encode(game_id, draft.records, draft.seed)])
+        store.log.append([Write.of(draft)])
         games.append({"id": game_id, "version": draft.table.version})
     return games
 

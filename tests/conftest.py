@@ -4,6 +4,7 @@ import pytest
 
 pytest.register_assert_rewrite("tests.chaos", "tests.client", "tests.servers")
 
+from tests.clock import SettableClock  # noqa: E402
 from tests.postgres import Cluster  # noqa: E402
 from tests.servers import Server  # noqa: E402
 
@@ -48,6 +49,11 @@ def pair(request, new_database):
     database = new_database(request.param)
     with Server(database) as one, Server(database) as other:
         yield one, other
+
+
+@pytest.fixture
+def clock(tmp_path):
+    return SettableClock(tmp_path / "clock")
 
 
 @pytest.fixture

@@ -13,7 +13,10 @@ def require_program(name, package, *folders):
     path = os.pathsep.join([*map(str, folders), os.environ.get("PATH", ""), "/usr/sbin"])
     if found := shutil.which(name, path=path):
         return found
-    message = f"{name} is not installed (on Debian: apt-get install {package})"
+    return unavailable(f"{name} is not installed (on Debian: apt-get install {package})")
+
+
+def unavailable(message):
     if os.environ.get("CI") == "true":
         pytest.fail(message)
     pytest.skip(message)

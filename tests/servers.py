@@ -31,9 +31,16 @@ def tailcut(*arguments, **details):
 
 
 class Server:
-    """`tailcut serve` on a port of its own. Settings go by name, and quotas are off unless set."""
+    """`tailcut serve` on a port of its own. Settings go by name, and quotas are off unless set.
+
+    It may also be given a `clock`, and `rulesets` as the import path of a registry.
+    """
 
     def __init__(self, database, *, program=(*TAILCUT, "serve"), **settings):
+        if settings.keys() & {"clock", "rulesets"}:
+            program = [sys.executable, "-m", "tests.launcher"]
+        if "clock" in settings:
+            settings["clock"] = settings["clock"].path
         self.database = str(database)
         self.port = free_port()
         self.url = f"http://127.0.0.1:{self.port}"

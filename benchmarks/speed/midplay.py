@@ -9,7 +9,7 @@ from tailcut_domain.registry import RULESETS
 from tailcut_domain.table import play, seating
 from tailcut_domain.table.draft import Draft
 from tailcut_domain.table.state import Table
-from tailcut_service.clock import now
+from tailcut_service.runtime.clock import now
 from tailcut_service.store.ids import new_game_id, new_player_id
 
 _MOVES = 46

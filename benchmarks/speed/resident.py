@@ -14,8 +14,8 @@ from benchmarks.speed.midplay import game_in_play, next_move
 from benchmarks.speed.report import verdict
 from benchmarks.speed.rig import Rig, serving
 from benchmarks.speed.usage import megabytes
-from tailcut_service.store import rows
 from tailcut_service.store.store import Store
+from tailcut_service.store.writes import Write
 from tests.servers import Server
 
 _FOURSOMES = 500
@@ -54,7 +54,7 @@ def _store_games(database: str) -> list[_Game]:
         for _ in range(_FOURSOMES):
             accounts, tokens = zip(*map(store.players.register, "NESW"), strict=True)
             drafts = [game_in_play([it.id for it in accounts]) for _ in range(_GAMES_EACH)]
-            store.log.append([rows.encode(it.table.id, it.records, it.seed) for it in drafts])
+            store.log.append([Write.of(it) for it in drafts])
             for draft in drafts:
                 seat, action = next_move(draft.table)
                 games.append(_Game(draft.table.id, tokens, seat, msgspec.json.encode(action)))

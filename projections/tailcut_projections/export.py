@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from functools import cache
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, get_args
 
 import msgspec
 from msgspec import Meta, Struct
@@ -12,15 +12,32 @@ from tailcut_domain.registry import Registry
 from tailcut_domain.ruleset import AnyRuleset
 from tailcut_domain.table.events import GameCreated, PlayerJoined, any_event
 from tailcut_domain.table.records import Record, canonical
+from tailcut_domain.table.state import is_bot
 from tailcut_projections.game import GameId
 
-FORMAT: Literal["tailcut/1"] = "tailcut/1"
+Format = Literal["tailcut/1", "tailcut/2"]
+FORMATS: tuple[Format, ...] = get_args(Format)
+
+# All that a verifier of tailcut/1 knows. Nothing is ever added here.
+_FIRST_BOTS = {"bot:heuristic", "bot:random"}
+_FIRST_AT_ANY_TABLE = """
+    GameCreated PlayerJoined PlayerLeft GameStarted TurnTimedOut BotTookOver PlayerReturned
+    GameEnded Dealt Passed
+"""
+_FIRST_EVENTS = {
+    "snoozer": "RoundStarted Bid TrumpCalled Discarded CardPlayed TrickWon RoundScored",
+    "dragons_tail": "RolesDrawn CardDrawn TailGrown TailCut HeadSlain PileReshuffled CardGiven "
+    "Surrendered",
+}
 
 
 class Export(Struct, frozen=True, gc=False):
     """An ended game with nothing hidden: all that a verifier needs."""
 
-    format: Literal["tailcut/1"]
+    format: Annotated[
+        Format,
+        Meta(description="`tailcut/2` only if the game uses something newer than `tailcut/1`."),
+    ]
     id: GameId
     players: Annotated[
         dict[str, str | None],
@@ -29,7 +46,7 @@ class Export(Struct, frozen=True, gc=False):
     records: Annotated[Sequence[Record], Meta(description="Exactly as they were stored.")]
 
 
-class Claim(Struct, frozen=True, gc=False):
+class UnverifiedExport(Struct, frozen=True, gc=False):
     """An export that nobody has checked yet.
 
     Its records stay plain JSON values, since decoding them into events would drop an unknown
@@ -39,6 +56,21 @@ class Claim(Struct, frozen=True, gc=False):
     id: str
     players: dict[str, str | None]
     records: list[Any]
+    format: Format = "tailcut/1"
+
+
+def format_of(events: Sequence[Event]) -> Format:
+    """The oldest format that has all that the game uses."""
+    setup = events[0]
+    if not isinstance(setup, GameCreated) or setup.rules_version != 1:
+        return "tailcut/2"
+    known = f"{_FIRST_AT_ANY_TABLE} {_FIRST_EVENTS.get(setup.ruleset)}".split()
+    is_first = (
+        setup.ruleset in _FIRST_EVENTS
+        and {kind.__name__ for kind in set(map(type, events))} <= set(known)
+        and set(filter(is_bot, players_in(events))) <= _FIRST_BOTS
+    )
+    return "tailcut/1" if is_first else "tailcut/2"
 
 
 def event_decoder(ruleset: AnyRuleset) -> msgspec.json.Decoder[Event]:
@@ -50,18 +82,18 @@ def _decoder(events: tuple[type[Event], ...]) -> msgspec.json.Decoder[Event]:
     return msgspec.json.Decoder(any_event(events))
 
 
-def ruleset_of(claim: Claim, registry: Registry) -> AnyRuleset:
+def ruleset_of(export: UnverifiedExport, registry: Registry) -> AnyRuleset:
     """The rules of a game that has passed the audit."""
-    setup = claim.records[0]["event"]
+    setup = export.records[0]["event"]
     return registry.find(setup["ruleset"], setup["rules_version"])
 
 
-def records_of(claim: Claim, ruleset: AnyRuleset) -> list[Record]:
+def records_of(export: UnverifiedExport, ruleset: AnyRuleset) -> list[Record]:
     """The records of a game that has passed the audit."""
     decode = event_decoder(ruleset).decode
     return [
         Record(given["version"], given["at"], decode(canonical(given["event"])), given["hash"])
-        for given in claim.records
+        for given in export.records
     ]
 
 

@@ -68,6 +68,13 @@ class Game(Struct, frozen=True, gc=False):
     outcome: Annotated[Outcome | None, Meta(description="Null until the game ends.")]
 
 
+class Frame(Struct):
+    """One step of a replay."""
+
+    record: Record
+    game: Annotated[Game, Meta(description="As it stood after the record.")]
+
+
 def bot_name(player: str) -> str:
     return f"{player.removeprefix(BOT_PREFIX).capitalize()} bot"
 

@@ -1,17 +1,45 @@
 """The wiring: from settings to an ASGI application."""
 
-from collections.abc import AsyncIterator, Callable
-from contextlib import asynccontextmanager
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager, closing
 
 from litestar import Litestar
 from litestar.config.cors import CORSConfig
-from litestar.types import ASGIApp
+from litestar.di import Provide
+from litestar.types import ASGIApp, Middleware
 
-from tailcut_domain.registry import Registry
-from tailcut_service.api import health, problems, v1
-from tailcut_service.api.observed import observed
-from tailcut_service.api.operation import options_routes
-from tailcut_service.live.service import Service
+from tailcut_service.api import health as health_routes
+from tailcut_service.api import v1
+from tailcut_service.api.http import problems
+from tailcut_service.api.http.authentication import Authentication
+from tailcut_service.api.http.compression import Compression
+from tailcut_service.api.http.disconnects import stopping_on_disconnect
+from tailcut_service.api.http.observation import observed
+from tailcut_service.api.http.waiting import Waits
+from tailcut_service.api.v1.changing import Changing
+from tailcut_service.api.v1.creating import Creating
+from tailcut_service.api.v1.viewing import Viewing
+from tailcut_service.delivery.notifier import Notifier
+from tailcut_service.delivery.relay import Relay
+from tailcut_service.games.cache import GameCache
+from tailcut_service.games.commands import Commands
+from tailcut_service.games.heads import HeadWatcher
+from tailcut_service.games.history import History
+from tailcut_service.games.repository import GameRepository
+from tailcut_service.games.scheduler import Scheduler
+from tailcut_service.games.timekeeper import Timekeeper
+from tailcut_service.games.writer import Writer
+from tailcut_service.players.accounts import Accounts
+from tailcut_service.players.cache import PlayerCache
+from tailcut_service.readmodels.models import READ_MODELS
+from tailcut_service.readmodels.runner import Projections
+from tailcut_service.runtime.access_log import AccessLog
+from tailcut_service.runtime.background import BackgroundTasks
+from tailcut_service.runtime.capacity import Capacity
+from tailcut_service.runtime.clock import Clock
+from tailcut_service.runtime.health import StoreHealth
+from tailcut_service.runtime.quotas import Quotas
+from tailcut_service.runtime.server import OnStart
 from tailcut_service.settings import Settings
 from tailcut_service.store.store import Store
 from tailcut_service.web import pages
@@ -24,28 +52,84 @@ _CORS = CORSConfig(
 )
 
 
-def create_app(
-    settings: Settings, registry: Registry, on_start: Callable[[Service], None]
-) -> ASGIApp:
+def create(settings: Settings, clock: Clock, on_start: OnStart) -> ASGIApp:
+    rulesets = settings.registry
+    store = Store(settings.database, rulesets)
+    quotas = Quotas(settings, clock)
+    capacity = Capacity(store, settings, quotas)
+    threads, lookups, readers = capacity.play, capacity.lookups, capacity.readers
+    health = StoreHealth(store.database, threads, clock)
+    background = BackgroundTasks()
+    access_log = AccessLog()
+
+    players = PlayerCache(lookups, store.players.revision())
+    cache = GameCache(settings.cached_games)
+    heads = HeadWatcher(store, threads, cache, players, health)
+    listener = store.database.listener()
+    notifier = Notifier(listener)
+    games = GameRepository(store.log, cache, threads, lookups, readers, notifier.publish)
+    history = History(readers)
+    writer = Writer(store.log, heads, health, settings.write_queue)
+    commands = Commands(games, history, heads, writer, clock)
+    timekeeper = Timekeeper(store, threads, heads, health, clock)
+    scheduler = Scheduler(
+        store.live_games, threads, commands, heads, timekeeper, health, quotas, clock
+    )
+    commands.on_commit += [notifier.note, scheduler.note]
+    relay = Relay(listener, heads, games, notifier)
+    projections = Projections(
+        store, READ_MODELS, readers.bulk, lambda: heads.position, lambda: writer.position
+    )
+
     @asynccontextmanager
     async def lifespan(app: Litestar) -> AsyncIterator[None]:
-        with Store(settings.database, registry) as store:
-            service = app.state["service"] = Service(settings, store)
-            async with service.running():
-                on_start(service)
-                yield
+        async with AsyncExitStack() as running:
+            running.callback(access_log.flush)
+            running.enter_context(store)
+            running.enter_context(closing(capacity))
+            for part in (heads, timekeeper, writer):
+                running.push_async_callback(part.close)
+            work = (it.run() for it in (health, scheduler, notifier, relay, projections))
+            await running.enter_async_context(background.running(*work))
+            on_start(notifier.close)
+            yield
 
+    waits = Waits(notifier, quotas)
+    viewing = Viewing(games, history, players, notifier, waits)
+    dependencies = {
+        "accounts": Accounts(players, lookups, quotas, rulesets, settings.registration_key),
+        "background": background,
+        "changing": Changing(commands, viewing, rulesets),
+        "creating": Creating(commands, viewing, players, quotas, lookups, rulesets, store.secret),
+        "games": games,
+        "heads": heads,
+        "health": health,
+        "projections": projections,
+        "readers": readers,
+        "rulesets": rulesets,
+        "settings": settings,
+        "viewing": viewing,
+        "waits": waits,
+    }
+    around_reads: list[Middleware] = [
+        stopping_on_disconnect,
+        lambda app: Compression(app, capacity.compression),
+    ]
     app = Litestar(
         route_handlers=[
-            *options_routes(v1.ROUTES),
-            *v1.ROUTES,
-            *health.ROUTES,
-            *pages.routes(registry),
+            v1.router(lambda app: Authentication(app, quotas, heads, players), around_reads),
+            health_routes.router(),
+            pages.router(rulesets, around_reads),
         ],
+        dependencies={name: _provide(part) for name, part in dependencies.items()},
         lifespan=[lifespan],
         exception_handlers={Exception: problems.respond},
         cors_config=_CORS,
         openapi_config=None,
         logging_config=None,
     )
-    return observed(app)
+    return observed(app, quotas, access_log if settings.log_level == "info" else None)
+
+
+def _provide(part: object) -> Provide:
+    return Provide(lambda: part, sync_to_thread=False)

@@ -1,6 +1,9 @@
 """What an operator can set. docs/operations.md describes each."""
 
 from dataclasses import dataclass, field
+from pkgutil import resolve_name
+
+from tailcut_domain.registry import Registry
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -9,10 +12,18 @@ class Settings:
     registration_key: str | None = field(default=None, repr=False)
     log_level: str = "info"
     rate_limit: float = 200
-    """Requests a second per client. 0 turns off this and the three quotas below."""
+    """Requests a second per client. 0 turns off this and every other quota."""
     games_per_creator: int = 2_000
     waits_per_client: int = 2_000
     registrations_per_hour: int = 2_000
     write_queue: int = 4_096
     cached_games: int = 20_000
+    bulk_workers: int = 2
     heartbeat_seconds: float = 15
+    rulesets: str = "tailcut_domain.registry:RULESETS"
+    """Where the registry is. It has no flag, and goes by name because other processes need it."""
+
+    @property
+    def registry(self) -> Registry:
+        registry: Registry = resolve_name(self.rulesets)
+        return registry

@@ -9,9 +9,9 @@ from tailcut_domain.table.clock import deadline
 from tailcut_domain.table.draft import Draft
 from tailcut_domain.table.play import act
 from tailcut_domain.table.records import later
-from tailcut_service.clock import now
-from tailcut_service.store import rows
+from tailcut_service.runtime.clock import now
 from tailcut_service.store.store import Store
+from tailcut_service.store.writes import Write
 from tests.browser.visitor import HOSTILE, PHONE, address_of, play
 
 FAILED_REQUEST = r"net::ERR_"
@@ -183,7 +183,7 @@ def missed_two_turns(server, away, present):
         else:
             draft.append(act(draft.table, 1, Pass(), draft.seed))
     with Store(server.database) as store:
-        store.log.append([rows.encode(draft.table.id, draft.records, draft.seed)])
+        store.log.append([Write.of(draft)])
     return {"id": draft.table.id}
 
 

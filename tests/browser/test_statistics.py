@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from tailcut_service.demo import fill_demo
+from tailcut_service.simulation.demo import fill_demo
 from tailcut_service.store.store import Store
 from tests.browser.visitor import HOSTILE, PHONE
 from tests.servers import Server

@@ -7,8 +7,8 @@ from http.client import HTTPResponse
 import httpx
 import pytest
 
-from tailcut_service.api.call import MOST_BODY_BYTES
-from tailcut_service.api.queries import MOST_WAIT_SECONDS
+from tailcut_service.api.http.context import MOST_BODY_BYTES
+from tailcut_service.api.http.queries import MOST_WAIT_SECONDS
 from tailcut_service.settings import Settings
 from tests.client import Client, problem
 from tests.deploy.nginx import CONFIGURATION, connection, nginx

@@ -14,7 +14,7 @@ from tailcut_domain.table import clock, play, seating
 from tailcut_domain.table.draft import Draft
 from tailcut_domain.table.records import later
 from tailcut_projections.audit import audit
-from tailcut_projections.export import FORMAT, Claim
+from tailcut_projections.export import UnverifiedExport
 from tests.toy import TOY
 
 REGISTRY = Registry(*RULESETS.every_version, TOY)
@@ -30,7 +30,7 @@ class Played(NamedTuple):
 
     def export(self):
         """A fresh copy as plain JSON, free to be tampered with."""
-        whole = {"format": FORMAT, "id": self.id, "players": NAMES, "records": self.records}
+        whole = {"format": "tailcut/1", "id": self.id, "players": NAMES, "records": self.records}
         return json.loads(msgspec.json.encode(whole))
 
 
@@ -125,7 +125,7 @@ def assorted():
 
 
 def report_on(export):
-    return audit(Claim(export["id"], export["players"], export["records"]), REGISTRY)
+    return audit(UnverifiedExport(export["id"], export["players"], export["records"]), REGISTRY)
 
 
 def first(export, event_type, **fields):

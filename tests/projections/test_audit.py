@@ -7,7 +7,7 @@ import pytest
 
 from tailcut_domain.table.events import TABLE_EVENTS
 from tailcut_projections.audit import audit, receipt_version
-from tailcut_projections.export import Claim
+from tailcut_projections.export import UnverifiedExport
 from tests.projections.games import REGISTRY, assorted, eventful, rechained, report_on
 
 every_game = pytest.mark.parametrize("game", assorted(), ids=lambda game: game.id)
@@ -105,7 +105,10 @@ def test_a_forger_who_knows_the_seed_gets_past_only_with_another_legal_game(game
         damage(record["event"], dice)
         if report_on(rechained(export | {"records": records}, game.seed)).valid:
             assert honest["type"] in ("GameCreated", "PlayerJoined", "Bid"), (honest, record)
-            assert receipt_version(Claim(game.id, {}, records), game.records[-1].hash) is None
+            assert (
+                receipt_version(UnverifiedExport(game.id, {}, records), game.records[-1].hash)
+                is None
+            )
 
 
 @pytest.mark.parametrize("value", ODD_VALUES, ids=ascii)
@@ -142,7 +145,7 @@ def test_checks_that_were_cut_short_are_not_reported_as_passed():
 
 def test_a_receipt_names_its_record():
     game = eventful("toy", 2)
-    claim = Claim(game.id, {}, game.export()["records"])
+    claim = UnverifiedExport(game.id, {}, game.export()["records"])
     assert receipt_version(claim, game.records[6].hash) == 7
     assert receipt_version(claim, "0" * 64) is None
 
@@ -151,9 +154,9 @@ def test_an_unfinished_game_is_checked_with_its_stored_seed():
     game = eventful("snoozer", 4, max_rounds=2)
     records = game.export()["records"]
     dealt = next(record["version"] for record in records if record["event"]["type"] == "Dealt")
-    in_play = Claim(game.id, {}, records[:dealt])
+    in_play = UnverifiedExport(game.id, {}, records[:dealt])
     assert audit(in_play, REGISTRY, game.seed.hex()).valid
     assert not audit(in_play, REGISTRY).valid
     assert not audit(in_play, REGISTRY, "00" * 32).valid
-    lost_its_end = audit(Claim(game.id, {}, records[:-1]), REGISTRY, game.seed.hex())
+    lost_its_end = audit(UnverifiedExport(game.id, {}, records[:-1]), REGISTRY, game.seed.hex())
     assert lost_its_end.checks[0].detail.endswith("expected GameEnded, but the records stop.")

@@ -40,7 +40,7 @@ class Recount:
             (drawn,) = _of_type(events, "RolesDrawn")
             sides = [int(seat not in drawn["dragons"]) for seat in range(seats)]
             roles = [("dragon", "peasant")[side] for side in sides]
-            self.facts["dragons_tail"].append(game | _hunt(events, options))
+            self.facts["dragons_tail"].append(game | _dragons_tail_fact(events, options))
         results = [
             game
             | {"ruleset": setup["ruleset"], "seat": seat, "side": sides[seat], "role": roles[seat]}
@@ -207,7 +207,7 @@ def _seating(events):
     return [players[seat] for seat in sorted(players)], automated, bots
 
 
-def _hunt(events, options):
+def _dragons_tail_fact(events, options):
     return {name: options[name] for name in ("dragons", "decks", "jokers", "ace_high")} | {
         "reason": events[-1]["reason"],
         "dragons_won": not _of_type(events, "HeadSlain"),

@@ -1,17 +1,24 @@
 """Time-outs, takeovers and bots, with no request to prompt them."""
 
-import time
-from datetime import UTC, datetime
+import os
+import signal
+import socket
+from http.client import HTTPResponse
+
+import pytest
 
 from tailcut_domain.registry import RULESETS
 from tailcut_domain.table.draft import Draft
 from tailcut_domain.table.records import later
-from tailcut_service.clock import now
-from tailcut_service.store import rows
+from tailcut_service.runtime.clock import now
 from tailcut_service.store.store import Store
+from tailcut_service.store.writes import Write
 from tests.client import path_of, problem
 from tests.programs import eventually
-from tests.service.tables import at_once, in_turn, seated, types
+from tests.service.archives import run, tamper
+from tests.service.tables import at_once, in_turn, move, seated, types
+
+TURN, GRACE = 600, 30
 
 
 def left_behind(database, *, age, **tables):
@@ -26,25 +33,40 @@ def left_behind(database, *, age, **tables):
                 creator=ada.id,
                 seed=bytes(32),
                 now=later(now(), -age),
-                turn_seconds=2,
+                turn_seconds=TURN,
             )
-            store.log.append([rows.encode(name, draft.records, draft.seed)])
+            store.log.append([Write.of(draft)])
     return [{"id": name} for name in tables]
 
 
-def test_two_missed_turns_hand_the_seat_to_a_bot_until_its_player_returns(pair):
-    one, other = pair
-    game, (ada, bea) = seated(one, "dragons_tail", 2, turn_seconds=2)
-    with other.spectator.stream(game, only="record") as messages:
-        records = []
-        while "BotTookOver" not in types(records):
-            kind, _, record = next(messages)
-            records += [record] if kind else []
-            if bea.game(game)["legal_actions"]:
-                bea.post(path_of(game, "actions"), bea.game(game)["legal_actions"][-1])
-    clocked = [
-        it["event"] for it in records if it["event"]["type"] in ("TurnTimedOut", "BotTookOver")
-    ]
+def next_events(server, game):
+    return types(server.spectator.events(game, after=game["version"], wait=30))
+
+
+def let_the_clocks_run(server):
+    """Returns once the server has enforced a deadline that came after all earlier ones."""
+    marker, _ = seated(server, "dragons_tail", 2, turn_seconds=1)
+    assert next_events(server, marker)[0] == "TurnTimedOut"
+
+
+def is_unchanged(server, game):
+    let_the_clocks_run(server)
+    return server.spectator.game(game)["version"] == game["version"]
+
+
+def test_two_missed_turns_hand_the_seat_to_a_bot_until_its_player_returns(
+    database, start_server, clock
+):
+    one, other = (start_server(database, clock=clock) for _ in range(2))
+    game, (ada, bea) = seated(one, "dragons_tail", 2, turn_seconds=TURN)
+    while (seen := bea.game(game))["seats"][0]["control"] == "player":
+        if seen["legal_actions"]:
+            bea.act(game, seen["legal_actions"][-1])
+        else:
+            clock.advance(TURN)
+            next_events(other, seen)
+    events = [record["event"] for record in ada.events(game)]
+    clocked = [it for it in events if it["type"] in ("TurnTimedOut", "BotTookOver")]
     assert clocked == [{"type": "TurnTimedOut", "seat": 0}] * 2 + [
         {"type": "BotTookOver", "seat": 0}
     ]
@@ -54,47 +76,130 @@ def test_two_missed_turns_hand_the_seat_to_a_bot_until_its_player_returns(pair):
     assert "PlayerReturned" in types(ada.events(game))
 
 
-def test_a_move_that_races_its_deadline_has_one_outcome(pair):
-    def race(offset):
-        game, players = seated(pair[0], turn_seconds=1)
-        player, seen = in_turn(game, players)
-        left = (datetime.fromisoformat(seen["deadline"]) - datetime.now(UTC)).total_seconds()
-        time.sleep(max(0, left + offset))
-        response = (
-            pair[1]
-            .client(player)
-            .post(
-                path_of(game, "actions"),
-                seen["legal_actions"][0],
-                headers={"If-Match": str(seen["version"])},
-            )
+def test_a_move_that_races_its_time_out_has_one_outcome(database, start_server, clock):
+    one, other = (start_server(database, clock=clock) for _ in range(2))
+    turns = [in_turn(*seated(one, turn_seconds=TURN)) for _ in range(8)]
+    clock.advance(TURN)
+
+    def race(player, seen, watched):
+        if watched:  # These go as the time-outs are being written.
+            next_events(one, watched)
+        expecting = {"If-Match": str(seen["version"])}
+        response = other.client(player).post(
+            path_of(seen, "actions"), {"type": "pass"}, headers=expecting
         )
-        following = player.events(game, after=seen["version"])[0]["event"]
+        following = player.events(seen, after=seen["version"])[0]["event"]
         assert following["seat"] == seen["you"]
         return response.status_code, following["type"] == "TurnTimedOut"
 
-    offsets = (-0.5, -0.01, -0.004, -0.002, 0, 0.002, 0.004, 0.5)
-    outcomes = at_once(*(lambda offset=offset: race(offset) for offset in offsets))
-    assert set(outcomes) <= {(200, False), (412, True)}
+    watched = [None] * 3 + [turns[3][1]] * 5
+    outcomes = at_once(
+        *(lambda it=it: race(*it[0], it[1]) for it in zip(turns, watched, strict=True))
+    )
+    assert {(412, True)} <= set(outcomes) <= {(200, False), (412, True)}
 
 
-def test_clocks_and_bots_resume_after_a_restart(database, start_server):
+def test_clocks_and_bots_resume_after_a_restart_and_a_grace(database, start_server, clock):
     lobby, overdue, bots = left_behind(
         database, age=90_000, lobby=["me", "open"], overdue=["me", "bot"], bots=["bot"] * 4
     )
-    launched = now()
-    spectator = start_server(database).spectator
+    launched, server = now(), start_server(database, clock=clock)
 
     def ended():  # The list, since reading a game would itself load it.
-        return {
-            game["id"]: game["status"] for game in spectator.items("/v1/games") if game["outcome"]
-        }
+        games = server.spectator.items("/v1/games")
+        return {game["id"]: game["status"] for game in games if game["outcome"]}
 
-    eventually(lambda: len(ended()) == 3)
+    assert eventually(ended) == {bots["id"]: "finished"}
+    eventually(lambda: clock.advance(GRACE) or len(ended()) == 3)
     assert ended() == {lobby["id"]: "cancelled", overdue["id"]: "finished", bots["id"]: "finished"}
-    records = spectator.events(overdue)
-    assert records[types(records).index("TurnTimedOut")]["at"] >= later(launched, 2)
-    assert all(spectator.read(path_of(it, "audit"))["valid"] for it in (lobby, overdue, bots))
+    records = server.spectator.events(overdue)
+    assert records[types(records).index("TurnTimedOut")]["at"] >= later(launched, GRACE)
+    assert run("verify", "--database", database).exit_code == 0
+
+
+def test_clocks_and_bots_survive_the_server_that_ran_them(database, start_server, clock):
+    doomed, heir = (start_server(database, clock=clock) for _ in range(2))
+    game, players = seated(doomed, turn_seconds=TURN)
+    bots = players[0].create(seats=["bot:random"] * 4, options={"target": 500, "max_rounds": 30})
+    doomed.kill()
+    clock.advance(TURN)
+    assert next_events(heir, game)[0] == "TurnTimedOut"
+    eventually(lambda: heir.spectator.game(bots)["outcome"])
+
+
+@pytest.mark.parametrize("servers", [1, 2])
+def test_a_move_that_a_stalled_server_holds_is_not_timed_out(
+    database, start_server, clock, servers
+):
+    stalled, *others = [start_server(database, clock=clock) for _ in range(servers)]
+    clock.advance(GRACE)
+    player, seen = in_turn(*seated(stalled, turn_seconds=2))
+    with Store(database) as store:
+        eventually(lambda: store.database.query("SELECT * FROM heartbeats"))
+    os.kill(stalled.process.pid, signal.SIGSTOP)
+    with socket.create_connection(("127.0.0.1", stalled.port)) as wire:
+        head = f"Host: a\r\nAuthorization: Bearer {player.token}\r\nContent-Length: 15"
+        wire.sendall(
+            f'POST {path_of(seen, "actions")} HTTP/1.1\r\n{head}\r\n\r\n{{"type":"pass"}}'.encode()
+        )
+        clock.advance(2.5)
+        for other in others:
+            assert other.spectator.events(seen, after=seen["version"], wait=1) == []
+        os.kill(stalled.process.pid, signal.SIGCONT)
+        response = HTTPResponse(wire)
+        response.begin()
+    assert response.status == 200
+    assert types(player.events(seen, after=seen["version"]))[0] == "Passed"
+
+
+def test_turns_still_time_out_when_the_wall_clock_steps_back(database, start_server, clock):
+    server = start_server(database, clock=clock)
+    game, players = seated(server, turn_seconds=TURN)
+    clock.step(-3_600)
+    eventually(lambda: "wall clock is behind" in server.output())
+    assert "stepped by -3600 s" in server.output()
+    assert is_unchanged(server, game)
+    clock.advance(TURN)
+    assert next_events(server, game)[0] == "TurnTimedOut"
+
+    game = move(game, players)
+    assert is_unchanged(server, game)
+    server.restart()
+    clock.advance(TURN)
+    assert next_events(server, game)[0] == "TurnTimedOut"
+
+    game = move(game, players)
+    clock.step(3_600)
+    eventually(lambda: "stepped by +3600 s" in server.output())
+    clock.advance(GRACE)
+    assert next_events(server, game)[0] == "TurnTimedOut"
+    assert run("verify", "--database", database).exit_code == 0
+
+
+def test_a_step_back_while_no_server_runs_stops_no_clock(new_database, start_server, clock):
+    server = start_server(new_database("sqlite"), clock=clock)
+    game, _ = seated(server, turn_seconds=TURN)
+    server.kill()
+    clock.step(-3_600)
+    server.start()
+    eventually(lambda: "wall clock is behind" in server.output())
+    clock.advance(TURN)
+    assert next_events(server, game)[0] == "TurnTimedOut"
+
+
+def test_players_get_the_grace_when_the_wall_clock_steps_forward(database, start_server, clock):
+    server = start_server(database, clock=clock)
+    clock.advance(GRACE)
+    game, players = seated(server, seats=5, turn_seconds=TURN, options={"full_deal": True})
+    while len(game["turn"]) == 1:
+        game = move(game, players)
+    clock.step(3_600)
+    game = move(game, players)
+    assert len(game["turn"]) == 4
+    assert is_unchanged(server, game)
+    clock.advance(GRACE)
+    assert next_events(server, game)[0] == "TurnTimedOut"
+    assert run("verify", "--database", database).exit_code == 0
 
 
 def test_tables_of_bots_do_not_stall_a_persons_game(new_database, start_server):
@@ -108,10 +213,9 @@ def test_tables_of_bots_do_not_stall_a_persons_game(new_database, start_server):
 
 def test_a_game_that_cannot_be_read_stops_no_other(new_database, start_server):
     database = new_database("sqlite")
-    _, healthy = left_behind(database, age=0, first=["me", "open"], second=["bot"] * 2)
-    with Store(database) as store, store.database.transaction() as sql:
-        poker = "CAST(replace(state, 'dragons_tail', 'poker') AS BLOB)"
-        sql.run(f"UPDATE stored_events SET state = {poker} WHERE originator_id = 'first'")
-    start_server(database)
+    left_behind(database, age=60, first=["bot"] * 2, second=["bot"] * 2)
+    tamper(database, "first", 1, lambda row: row.replace(b"dragons_tail", b"poker"))
+    server = start_server(database)
+    eventually(lambda: "first is damaged" in server.output())
     with Store(database) as store:
-        eventually(lambda: store.log.game(healthy["id"]).folded().ended)
+        eventually(lambda: store.log.game("second").folded().ended)

@@ -10,11 +10,12 @@ from threading import Event
 
 import pytest
 
+from tailcut_service.store import migrations
 from tailcut_service.store.copy import copy
 from tailcut_service.store.errors import Unavailable
-from tailcut_service.store.store import Store
+from tailcut_service.store.store import Store, connect
 from tests.client import Client, path_of, problem
-from tests.programs import eventually, free_port
+from tests.programs import eventually, free_port, require_program
 from tests.servers import TAILCUT, on_a_terminal, tailcut
 from tests.service.archives import run
 from tests.service.tables import in_turn, move, seated
@@ -24,10 +25,10 @@ GAMES, LENGTH = 30, 100
 
 def contents(database):
     with Store(database, create=False) as store:
-        query, position = store.database.query, store.database.position_column
+        query, position = store.database.query, store.database.dialect.position
         return (
             store.secret,
-            sorted(query("SELECT * FROM players")),
+            [sorted(query(f"SELECT * FROM {it}")) for it in ("players", "live_games", "turns")],
             query(
                 f"SELECT {position}, originator_id, originator_version, topic, state "
                 "FROM stored_events ORDER BY 1"
@@ -39,7 +40,7 @@ def fill(database, games=GAMES, players=1_500):
     """Several pages of each table, and gaps in the log's positions. Copying reads no row."""
     with Store(database) as store:
         store.players.introduce({f"p_{number}": f"É {number}" for number in range(players)})
-        table = f"stored_events ({store.database.position_column}, originator_id, "
+        table = f"stored_events ({store.database.dialect.position}, originator_id, "
         rows = [
             (3 * place + 1, f"g_{place // LENGTH}", place % LENGTH + 1, "Played", os.urandom(200))
             for place in range(games * LENGTH)
@@ -52,6 +53,13 @@ def fill(database, games=GAMES, players=1_500):
 @pytest.fixture(scope="module")
 def filled(new_database):
     return fill(new_database("sqlite"))
+
+
+def leftovers(database):
+    if not database.startswith("postgresql"):
+        return [path.name for path in Path(database).parent.iterdir()]
+    with closing(connect(database, create=False)) as opened, opened.snapshot() as sql:
+        return list(sql.table_names())
 
 
 def copied(source, target):
@@ -70,10 +78,17 @@ def test_to_postgresql_and_back_changes_nothing(filled, new_database):
     assert contents(filled) == contents(there) == contents(str(back))
 
 
-def test_every_table_that_cannot_be_rebuilt_is_known_to_the_copy(database):
-    with Store(database) as store:
-        tables = store.database.table_names() - {store.database.tracking_table}
-    assert tables == {"tailcut_meta", "players", "stored_events"}
+def test_a_table_that_a_later_migration_adds_is_copied_too(new_database, monkeypatch):
+    def migrate(sql, registry):
+        sql.run("CREATE TABLE medals (player TEXT)")
+
+    monkeypatch.setattr(migrations, "MIGRATIONS", (*migrations.MIGRATIONS, migrate))
+    monkeypatch.setattr(migrations, "FORMAT", migrations.FORMAT + 1)
+    source = new_database("sqlite")
+    with Store(source) as store, store.database.transaction() as sql:
+        sql.insert("medals", [("p_ada",)])
+    with Store(copied(source, new_database("sqlite"))) as store:
+        assert store.database.query("SELECT * FROM medals") == [("p_ada",)]
 
 
 def test_play_carries_on_from_a_copy_of_a_running_service(new_database, start_server):
@@ -128,11 +143,11 @@ def test_the_copy_shows_one_moment(database, new_database):
         late = iter(range(10**6, 10**7))
 
         def write_meanwhile(_):
-            columns = f"{writer.database.position_column}, originator_id, originator_version"
+            columns = f"{writer.database.dialect.position}, originator_id, originator_version"
             with writer.database.transaction() as sql:
                 sql.insert(f"stored_events ({columns})", [(place := next(late), "g_0", place)])
 
-        copy(source.database, target, write_meanwhile)
+        copy(source, target, write_meanwhile)
     assert len(contents(database)[2]) == len(before[2]) + GAMES
     assert contents(target) == before
 
@@ -168,7 +183,7 @@ def test_a_missing_source_or_an_unreachable_target_gets_one_line(filled, tmp_pat
     assert "hush" not in done.output
 
 
-def test_an_interrupted_copy_opens_nowhere_and_can_be_made_again(filled, database):
+def test_an_interrupted_copy_leaves_nothing_and_can_be_made_again(filled, database):
     passed = []
 
     def fail_near_the_end(step):
@@ -177,11 +192,8 @@ def test_an_interrupted_copy_opens_nowhere_and_can_be_made_again(filled, databas
             raise Unavailable("The source has gone.")
 
     with Store(filled) as source, pytest.raises(Unavailable):
-        copy(source.database, database, fail_near_the_end)
-    for command in (["serve", "--port", 0], ["verify"], ["export"]):
-        done = run(*command, "--database", database)
-        assert done.exit_code
-        assert "is not a Tailcut database" in done.output
+        copy(source, database, fail_near_the_end)
+    assert leftovers(database) == []
     assert contents(copied(filled, database)) == contents(filled)
 
 
@@ -189,12 +201,13 @@ def test_a_killed_copy_is_not_a_database(filled, database):
     script = (
         "import os, sys; from tailcut_service.store import copy, store; "
         "seen = iter(range(99)); "
-        "copy.copy(store.Store(sys.argv[1]).database, sys.argv[2], "
+        "copy.copy(store.Store(sys.argv[1]), sys.argv[2], "
         "lambda _: next(seen) == 25 and os.kill(os.getpid(), 9))"
     )
     assert subprocess.run([TAILCUT[0], "-c", script, filled, database]).returncode == -9
-    assert "is not a Tailcut database" in run("export", "--database", database).output
+    assert run("export", "--database", database).exit_code == 1
     assert contents(copied(filled, database)) == contents(filled)
+    assert not any("partial" in name for name in leftovers(database))
 
 
 def test_a_full_disk_is_reported(filled, tmp_path):
@@ -205,7 +218,30 @@ def test_a_full_disk_is_reported(filled, tmp_path):
     done = tailcut("copy", "--database", filled, "--to", target, preexec_fn=limit_files)
     assert (done.returncode, done.stdout, done.stderr.count("\n")) == (1, "", 1)
     assert f"Cannot use {target}" in done.stderr
-    assert "is not a Tailcut database" in run("export", "--database", target).output
+    assert list(tmp_path.iterdir()) == []
+
+
+@pytest.mark.parametrize(("kilobytes", "fits"), [(500, False), (1_500, True)])
+def test_a_copy_needs_only_its_own_size_and_says_when_the_disk_is_full(
+    filled, tmp_path, kilobytes, fits
+):
+    """In a mount namespace of its own, with a file system that small."""
+    script = f"""
+        mount -t tmpfs -o size={kilobytes}k none {tmp_path} || exit 99
+        "$@" copy --database {filled} --to {tmp_path}/backup.db; echo "exit $?"; ls {tmp_path}
+        if [ -e {tmp_path}/backup.db ]; then cat {tmp_path}/backup.db > {tmp_path}.db; fi
+    """
+    unshare = [require_program("unshare", "util-linux"), "--map-root-user", "--mount"]
+    done = subprocess.run(
+        [*unshare, "sh", "-c", script, "-", *TAILCUT], capture_output=True, text=True
+    )
+    if done.returncode:
+        pytest.skip("this user may not mount a file system")
+    if fits:
+        assert done.stdout.endswith("exit 0\nbackup.db\n")
+        assert contents(f"{tmp_path}.db") == contents(filled)
+    else:
+        assert (done.stdout, "disk is full" in done.stderr) == ("exit 1\n", True)
 
 
 def test_only_a_page_is_held_at_a_time(filled, new_database):
@@ -213,7 +249,7 @@ def test_only_a_page_is_held_at_a_time(filled, new_database):
         with Store(database) as source:
             tracemalloc.start()
             try:
-                copy(source.database, new_database("sqlite"), lambda _: None)
+                copy(source, new_database("sqlite"), lambda _: None)
                 return tracemalloc.get_traced_memory()[1]
             finally:
                 tracemalloc.stop()

@@ -15,7 +15,7 @@ import psycopg
 import pytest
 
 from tailcut_domain.table.records import later
-from tailcut_service.clock import now
+from tailcut_service.runtime.clock import now
 from tests.client import path_of, problem
 from tests.observing import log_lines, logged
 from tests.postgres import Cluster

@@ -5,7 +5,7 @@ from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 
 from tailcut_domain.table import seating
-from tailcut_projections.export import Claim
+from tailcut_projections.export import UnverifiedExport
 from tailcut_service.archive.importing import import_game
 from tailcut_service.store.ids import token_hash
 from tailcut_service.store.store import Store
@@ -80,7 +80,7 @@ def test_a_forged_or_truncated_game_leaves_nothing(database):
     forged["records"][-1]["event"]["winners"] = [3]
     done = imported(database, rechained(forged, SNOOZER.seed))
     assert done.exit_code == 1
-    assert f"line 1, column 1: refused {SNOOZER.id}. Record {len(SNOOZER.records)}:" in done.stderr
+    assert f"line 1 (game 1): refused {SNOOZER.id}. Record {len(SNOOZER.records)}:" in done.stderr
     assert row_counts(database) == [0, 0]
     done = run("import", "--database", database, stdin=as_lines(DRAGONS.export(), forged)[:-9])
     assert (done.exit_code, row_counts(database)[0]) == (2, len(DRAGONS.records))
@@ -100,7 +100,7 @@ def test_a_write_that_fails_at_the_last_record_leaves_no_others(new_database):
 
 
 def test_imports_that_race_store_a_game_once(database):
-    claim = Claim(SNOOZER.id, {}, SNOOZER.export()["records"])
+    claim = UnverifiedExport(SNOOZER.id, {}, SNOOZER.export()["records"])
     with Store(database) as store, ThreadPoolExecutor(4) as pool:
         verdicts = list(pool.map(import_game, [store] * 4, [claim] * 4))
     assert Counter(result for result, _ in verdicts) == {"imported": 1, "skipped": 3}

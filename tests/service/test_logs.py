@@ -74,7 +74,7 @@ def test_no_secret_is_logged_or_counted(server, cluster):
                 [damaged, game["id"]],
             )
     failure = player.get(path_of(game, "events"))
-    assert problem(failure) == (500, "internal")
+    assert problem(failure) == (500, "game_damaged")
 
     name = server.database.rpartition("/")[2]
     cluster.execute(f"ALTER DATABASE {name} ALLOW_CONNECTIONS false")
@@ -99,7 +99,7 @@ def test_no_secret_is_logged_or_counted(server, cluster):
 def test_stray_errors_are_json_too_and_quote_nothing():
     script = r"""
 import asyncio, sys, warnings
-from tailcut_service import logs
+from tailcut_service.runtime import logs
 
 async def fail(hand):
     raise KeyError(hand)

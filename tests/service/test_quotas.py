@@ -7,9 +7,11 @@ from itertools import count
 import httpx
 import pytest
 
-from tailcut_service.live.quotas import OverQuota, Quotas
+from tailcut_service.runtime.clock import Clock
+from tailcut_service.runtime.quotas import OverQuota, Quotas
 from tailcut_service.settings import Settings
 from tests.client import Client, path_of, problem
+from tests.clock import SettableClock
 from tests.observing import scrape
 from tests.programs import eventually
 from tests.servers import Server
@@ -25,9 +27,16 @@ _hosts = count(1)
 
 
 @pytest.fixture(scope="module")
-def strict(new_database):
+def clock(tmp_path_factory):
+    return SettableClock(tmp_path_factory.mktemp("clock") / "clock")
+
+
+@pytest.fixture(scope="module")
+def strict(new_database, clock):
     settings = {"registration_key": KEY["Registration-Key"], "trusted_proxies": "127.0.0.1"}
-    with Server(new_database("sqlite"), rate_limit=RATE, **SMALL, **settings) as server:
+    with Server(
+        new_database("sqlite"), rate_limit=RATE, clock=clock, **SMALL, **settings
+    ) as server:
         yield server
 
 
@@ -67,7 +76,7 @@ def exhaust(client):
     pytest.fail("Nothing was refused.")
 
 
-def test_a_token_gets_a_burst_and_then_its_rate(visitor):
+def test_a_token_gets_a_burst_and_then_its_rate(visitor, clock):
     http = visitor()
     ada, bo = register(http), register(http)
     started = time.monotonic()
@@ -76,7 +85,7 @@ def test_a_token_gets_a_burst_and_then_its_rate(visitor):
     assert BURST <= allowed - 1 <= BURST + RATE * (time.monotonic() - started)
     assert bo.get("/v1/me").is_success
     assert http.get("/v1/rulesets").is_success
-    time.sleep(retry_after(refusal))
+    clock.advance(retry_after(refusal))
     assert ada.get("/v1/me").is_success
 
 
@@ -133,7 +142,7 @@ def test_parallel_creations_cannot_overrun_the_quota(visitor):
 
 
 @pytest.mark.parametrize("with_token", [True, False])
-def test_open_streams_and_long_polls_per_client(visitor, with_token):
+def test_open_streams_and_long_polls_per_client(visitor, clock, with_token):
     game = register(visitor()).create(**LOBBY)
     client = register(visitor()) if with_token else Client(visitor())
     with client.stream(game):
@@ -142,26 +151,26 @@ def test_open_streams_and_long_polls_per_client(visitor, with_token):
             retry_after(client.get(path_of(game), wait=5))
             assert client.get(path_of(game)).is_success
             assert visitor().get(path_of(game), params={"wait": 0.01}).is_success
-        eventually(lambda: client.get(path_of(game), wait=0.01).is_success or time.sleep(0.3))
+        eventually(lambda: client.get(path_of(game), wait=0.01).is_success or clock.advance(0.3))
 
 
 def test_a_rate_of_zero_lifts_every_quota():
     def use_heavily(quotas):
         with ExitStack() as held:
-            for unfinished in range(2_000):
+            for _ in range(2_000):
                 quotas.request("ada")
                 quotas.registration("ada")
-                held.enter_context(quotas.new_game("ada", unfinished))
+                quotas.table_of_bots("ada")
                 held.enter_context(quotas.waiting("ada"))
 
-    use_heavily(Quotas(Settings(rate_limit=0, **SMALL)))
+    use_heavily(Quotas(Settings(rate_limit=0, **SMALL), Clock()))
     with pytest.raises(OverQuota):
-        use_heavily(Quotas(Settings(**SMALL)))
+        use_heavily(Quotas(Settings(**SMALL), Clock()))
 
 
 def test_the_defaults_let_a_bot_follow_500_games(new_database, start_server):
     assert min(getattr(Settings, quota) for quota in SMALL) >= 4 * 500
-    quotas = Quotas(Settings())
+    quotas = Quotas(Settings(), Clock())
     for _ in range(2 * 500):  # However fast the machine, these requests fit in one burst.
         quotas.request("bot")
     server = start_server(new_database("sqlite"), rate_limit="")

@@ -8,16 +8,19 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from itertools import product
 
+import msgspec
 import pytest
 
 from tailcut_domain.registry import RULESETS
-from tailcut_service.readmodels.editions import editions, read
-from tailcut_service.readmodels.game_index import GAME_INDEX
-from tailcut_service.readmodels.game_search import Search, find_games
+from tailcut_projections.summary import GameSummary
+from tailcut_service.readmodels.cleaner import GenerationCleaner, retire
+from tailcut_service.readmodels.games.index import GAME_INDEX
+from tailcut_service.readmodels.games.search import Search, find_games
+from tailcut_service.readmodels.generations import generations, positions, read
 from tailcut_service.readmodels.models import READ_MODELS
 from tailcut_service.readmodels.projector import Projector
-from tailcut_service.readmodels.statistics import STATISTICS
-from tailcut_service.readmodels.sweeper import Sweeper
+from tailcut_service.readmodels.ratings.standings import RATINGS
+from tailcut_service.readmodels.stats.tables import FACT_TABLES
 from tailcut_service.store.errors import StoreError
 from tailcut_service.store.log import Log
 from tailcut_service.store.store import Store
@@ -26,26 +29,26 @@ from tests.service.archives import run, store_games
 from tests.service.past import counted, store_past
 from tests.service.recount import Recount
 
-NEXT_RELEASE = replace(STATISTICS, revision=STATISTICS.revision + 1)
+NEXT_RELEASE = replace(RATINGS, revision=RATINGS.revision + 1)
 
 # It dies with its second page written and not yet committed.
 KILLED_IN_MID_PAGE = """
 import dataclasses, itertools, os, signal, sys
 from tailcut_service.readmodels.projector import Projector
-from tailcut_service.readmodels.statistics import STATISTICS
+from tailcut_service.readmodels.ratings.standings import RATINGS
 from tailcut_service.store.store import Store
 
 def project(*arguments, pages=itertools.count()):
-    write = STATISTICS.project(*arguments)
+    changes = RATINGS.project(*arguments)
     if next(pages) == 0:
-        return write
-    return lambda sql: (write(sql), os.kill(os.getpid(), signal.SIGKILL))
+        return changes
+    return itertools.chain(changes, iter(lambda: os.kill(os.getpid(), signal.SIGKILL), 0))
 
 store = Store(sys.argv[1])
 head = store.log.head()
-projector = Projector(store, dataclasses.replace(STATISTICS, project=project))
+projector = Projector(store, dataclasses.replace(RATINGS, project=project))
 if sys.argv[2] == "rebuild":
-    projector.rebuild()
+    list(projector.rebuild())
 while projector.step(head) < head:
     pass
 """
@@ -63,16 +66,22 @@ def kill_during(database, work):
 
 
 def contents(store, model):
-    def every_row(sql, edition):
+    def every_row(sql, generation):
         return {
-            name: sorted(sql.run(f"SELECT * FROM {edition.table(name)}")) for name in model.tables
+            name: sorted(sql.run(f"SELECT * FROM {generation.table(name)}"))
+            for name in model.tables
         }
 
     return read(store.database, model, every_row)
 
 
+def with_pages_of(size, model):
+    return replace(model, next_page=lambda *bounds: model.next_page(*bounds)[:size])
+
+
 def tables(store, model):
-    return {name for name in store.database.table_names() if name.startswith(model.series)}
+    with store.database.snapshot() as sql:
+        return {name for name in sql.table_names() if name.startswith(model.series)}
 
 
 @pytest.fixture
@@ -84,7 +93,7 @@ def store(database):
 def test_figures_survive_a_kill_two_servers_and_rebuilds_during_play(database, start_server):
     kill_during(store_past(database), "catch_up")
     with Store(database) as store:
-        (position,) = editions(store.database, STATISTICS).values()
+        (position,) = generations(store.database, RATINGS).values()
         assert 0 < position < store.log.head()
     servers = [start_server(database), start_server(database)]
     enough = threading.Event()
@@ -115,12 +124,12 @@ def test_figures_survive_a_kill_two_servers_and_rebuilds_during_play(database, s
 
 def test_rival_projectors_with_any_page_size_give_the_same_rows_as_a_rebuild(store, database):
     for model in READ_MODELS:
-        rivals = [Projector(store, replace(model, page=page)) for page in (11, 16, 30)]
+        rivals = [Projector(store, with_pages_of(page, model)) for page in (7, 11, 20)]
         with ThreadPoolExecutor() as pool:
             list(pool.map(catch_up, rivals))
     before = [contents(store, model) for model in READ_MODELS]
     assert all(rows for found in before for rows in found.values())
-    (damaged,) = editions(store.database, STATISTICS)
+    (damaged,) = generations(store.database, RATINGS)
     with store.database.transaction() as sql:
         sql.run(f"UPDATE {damaged.table('standings')} SET wins = 999")
     assert run("rebuild", "--database", database).exit_code == 0
@@ -131,50 +140,86 @@ def test_rival_projectors_with_any_page_size_give_the_same_rows_as_a_rebuild(sto
 def test_a_reader_whose_tables_are_replaced_still_gets_an_answer(store):
     projector = Projector(store, GAME_INDEX)
     catch_up(projector)
-    expected, interruptions = len(contents(store, GAME_INDEX)["games"]), [projector.rebuild]
+    expected, interruptions = len(contents(store, GAME_INDEX)["games"]), [projector.rebuild()]
 
-    def count(sql, edition):
+    def count(sql, generation):
         while interruptions:
-            interruptions.pop()()
-        return sql.run(f"SELECT COUNT(*) FROM {edition.table('games')}")
+            list(interruptions.pop())
+        return sql.run(f"SELECT COUNT(*) FROM {generation.table('games')}")
 
     assert read(store.database, GAME_INDEX, count) == [(expected,)]
 
 
 def test_a_projector_whose_tables_are_replaced_carries_on(store):
-    interruptions = [Projector(store, STATISTICS).rebuild]
+    interruptions = [Projector(store, RATINGS).rebuild()]
 
     def project(*arguments):
         while interruptions:
-            interruptions.pop()()
-        return STATISTICS.project(*arguments)
+            list(interruptions.pop())
+        return RATINGS.project(*arguments)
 
-    catch_up(Projector(store, replace(STATISTICS, project=project)))
-    assert len({row[0] for row in contents(store, STATISTICS)["results"]}) == len(counted())
+    catch_up(Projector(store, replace(RATINGS, project=project)))
+    seats = sum(game.records[0].event.seats for game in counted())
+    assert sum(games for _, _, games, *_ in contents(store, RATINGS)["standings"]) == seats
 
 
 def test_two_releases_run_side_by_side_until_one_stops(database):
     games = counted()
     with Store(database) as store:
-        old, new = Projector(store, STATISTICS), Projector(store, NEXT_RELEASE)
-        sweeper = Sweeper(store.database, NEXT_RELEASE)
+        old, new = Projector(store, RATINGS), Projector(store, NEXT_RELEASE)
+        cleaner = GenerationCleaner(store.database, NEXT_RELEASE)
 
-        def play_and_sweep(some, *running):
+        def play_and_clean(some, *running):
             store_games(database, *some)
-            sweeper.sweep(store.log.head())
+            cleaner.clean(store.log.head())
             for projector in running:
                 catch_up(projector)
 
-        play_and_sweep(games[:2], old)
-        play_and_sweep(games[2:4], old, new)
-        assert contents(store, STATISTICS) == contents(store, NEXT_RELEASE)
-        play_and_sweep([], new)
-        play_and_sweep(games[4:], new)
-        assert tables(store, STATISTICS)
-        play_and_sweep([], new)
-        assert not tables(store, STATISTICS)
+        play_and_clean(games[:2], old)
+        play_and_clean(games[2:4], old, new)
+        assert contents(store, RATINGS) == contents(store, NEXT_RELEASE)
+        play_and_clean([], new)
+        play_and_clean(games[4:], new)
+        assert tables(store, RATINGS)
+        play_and_clean([], new)
+        assert not tables(store, RATINGS)
         catch_up(old)  # The upgrade is rolled back.
-        assert contents(store, STATISTICS) == contents(store, NEXT_RELEASE)
+        assert contents(store, RATINGS) == contents(store, NEXT_RELEASE)
+
+
+def test_the_tables_that_a_newer_release_has_prepared_are_left_alone(database):
+    games = counted()
+    with Store(database) as store:
+        store_games(database, *games[:2])
+        list(Projector(store, NEXT_RELEASE).rebuild())
+        prepared = contents(store, NEXT_RELEASE)
+        store_games(database, *games[2:])
+        list(Projector(store, RATINGS).rebuild())
+        cleaner = GenerationCleaner(store.database, RATINGS)
+        for _ in range(3):
+            cleaner.clean(store.log.head())
+        assert contents(store, NEXT_RELEASE) == prepared
+
+
+def test_a_new_subject_is_built_while_the_other_tables_stand(store, database, start_server):
+    assert run("rebuild", "--database", database).exit_code == 0
+    new = FACT_TABLES["snoozer"].model
+    with store.database.transaction() as sql:
+        retire(sql, f"{new.series}_1")
+    before = positions(store.database)
+    assert start_server(database).spectator.read("/v1/stats/snoozer")["items"]
+    assert positions(store.database).items() > before.items()
+
+
+def test_a_changed_schema_has_a_new_revision():
+    """Or else its older tables would never be cleared away. Raise `revision`, then this list."""
+    assert [model.series for model in READ_MODELS] == [
+        "tailcut_games_r1_c8ad8274",
+        "tailcut_results_r1_655770fd",
+        "tailcut_snoozer_r1_557536e7",
+        "tailcut_dragons_tail_r1_dd4bc2f1",
+        "tailcut_ratings_r1_502bdf5e",
+    ]
 
 
 def test_a_game_from_a_newer_release_is_waited_for_and_never_skipped(new_database):
@@ -182,11 +227,11 @@ def test_a_game_from_a_newer_release_is_waited_for_and_never_skipped(new_databas
     store_games(database, eventful("toy", 3))
     with Store(database) as old, Store(database, REGISTRY) as new:
         with pytest.raises(StoreError, match="newer release"):
-            catch_up(Projector(old, STATISTICS))
-        catch_up(Projector(new, STATISTICS))
-        catch_up(Projector(old, STATISTICS))
-        found = contents(old, STATISTICS)
-    assert (len(found["results"]), len(found["standings"])) == (3, 3)
+            catch_up(Projector(old, RATINGS))
+        catch_up(Projector(new, RATINGS))
+        catch_up(Projector(old, RATINGS))
+        found = contents(old, RATINGS)
+    assert (len(found["history"]), len(found["standings"])) == (3, 3)
 
 
 def test_rebuild_needs_a_database(tmp_path):
@@ -197,7 +242,7 @@ def test_rebuild_needs_a_database(tmp_path):
 
 def test_every_way_through_the_index_finds_what_a_sieve_would(store):
     catch_up(Projector(store, GAME_INDEX))
-    everything = find_games(store.database, Search(), None, 1000)
+    everything = games_found(store, Search())
     choices = {
         "status": ["playing", "finished", "cancelled"],
         "ruleset": ["snoozer"],
@@ -216,7 +261,12 @@ def test_every_way_through_the_index_finds_what_a_sieve_would(store):
             and search.player in (None, *(seat.player for seat in game.seats))
             and search.winner in (None, *winners(game))
         ]
-        assert find_games(store.database, search, None, 1000) == expected, search
+        assert games_found(store, search) == expected, search
+
+
+def games_found(store, search):
+    found = find_games(store, search, None, 1000)
+    return [(age, msgspec.json.decode(game, type=GameSummary)) for age, game in found]
 
 
 def winners(game):

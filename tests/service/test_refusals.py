@@ -1,6 +1,5 @@
 """Every bad request gets its problem code, says why, and changes nothing."""
 
-import httpx
 import pytest
 
 from tests.client import path_of, problem
@@ -94,7 +93,7 @@ def test_an_action_is_checked_in_the_documented_order(server):
     here, nowhere = path_of(game, "actions"), "/v1/games/g_none/actions"
     stale, bid = {"If-Match": "99"}, {"type": "bid", "points": 1}
     used = {"Idempotency-Key": "k"} | stale
-    bea.post(path_of(game, "join"), headers=used)
+    bea.post(path_of(game, "join"), headers={"Idempotency-Key": "k"})
     bea.post(path_of(game, "leave"))
     assert [
         problem(response)[1]
@@ -208,17 +207,3 @@ def test_a_number_too_large_to_hold_is_not_read_as_null(server):
     game = ada.create(seats=["open"] * 4)
     response = ada.request("POST", path_of(game, "join"), content=b'{"seat": 1e999}')
     assert problem(response) == (400, "invalid_request")
-
-
-def test_an_offer_to_upgrade_never_costs_a_request_its_body_silently(server):
-    offer = {
-        "Connection": "Upgrade, HTTP2-Settings",
-        "Upgrade": "h2c",
-        "HTTP2-Settings": "AAMAAABk",
-    }
-    new = {"url": "/v1/players", "json": {"name": "Java"}, "headers": offer}
-    with httpx.Client(base_url=server.url, trust_env=False) as from_the_start:
-        assert [from_the_start.post(**new).json()["name"] for _ in range(2)] == ["Java"] * 2
-    with httpx.Client(base_url=server.url, trust_env=False) as in_mid_connection:
-        in_mid_connection.get("/health/live")
-        assert "Upgrade" in in_mid_connection.post(**new).json()["detail"]

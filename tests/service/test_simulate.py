@@ -5,10 +5,10 @@ import pytest
 from click.testing import CliRunner
 
 from tailcut_domain.table.state import is_bot
-from tailcut_service.archive.auditing import stored_claim
-from tailcut_service.archive.exporting import ended_games
+from tailcut_service.archive.auditing import stored_export
+from tailcut_service.archive.exporting import endings
 from tailcut_service.cli import main
-from tailcut_service.demo import fill_demo
+from tailcut_service.simulation.demo import fill_demo
 from tailcut_service.store.store import Store
 
 
@@ -23,11 +23,12 @@ def row(output, label):
 
 
 def audited_games(store):
-    """The public games, in the order in which they ended."""
-    ids = list(ended_games(store, unlisted=False))
-    assert all(stored_claim(store, game).audit(store).valid for game in ids)
+    """The games, in the order in which they ended."""
+    ids = [ending.game for ending in endings(store)]
+    assert all(stored_export(store, game).audit(store).valid for game in ids)
     tables = [store.log.game(game).folded() for game in ids]
     assert all(table.status == "finished" and not table.setup.practice for table in tables)
+    assert all(table.setup.visibility == "public" for table in tables)
     return tables
 
 

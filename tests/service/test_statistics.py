@@ -7,8 +7,8 @@ import random
 import httpx
 import pytest
 
-from tailcut_service.readmodels.editions import editions
-from tailcut_service.readmodels.statistics import STATISTICS
+from tailcut_service.readmodels.generations import generations
+from tailcut_service.readmodels.stats.tables import FACT_TABLES
 from tailcut_service.store.store import Store
 from tests.client import path_of, problem
 from tests.conftest import BACKENDS
@@ -221,7 +221,9 @@ def test_long_histories_and_tables_are_not_cut_short(new_database, start_server)
     assert_same(record["history"], recount.history["dragons_tail", "p_ada"][-100:], "recent")
 
     with Store(server.database) as store, store.database.transaction() as sql:
-        (edition,) = editions(store.database, STATISTICS)
-        sql.run(f"UPDATE {edition.table('results')} SET game = CAST(x'ff' AS TEXT) WHERE seats = 2")
+        (generation,) = generations(store.database, FACT_TABLES["results"].model)
+        sql.run(
+            f"UPDATE {generation.table('facts')} SET game = CAST(x'ff' AS TEXT) WHERE seats = 2"
+        )
     with pytest.raises(httpx.RemoteProtocolError):  # Only the last page is damaged.
         server.spectator.get("/v1/stats/results/facts", format="csv")

@@ -5,13 +5,15 @@ import os
 from pathlib import Path
 
 import pytest
-from eventsourcing.persistence import OperationalError
 
 from tailcut_domain.registry import RULESETS
 from tailcut_domain.table.draft import Draft
-from tailcut_service.store import postgres, rows
+from tailcut_service.store import rows
+from tailcut_service.store.database import Topic
 from tailcut_service.store.errors import StoreError, Unavailable
+from tailcut_service.store.migrations import FORMAT
 from tailcut_service.store.store import Store
+from tailcut_service.store.writes import Write
 from tests.service.tables import at_once
 
 SEED = bytes(range(32))
@@ -36,23 +38,23 @@ def played(game_id, ruleset="snoozer", moves=10):
     return draft
 
 
-def write(draft, start=0, stop=None, retry=None):
-    return rows.encode(draft.table.id, draft.records[start:stop], SEED, retry)
+def write(draft, start=0, stop=None, key=None):
+    stored = rows.encode(draft.table.id, draft.records[start:stop], SEED, key)
+    return Write.of(draft)._replace(rows=stored)
 
 
-class Faulty:
-    """A recorder whose connection breaks, before or after the commit."""
+def faulty(append, *faults):
+    """An append whose connection breaks, before or after the commit."""
+    faults = list(faults)
 
-    def __init__(self, recorder, *faults):
-        self._recorder = recorder
-        self._faults = list(faults)
-
-    def insert_events(self, events):
-        fault = self._faults.pop(0) if self._faults else None
-        positions = None if fault == "before" else self._recorder.insert_events(events)
+    def attempt(writes):
+        fault = faults.pop(0) if faults else None
+        position = None if fault == "before" else append(writes)
         if fault:
-            raise OperationalError("the connection was lost")
-        return positions
+            raise Unavailable("the connection was lost")
+        return position
+
+    return attempt
 
 
 @pytest.mark.parametrize("ruleset", ["snoozer", "dragons_tail"])
@@ -61,16 +63,17 @@ def test_a_game_folds_back_to_what_was_stored(store, ruleset):
     store.log.append([write(draft)])
     game = store.log.game("g")
     assert (game.folded(), game.seed) == (draft.table, SEED)
-    assert store.log.game("g", upto=9).folded().hash == draft.records[8].hash
+    stretch = store.log.stretch(draft.table, SEED, 5, 9)
+    assert [it.event for it in stretch.records] == [it.event for it in draft.records[5:9]]
 
 
 def test_secrets_share_a_row_and_are_no_part_of_the_record(store):
-    draft, retry = played("g"), rows.Retry("k" * 32, "r" * 16)
-    store.log.append([write(draft, retry=retry)])
-    assert rows.retries(store.log.read("g")) == {retry: draft.table.version}
+    draft, key = played("g"), rows.IdempotencyKey("k" * 32, "r" * 16)
+    store.log.append([write(draft, key=key)])
+    assert rows.keys(store.log.game("g").rows) == {key: draft.table.version}
     decoded = repr(store.log.game("g").records)
     assert SEED.hex() not in decoded
-    assert retry.key not in decoded
+    assert key.key not in decoded
 
 
 def test_a_conflict_costs_only_its_own_stream(store):
@@ -91,13 +94,13 @@ def test_the_same_write_twice_loses_the_second_time(store):
 @pytest.mark.parametrize("fault", ["before", "after"])
 def test_a_broken_connection_stores_a_write_once_and_says_so(store, fault):
     draft = played("g")
-    store.database.appender = Faulty(store.database.appender, fault)
+    store.database.append = faulty(store.database.append, fault)
     assert store.log.append([write(draft)]).lost == set()
     assert len(store.log.read("g")) == len(draft.records)
 
 
 def test_an_outage_is_reported_and_not_waited_out(store):
-    store.database.appender = Faulty(store.database.appender, "before", "before")
+    store.database.append = faulty(store.database.append, "before", "before")
     with pytest.raises(Unavailable):
         store.log.append([write(played("g"))])
 
@@ -117,17 +120,17 @@ def test_the_tail_is_in_commit_order(store):
 def test_an_append_says_where_its_rows_went(store, count):
     store.log.append([write(played("a"))])
     before, new = store.log.head(), write(played("b", moves=200), stop=count)
-    positions = store.log.append([new]).positions
-    stored = [(row.id, row.state) for row in store.log.tail(before, 1000)]
-    assert stored == [(place, row.state) for place, row in zip(positions, new, strict=True)]
-    assert len(stored) == count
+    position = store.log.append([new]).position
+    stored = store.log.tail(before, 1000)
+    assert [row.state for row in stored] == [row.state for row in new.rows]
+    assert (len(stored), stored[-1].id) == (count, position)
 
 
 def test_a_conflict_late_in_a_long_batch_doubles_nothing_before_it(store):
     long, rival = played("a", moves=200), played("b")
     store.log.append([write(rival)])
     assert store.log.append([write(long), write(rival)]).lost == {1}
-    assert store.log.read("a") == [row.state for row in write(long)]
+    assert store.log.read("a") == [row.state for row in write(long).rows]
 
 
 def test_many_who_open_an_empty_database_together_agree(database):
@@ -140,8 +143,8 @@ def test_many_who_open_an_empty_database_together_agree(database):
 
 def test_a_database_from_a_newer_release_is_refused(store, database):
     with store.database.transaction() as sql:
-        sql.run("UPDATE tailcut_meta SET value = '2' WHERE name = 'format'")
-    with pytest.raises(StoreError, match="format 2, from a newer release"):
+        sql.run("UPDATE tailcut_meta SET value = ? WHERE name = 'format'", [str(FORMAT + 1)])
+    with pytest.raises(StoreError, match=f"format {FORMAT + 1}, from a newer release"):
         Store(database)
 
 
@@ -163,27 +166,24 @@ def test_postgresql_commits_synchronously_whatever_its_default(cluster):
 def test_a_write_is_not_retried_into_a_log_that_lacks_its_predecessor(store):
     draft = played("g")
     store.log.append([write(draft, stop=3)])
-    store.database.appender = Faulty(store.database.appender, "before")
+    store.database.append = faulty(store.database.append, "before")
     with pytest.raises(Unavailable, match="lost records"):
         store.log.append([write(draft, start=5)])
     assert len(store.log.read("g")) == 3
 
 
-def test_on_postgresql_only_the_commits_of_others_wake_the_follower(cluster, monkeypatch):
-    monkeypatch.setattr(postgres, "_QUIET_SECONDS", 600)
-
+def test_a_listener_hears_only_of_its_topics_and_only_from_others(database):
     async def listen(ours, theirs):
-        pulse = ours.database.pulse()
-        await pulse.changed()  # The first call starts listening.
-        for number in range(2):
-            woken = asyncio.create_task(pulse.changed())
-            ours.log.append([write(played(f"ours{number}"))])
-            await asyncio.wait([woken], timeout=0.2)
-            assert not woken.done()
-            theirs.log.append([write(played(f"theirs{number}"))])
-            await asyncio.wait_for(woken, 30)
-        await pulse.close()
+        listener, topics = ours.database.listener(), [Topic("game", it) for it in "abc"]
+        for topic in topics:
+            listener.add(topic)
+        assert sorted(await listener.changed()) == topics
+        listener.remove(topics[2])
+        ours.log.append([write(played("a"))])
+        for game_id in "zcb":
+            theirs.log.append([write(played(game_id))])
+        assert list(await listener.changed()) == [topics[1]]
+        await listener.close()
 
-    database = cluster.new_database()
     with Store(database) as ours, Store(database) as theirs:
-        asyncio.run(listen(ours, theirs))
+        asyncio.run(asyncio.wait_for(listen(ours, theirs), 30))

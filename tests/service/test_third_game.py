@@ -1,7 +1,6 @@
 """A ruleset that only the tests know is served with no change to the service or the projections."""
 
 import json
-import sys
 
 import pytest
 
@@ -10,22 +9,10 @@ from tests.programs import eventually
 from tests.servers import ROOT, Server
 from tests.service.tables import in_turn, seated, types
 
-SERVE_WITH_TOY = """
-import os
-from tailcut_domain.registry import RULESETS, Registry
-from tailcut_service import server
-from tailcut_service.settings import Settings
-from tests.toy import TOY
-
-listener = server.listen("127.0.0.1", int(os.environ["TAILCUT_PORT"]))
-settings = Settings(database=os.environ["TAILCUT_DATABASE"], rate_limit=0)
-server.serve(listener, settings, registry=Registry(*RULESETS, TOY))
-"""
-
 
 @pytest.fixture(scope="module")
 def server(new_database):
-    with Server(new_database("sqlite"), program=[sys.executable, "-c", SERVE_WITH_TOY]) as server:
+    with Server(new_database("sqlite"), rulesets="tests.projections.games:REGISTRY") as server:
         yield server
 
 

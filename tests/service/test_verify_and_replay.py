@@ -42,7 +42,7 @@ def test_honest_games_exit_with_0(files):
 def test_a_forgery_exits_with_1_and_names_the_record(files):
     done, honest = run("verify", "forged", "good"), first(SNOOZER.export(), "RoundScored")
     heading, fault, *_, summary = done.stdout.splitlines()
-    assert (done.exit_code, heading) == (1, f"{SNOOZER.id}: INVALID (forged, line 2, column 1)")
+    assert (done.exit_code, heading) == (1, f"{SNOOZER.id}: INVALID (forged, line 2 (game 1))")
     assert fault.startswith(f"  automatic_events: Record {honest['version']}: expected ")
     assert json.dumps(honest["event"], sort_keys=True, separators=(",", ":")) in fault
     assert summary == "3 games: 2 valid, 1 not."
@@ -51,7 +51,7 @@ def test_a_forgery_exits_with_1_and_names_the_record(files):
 @pytest.mark.parametrize("command", ["verify", "replay"])
 @pytest.mark.parametrize(
     ("name", "message"),
-    [("cut", "cut, line 2, column "), ("absent", "No such file"), (".", "Is a directory")],
+    [("cut", "cut, line 2 (game 2)"), ("absent", "No such file"), (".", "Is a directory")],
 )
 def test_an_unreadable_file_exits_with_2_and_the_next_is_read(files, command, name, message):
     done = run(command, name, "forged", "good")
@@ -129,7 +129,7 @@ def test_replay_takes_a_viewer(files):
 def test_replay_does_not_tell_a_forgery(files):
     done = run("replay", "forged")
     assert (done.exit_code, done.stdout) == (1, "")
-    assert "forged, line 2, column 1: this game fails the audit. Record " in done.stderr
+    assert "forged, line 2 (game 1): this game fails the audit. Record " in done.stderr
 
 
 def test_a_database_is_audited_with_its_unfinished_games(database):
@@ -186,4 +186,4 @@ def test_a_number_that_overflows_does_not_pass_for_null():
     forged = re.sub(r'("reserved": \[[^]]*?)null', r"\g<1>1e999", export)
     assert forged != export
     done = run("verify", stdin=forged)
-    assert (done.exit_code, "this number is too long" in done.stderr) == (2, True)
+    assert (done.exit_code, "this number is too large" in done.stderr) == (2, True)

@@ -111,8 +111,12 @@ def test_a_stream_cut_after_every_message_adds_up_to_the_events(pair):
                         break
         playing.result()
     assert records == ada.events(game)
-    resumed = ada.request("GET", path_of(game, "stream"), headers={"Last-Event-ID": last_id})
+    with ada.stream(game, headers={"Last-Event-ID": last_id}) as messages:
+        ((kind, last_id, final),) = messages
+    assert (kind, final) == ("game", ada.game(game))
+    resumed = ada.request("GET", path_of(game, "stream"), headers={"Last-Event-ID": str(last_id)})
     assert resumed.status_code == 204
+    assert ada.get(path_of(game, "stream"), after=final["version"]).status_code == 204
 
 
 @pytest.mark.parametrize("only", ["record", "game"])

@@ -11,7 +11,7 @@ from tailcut_domain.chance import practice_seed
 from tailcut_domain.registry import RULESETS
 from tailcut_domain.table import play, seating
 from tailcut_domain.table.draft import Draft
-from tailcut_service.clock import now
+from tailcut_service.runtime.clock import now
 from tests.client import path_of
 from tests.projections.games import played
 from tests.service.archives import run, store_games

@@ -94,7 +94,7 @@ class GameEnded(Event, frozen=True):
     seed: Annotated[str, Meta(description="32 bytes in hex.")]
 
 
-TABLE_EVENTS = (
+TABLE_EVENTS: tuple[type[Event], ...] = (
     GameCreated,
     PlayerJoined,
     PlayerLeft,
@@ -104,6 +104,11 @@ TABLE_EVENTS = (
     PlayerReturned,
     GameEnded,
 )
+
+
+def event_names(of_ruleset: Iterable[type[Event]]) -> set[str]:
+    """The stored names of a game's own events, and of those of its table."""
+    return {kind.__name__ for kind in (*TABLE_EVENTS, *of_ruleset)}
 
 
 def any_event(of_ruleset: Iterable[type[Event]]) -> Any:

@@ -41,7 +41,8 @@ class Record(Struct, frozen=True, gc=False):
 def link(seed: bytes, previous: str, version: int, at: str, event: object) -> str:
     """The hash of a record. `previous` is the last record's hash, or at first the game's id."""
     content = canonical({"at": at, "event": event, "version": version})
-    return hmac.digest(seed, previous.encode() + content, "sha256").hex()
+    # hmac.digest would give up the interpreter lock, and beside a busy thread wait to get it back.
+    return hmac.new(seed, previous.encode() + content, "sha256").hexdigest()
 
 
 def instant(moment: datetime) -> Instant:

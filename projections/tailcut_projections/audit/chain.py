@@ -10,7 +10,7 @@ from msgspec import Raw, Struct
 from tailcut_domain.chance import commitment
 from tailcut_domain.table.records import canonical, instant, link
 from tailcut_projections.audit.report import Fault, quote
-from tailcut_projections.export import Claim
+from tailcut_projections.export import UnverifiedExport
 
 _FIELDS = {"version", "at", "event", "hash"}
 _is_hex_256 = re.compile("[0-9a-f]{64}").fullmatch
@@ -26,13 +26,13 @@ class Entry(Struct, frozen=True, gc=False):
     hash: str
 
 
-def read_entries(claim: Claim) -> tuple[list[Entry], Fault | None]:
+def read_entries(export: UnverifiedExport) -> tuple[list[Entry], Fault | None]:
     """The records up to the first malformed one, and what is wrong with that."""
     entries: list[Entry] = []
-    if not is_id(claim.id):
+    if not is_id(export.id):
         return entries, Fault("records", 1, "expected a game id of 1 to 64 of A-Z a-z 0-9 _ -.")
     at = None
-    for version, given in enumerate(claim.records, 1):
+    for version, given in enumerate(export.records, 1):
         try:
             entry = _entry(given, version, at)
         except Fault as fault:
@@ -42,15 +42,15 @@ def read_entries(claim: Claim) -> tuple[list[Entry], Fault | None]:
     return entries, None
 
 
-def committed_seed(claim: Claim, stored_seed: object) -> bytes:
+def committed_seed(export: UnverifiedExport, stored_seed: object) -> bytes:
     """The game's seed, if it is the one that `GameCreated` committed to."""
-    promised = _field(claim.records[0], "GameCreated", "commitment") if claim.records else None
+    promised = _field(export.records[0], "GameCreated", "commitment") if export.records else None
     if promised is None:
         raise Fault("commitment", 1, "expected GameCreated, with a commitment of 64 hex digits.")
-    version, seed = _find_seed(claim.records, stored_seed)
+    version, seed = _find_seed(export.records, stored_seed)
     if commitment(seed) == promised:
         return seed
-    if _keys_the_chain(seed, claim):
+    if _keys_the_chain(seed, export):
         problem = f"expected the commitment {commitment(seed)}, the SHA-256 of the game's seed"
         raise Fault("commitment", 1, f"{problem}, but found {promised}.")
     problem = f"expected a seed whose SHA-256 is the commitment {promised}"
@@ -127,9 +127,9 @@ def _field(given: Any, event_type: str, name: str) -> str | None:
     return value if type(value) is str and _is_hex_256(value) else None
 
 
-def _keys_the_chain(seed: bytes, claim: Claim) -> bool:
+def _keys_the_chain(seed: bytes, export: UnverifiedExport) -> bool:
     """Whether the seed gives the second hash. If so, it is the commitment that was changed."""
-    entries, _ = read_entries(Claim(claim.id, {}, claim.records[:2]))
+    entries, _ = read_entries(UnverifiedExport(export.id, {}, export.records[:2]))
     if len(entries) < 2:
         return False
     first, second = entries

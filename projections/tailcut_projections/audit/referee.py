@@ -15,16 +15,18 @@ from tailcut_domain.table.state import Table, evolve, is_bot
 from tailcut_projections.audit.chain import Entry
 from tailcut_projections.audit.commands import create_again, decide_again
 from tailcut_projections.audit.report import Fault, quote
-from tailcut_projections.export import Claim, event_decoder
+from tailcut_projections.export import UnverifiedExport, event_decoder
 
 _OTHER_SEEDS = [bytes([fill]) * SEED_BYTES for fill in range(32)]
 
 
-def check_play(claim: Claim, entries: Sequence[Entry], seed: bytes, registry: Registry) -> None:
+def check_play(
+    export: UnverifiedExport, entries: Sequence[Entry], seed: bytes, registry: Registry
+) -> None:
     """Only events that the rules gave are folded, so the reducer never meets a false one."""
     if not entries:
         return
-    table = _create(claim.id, entries[0], seed, registry)
+    table = _create(export.id, entries[0], seed, registry)
     decode = event_decoder(table.ruleset).decode
     while (due := play.automatic(table, seed)) or table.version < len(entries):
         before, command = table, None
@@ -32,7 +34,7 @@ def check_play(claim: Claim, entries: Sequence[Entry], seed: bytes, registry: Re
             command, due = _next_command(table, entries[table.version], decode, seed)
         for event in due:
             if table.version == len(entries):
-                if len(entries) < len(claim.records):
+                if len(entries) < len(export.records):
                     return  # The malformed record that comes next has been reported.
                 problem = f"expected {type(event).__name__}, but the records stop."
                 raise Fault("automatic_events", table.version + 1, problem)

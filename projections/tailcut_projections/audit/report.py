@@ -16,6 +16,9 @@ _PROMISES = {
 }
 PLAY_CHECKS = ("shuffles", "actions", "automatic_events", "bot_entropy", "time_outs")
 
+RELEASE = "release"
+"""Fails, in place of the checks of play, for a game that uses what this release lacks."""
+
 _LONGEST_QUOTE = 2000  # Enough for a deal of four decks.
 
 
@@ -40,6 +43,11 @@ class Audit(Struct, frozen=True, gc=False):
         list[Check],
         Meta(description="Failures first, by record. A check that one cut short is left out."),
     ]
+
+
+def needs_newer_release(report: Audit) -> bool:
+    """Whether the game is sound as far as it could be checked, which is no verdict either way."""
+    return report.checks[0].name == RELEASE
 
 
 class Fault(Exception):

@@ -12,7 +12,7 @@ from tailcut_projections.stats.measures import Mean, Rate
 from tailcut_projections.stats.subject import PERIODS, Grouping, Seats, Subject, between
 
 
-class Hunt(Struct, frozen=True, gc=False):
+class DragonsTailFact(Struct, frozen=True, gc=False):
     """A game of Dragon's Tail."""
 
     seats: Seats
@@ -27,12 +27,12 @@ class Hunt(Struct, frozen=True, gc=False):
     cheats: Annotated[int, Meta(description="How many times a Dragon laid several cards.")]
 
 
-def hunt_of(game: FinishedGame) -> list[Hunt]:
+def facts_of(game: FinishedGame) -> list[DragonsTailFact]:
     options = cast(DragonsTailOptions, game.table.options)
     events = [record.event for record in game.records]
     kinds = list(map(type, events))
     dragons = next(side for side in game.sides if side.role == "dragon")
-    hunt = Hunt(
+    fact = DragonsTailFact(
         seats=len(game.players),
         dragons=options.dragons,
         decks=options.decks,
@@ -44,15 +44,15 @@ def hunt_of(game: FinishedGame) -> list[Hunt]:
         cuts=kinds.count(TailCut),
         cheats=sum(1 for event in events if type(event) is TailGrown and event.cheat),
     )
-    return [hunt]
+    return [fact]
 
 
 GAMES = Subject(
     name="dragons_tail",
     ruleset="dragons_tail",
     about="games of Dragon's Tail",
-    fact=Hunt,
-    facts_of=hunt_of,
+    fact=DragonsTailFact,
+    facts_of=facts_of,
     groupings=(
         Grouping("seats", between(2, MOST_SEATS)),
         Grouping("dragons", between(1, MOST_SEATS - 1)),

@@ -76,6 +76,8 @@ class Subject:
 
     name: str
     """Its route is /v1/stats/NAME."""
+    revision: int = 1
+    """Raise it with any change to the columns, the roll-ups or the facts that a game yields."""
     ruleset: str | None
     """Whose games yield these facts. None means every ruleset's."""
     about: str

@@ -1,31 +1,56 @@
 """Routes for whoever operates the service."""
 
-from typing import Any
+from contextlib import suppress
 
-from litestar import HttpMethod, Request, Response, get, route
+from litestar import HttpMethod, Response, Router, route
+from litestar.datastructures import CacheControlHeader
+from litestar.di import NamedDependency
 from prometheus_client import CONTENT_TYPE_LATEST
 
-from tailcut_service import metrics
-from tailcut_service.live.service import Service
+from tailcut_service.games.heads import HeadWatcher
+from tailcut_service.runtime import metrics
+from tailcut_service.runtime.background import BackgroundTasks
+from tailcut_service.runtime.fair_queue import Readers
+from tailcut_service.runtime.health import StoreHealth
+from tailcut_service.store.errors import StoreError
+from tailcut_service.store.store import Store
 
-_GET_OR_HEAD = [HttpMethod.GET, HttpMethod.HEAD]  # Some uptime monitors send HEAD.
+_GET_OR_HEAD = [HttpMethod.GET, HttpMethod.HEAD]
 
 
 @route("/health/live", http_method=_GET_OR_HEAD, name="live")
-async def live() -> dict[str, str]:
+async def live(background: NamedDependency[BackgroundTasks]) -> dict[str, str]:
+    background.require_alive()
     return {"status": "live"}
 
 
 @route("/health/ready", http_method=_GET_OR_HEAD, name="ready")
-async def ready(request: Request[Any, Any, Any]) -> dict[str, str]:
-    service: Service = request.app.state["service"]
-    await service.check_ready()
+async def ready(
+    background: NamedDependency[BackgroundTasks],
+    heads: NamedDependency[HeadWatcher],
+    health: NamedDependency[StoreHealth],
+) -> dict[str, str]:
+    background.require_alive()
+    await heads.check()
+    await health.require_writable()
     return {"status": "ready"}
 
 
-@get("/metrics", name="metrics")
-async def scrape() -> Response[bytes]:
-    return Response(metrics.exposition(), headers={"content-type": CONTENT_TYPE_LATEST})
+@route("/metrics", http_method=_GET_OR_HEAD, name="metrics")
+async def scrape(
+    readers: NamedDependency[Readers], health: NamedDependency[StoreHealth]
+) -> Response[bytes]:
+    text = await readers.small.run(_exposition, health.readable)
+    return Response(text, headers={"content-type": CONTENT_TYPE_LATEST})
 
 
-ROUTES = [live, ready, scrape]
+def _exposition(store: Store, readable: bool) -> bytes:
+    if readable:  # An outage is when metrics are wanted most, so they must not wait for it.
+        with suppress(StoreError):
+            metrics.LIVE_GAMES.set(store.live_games.count())
+    return metrics.exposition()
+
+
+def router() -> Router:
+    no_store = CacheControlHeader(no_store=True)
+    return Router("/", route_handlers=[live, ready, scrape], cache_control=no_store)

@@ -1,5 +1,7 @@
 """`tailcut copy`."""
 
+import signal
+
 import click
 
 from tailcut_service.cli.options import database_option, opened
@@ -18,11 +20,12 @@ from tailcut_service.store.copy import copy
 def command(database: str, to: str) -> None:
     """Copy everything, players and live games too: a backup, or a move to another database.
 
-    A server may be running meanwhile; the copy shows one moment. If it is interrupted, nothing
-    will open the target, and it is safe to run again.
+    A server may be running meanwhile; the copy shows one moment. If it fails or is interrupted,
+    the target is left as it was.
     """
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that it tidies up.
     with opened(database) as store, progress("Copying", store.log.head()) as advance:
-        copied = copy(store.database, to, advance)
+        copied = copy(store, to, advance)
     click.echo(
         f"Copied to {copied.target}. Players: {copied.players:,}. Games: {copied.games:,}. "
         f"Records: {copied.records:,}."

@@ -1,12 +1,13 @@
 """`tailcut export`."""
 
 import click
+import msgspec
 
-from tailcut_service.archive.exporting import ended_games, export_json
+from tailcut_service.archive.exporting import endings, sound_export
 from tailcut_service.cli.options import database_option, opened
 from tailcut_service.cli.output import FAILED, emit, say
 from tailcut_service.cli.progress import progress
-from tailcut_service.store.errors import StoreError, Unavailable
+from tailcut_service.store.errors import UnreadableGame
 
 
 @click.command("export")
@@ -16,15 +17,13 @@ def command(database: str) -> None:
 
     Unlisted games are included. Tokens and unfinished games are not: `tailcut copy` has those.
     """
-    damaged = False
+    left_out = False
     with opened(database) as store, progress("Exporting") as advance:
-        for game_id in ended_games(store, unlisted=True):
+        for ending in endings(store):
             try:
-                emit(export_json(store, game_id))
-            except Unavailable:
-                raise
-            except StoreError as unreadable:
-                damaged = True
+                emit(msgspec.json.encode(sound_export(store, ending)))
+            except UnreadableGame as unreadable:
+                left_out = True
                 say(f"{unreadable} It is left out.", err=True)
             advance(0)
-    click.get_current_context().exit(FAILED * damaged)
+    click.get_current_context().exit(FAILED * left_out)

@@ -27,11 +27,11 @@ def command(files: Sequence[str], database: str) -> None:
     with ExitStack() as stack, progress("Importing", inputs.size()) as advance:
         # Opened at the first game, so that a mistyped file name creates no database.
         store = cache(lambda: stack.enter_context(opened(database, create=True)))
-        for claim, place in inputs.games(advance):
-            result, remark = import_game(store(), claim)
+        for export, place in inputs.games(advance):
+            result, remark = import_game(store(), export)
             results[result] += 1
             if remark:
-                say(f"{place}: {result} {claim.id[:64]}. {remark}", err=True)
+                say(f"{place}: {result} {export.id[:64]}. {remark}", err=True)
     say(
         f"{results['imported']:,} imported, {results['skipped']:,} skipped as already there, "
         f"{results['refused']:,} refused."

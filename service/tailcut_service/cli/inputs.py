@@ -8,9 +8,10 @@ from typing import IO
 
 import click
 
+from tailcut_service.archive.files import Found, read_exports
+from tailcut_service.archive.json_stream import Unreadable
 from tailcut_service.cli.output import FAILED, UNREADABLE, say
 from tailcut_service.cli.progress import Advance
-from tailcut_service.files import Found, Unreadable, read_exports
 
 _STANDARD_INPUT = "-"
 

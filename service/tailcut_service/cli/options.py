@@ -6,6 +6,7 @@ from contextlib import contextmanager
 import click
 
 from tailcut_domain.refusal import Refusal
+from tailcut_domain.registry import RULESETS, Registry
 from tailcut_service.settings import Settings
 from tailcut_service.store.errors import StoreError
 from tailcut_service.store.store import Store
@@ -22,10 +23,12 @@ database_option = click.option(
 
 
 @contextmanager
-def opened(location: str, *, create: bool = False) -> Iterator[Store]:
+def opened(
+    location: str, registry: Registry = RULESETS, *, create: bool = False
+) -> Iterator[Store]:
     """The store, with its failures and refusals turned into one line and a non-zero exit."""
     try:
-        with Store(location, create=create) as store:
+        with Store(location, registry, create=create) as store:
             yield store
     except (StoreError, Refusal) as error:
         raise click.ClickException(str(error)) from None

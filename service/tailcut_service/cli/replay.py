@@ -7,7 +7,7 @@ import click
 from tailcut_domain.refusal import Refusal
 from tailcut_domain.registry import RULESETS
 from tailcut_domain.seats import Viewer, read_viewer
-from tailcut_projections.audit import audit
+from tailcut_projections.audit import audit, needs_newer_release
 from tailcut_projections.export import records_of, ruleset_of
 from tailcut_projections.story import story
 from tailcut_service.cli.inputs import Inputs, files_argument
@@ -38,17 +38,20 @@ def command(files: Sequence[str], viewer: Viewer) -> None:
     then 1.
     """
     inputs, failed, told = Inputs(files), False, False
-    for claim, place in inputs.games():
-        report = audit(claim, RULESETS)
+    for export, place in inputs.games():
+        report = audit(export, RULESETS)
         if not report.valid:
             failed = True
-            say(f"{place}: this game fails the audit. {report.checks[0].detail}", err=True)
+            verdict = "cannot be told" if needs_newer_release(report) else "fails the audit"
+            say(f"{place}: this game {verdict}. {report.checks[0].detail}", err=True)
             continue
         if told:
             say("")
-        told, ruleset = True, ruleset_of(claim, RULESETS)
+        told, ruleset = True, ruleset_of(export, RULESETS)
         try:
-            for line in story(claim.id, ruleset, records_of(claim, ruleset), claim.players, viewer):
+            for line in story(
+                export.id, ruleset, records_of(export, ruleset), export.players, viewer
+            ):
                 say(line)
         except Refusal as refusal:
             raise click.BadParameter(refusal.detail, param_hint="--viewer") from None

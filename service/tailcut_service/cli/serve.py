@@ -3,13 +3,19 @@
 import ipaddress
 import math
 from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
 from typing import Any
 
 import click
 
-from tailcut_service import server
+from tailcut_service import app
+from tailcut_service.api.http.protocol import HttpProtocol
 from tailcut_service.cli.options import database_option, opened
+from tailcut_service.runtime import server
+from tailcut_service.runtime.clock import Clock
 from tailcut_service.settings import Settings
+from tailcut_service.store.errors import Unavailable
 from tailcut_service.store.store import Store
 
 _COUNT = click.IntRange(min=1)
@@ -67,6 +73,7 @@ def _finite(context: click.Context, option: click.Parameter, number: float) -> f
 @_option("registrations-per-hour", "The quota per address.", type=_COUNT)
 @_option("write-queue", "Writes that may wait before the rest get a 503.", type=_COUNT)
 @_option("cached-games", "Games kept folded in memory.", type=_COUNT)
+@_option("bulk-workers", "Processes for exports, audits, replays and statistics.", type=_COUNT)
 @_option(
     "heartbeat-seconds",
     "Between an idle stream's heartbeats.",
@@ -74,11 +81,20 @@ def _finite(context: click.Context, option: click.Parameter, number: float) -> f
     callback=_finite,
 )
 @_option("log-level", "info logs every request.", type=click.Choice(["info", "warning", "error"]))
+@click.pass_obj
 def command(
-    host: str, port: int, workers: int, demo: bool, trusted_proxies: list[str], **given: Any
+    substitutes: dict[str, Any] | None,
+    /,
+    host: str,
+    port: int,
+    workers: int,
+    demo: bool,
+    trusted_proxies: list[str],
+    **given: Any,
 ) -> None:
     """Run the service."""
-    settings = Settings(**given)
+    given |= substitutes or {}  # Tests put in a `clock` of their own, or other `rulesets`.
+    clock, settings = given.pop("clock", Clock()), Settings(**given)
     try:
         listener = server.listen(host, port)
     except OSError as error:
@@ -86,7 +102,9 @@ def command(
             f"Cannot listen on {host} port {port}: {error.strerror}. Try another --port or --host."
         ) from None
     with listener:
-        with opened(settings.database, create=True) as store:
+        with opened(settings.database, settings.registry, create=True) as store:
+            with suppress(Unavailable):  # That may pass, and readiness tells of it meanwhile.
+                store.database.probe()
             label = store.database.label
             if demo:
                 _add_demo_games(store)
@@ -94,14 +112,21 @@ def command(
         place = f"[{shown_host}]" if ":" in shown_host else shown_host
         url = f"http://{place}:{listener.getsockname()[1]}"
         click.echo(f"Tailcut is at {url}/ (API: {url}/docs), storing games in {label}")
-        server.serve(listener, settings, workers=workers, trusted_proxies=trusted_proxies)
+        server.serve(
+            listener,
+            partial(app.create, settings, clock),
+            HttpProtocol,
+            log_level=settings.log_level,
+            workers=workers,
+            trusted_proxies=trusted_proxies,
+        )
 
 
 def _add_demo_games(store: Store) -> None:
     if store.log.head():
         click.echo("The database already holds games, so --demo adds none.")
     else:
-        from tailcut_service.demo import fill_demo
+        from tailcut_service.simulation.demo import fill_demo
 
         click.echo("Playing some games for the demo...")
         fill_demo(store)

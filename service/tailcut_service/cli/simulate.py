@@ -10,9 +10,9 @@ import msgspec
 from tailcut_domain.refusal import Refusal
 from tailcut_service.cli.options import opened
 from tailcut_service.cli.progress import progress
-from tailcut_service.simulation import Plan, simulate
-from tailcut_service.simulation_summary import Summary
-from tailcut_service.store.shelf import Shelf
+from tailcut_service.simulation.runner import Plan, simulate
+from tailcut_service.simulation.summary import Summary
+from tailcut_service.store.bulk import BulkAppender
 
 
 def _text(ctx: click.Context, param: click.Parameter, given: str) -> str:
@@ -100,16 +100,16 @@ def command(
         closing(simulate(plan, games, jobs, store.secret if store else None)) as played,
         progress("Playing", games) as advance,
     ):
-        shelf = Shelf(store.log) if store else None
+        appender = BulkAppender(store.log) if store else None
         try:
             for game in played:
                 summary.add(game)
-                if shelf:
-                    shelf.add(game.rows)
+                if appender and game.write:
+                    appender.add(game.write)
                 advance(1)
         except BrokenExecutor:
             raise click.ClickException("A worker was killed. Try fewer --jobs.") from None
-        new = shelf.finish() if shelf else 0
+        new = appender.finish() if appender else 0
     click.echo(summary)
     if store:
         click.echo(f"\nStored {new:,} games in {store.database.label}.")

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 import click
 
 from tailcut_domain.registry import RULESETS
-from tailcut_projections.audit import Audit, audit, receipt_version
-from tailcut_projections.export import Claim
+from tailcut_projections.audit import Audit, audit, needs_newer_release, receipt_version
+from tailcut_projections.export import UnverifiedExport
 from tailcut_projections.story.words import counted
 from tailcut_service.cli.inputs import Inputs, files_argument
 from tailcut_service.cli.output import FAILED, UNREADABLE, say
@@ -47,19 +47,19 @@ def command(
     """Audit exported games, with no server.
 
     A FILE of - is standard input. Exits with 0 if every game and receipt holds, with 1 if one
-    fails, and with 2 if a file cannot be read.
+    fails, and with 2 if a file cannot be read or a game needs a newer release.
     """
     findings = _Findings(receipts)
     if database is not None and not files:
         _audit_database(database, findings)
-        context.exit(0 if findings.conclude() else FAILED)
+        context.exit(findings.conclude())
     if database is not None:
         raise click.UsageError("Give files or --database, not both.")
     inputs = Inputs(files)
     with progress("Verifying", inputs.size()) as advance:
-        for claim, place in inputs.games(advance):
-            findings.add(claim, audit(claim, RULESETS), f" ({place})")
-    inputs.exit(failed=not findings.conclude(inputs.unreadable))
+        for export, place in inputs.games(advance):
+            findings.add(export, audit(export, RULESETS), f" ({place})")
+    context.exit(findings.conclude(inputs.unreadable))
 
 
 class _Findings:
@@ -67,44 +67,54 @@ class _Findings:
 
     def __init__(self, receipts: Sequence[str]) -> None:
         self._unproven = dict.fromkeys(receipts)
-        self._valid = self._invalid = 0
+        self._valid = self._invalid = self._newer = 0
 
-    def add(self, claim: Claim, report: Audit, where: str = "", so_far: str = "") -> None:
+    def add(
+        self, export: UnverifiedExport, report: Audit, where: str = "", so_far: str = ""
+    ) -> None:
+        if needs_newer_release(report):
+            self._newer += 1
+            say(f"{export.id}: not checked{where}. {report.checks[0].detail}")
+            return
         if not report.valid:
             self._invalid += 1
-            say(f"{claim.id[:_LONGEST_ID]}: INVALID{where}")
+            say(f"{export.id[:_LONGEST_ID]}: INVALID{where}")
             for check in report.checks:
                 if not check.ok:
                     say(f"  {check.name}: {check.detail}")
             return
         self._valid += 1
-        say(f"{claim.id}: valid{so_far}, {counted(len(claim.records), 'record')}")
+        say(f"{export.id}: valid{so_far}, {counted(len(export.records), 'record')}")
         for receipt in list(self._unproven):
-            if version := receipt_version(claim, receipt):
+            if version := receipt_version(export, receipt):
                 del self._unproven[receipt]
                 say(f"  The receipt {receipt} holds: it is the hash of record {version}.")
 
-    def conclude(self, unreadable: int = 0) -> bool:
+    def conclude(self, unreadable: int = 0) -> int:
+        """Returns the exit code."""
         for receipt in self._unproven:
             say(f"The receipt {receipt} FAILS: no valid game here has a record with that hash.")
-        games = counted(self._valid + self._invalid, "game")
+        games = counted(self._valid + self._invalid + self._newer, "game")
+        newer = f", {self._newer:,} for a newer release" if self._newer else ""
         unread = f" {counted(unreadable, 'file')} could not be read." if unreadable else ""
-        say(f"{games}: {self._valid:,} valid, {self._invalid:,} not.{unread}")
-        return not (self._invalid or self._unproven)
+        say(f"{games}: {self._valid:,} valid, {self._invalid:,} not{newer}.{unread}")
+        if (self._invalid or self._unproven) and not unreadable:
+            return FAILED
+        return UNREADABLE if unreadable or self._newer else 0
 
 
 def _audit_database(location: str, findings: _Findings) -> None:
     # Somebody who checks a file should not wait for the database drivers to load.
-    from tailcut_service.archive.auditing import every_game, stored_claim
+    from tailcut_service.archive.auditing import stored_export
     from tailcut_service.cli.options import opened
 
     try:
         with opened(location) as store, progress("Verifying") as advance:
             say(f"Auditing {store.database.label}.")
-            for game_id in every_game(store):
-                stored = stored_claim(store, game_id)
+            for game_id in store.log.game_ids():
+                stored = stored_export(store, game_id)
                 so_far = "" if stored.ended else " so far"
-                findings.add(stored.claim, stored.audit(store), so_far=so_far)
+                findings.add(stored.export, stored.audit(store), so_far=so_far)
                 advance(0)
     except click.ClickException as error:
         raise _UnreadableDatabase(error.message) from None

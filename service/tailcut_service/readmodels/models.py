@@ -1,6 +1,7 @@
 """The list of read models."""
 
-from tailcut_service.readmodels.game_index import GAME_INDEX
-from tailcut_service.readmodels.statistics import STATISTICS
+from tailcut_service.readmodels.games.index import GAME_INDEX
+from tailcut_service.readmodels.ratings.standings import RATINGS
+from tailcut_service.readmodels.stats.tables import FACT_TABLES
 
-READ_MODELS = (GAME_INDEX, STATISTICS)
+READ_MODELS = (GAME_INDEX, *(tables.model for tables in FACT_TABLES.values()), RATINGS)

@@ -1,12 +1,23 @@
 """Feeding a read model from the log exactly once."""
 
-from collections.abc import Callable
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
-from tailcut_service.readmodels.dialects import brief_planner
-from tailcut_service.readmodels.editions import Edition, ReadModel, editions
-from tailcut_service.readmodels.sweeper import QUIET_ROWS, drop_retired, retire
-from tailcut_service.store.errors import StoreError, Unavailable
+from tailcut_service.readmodels.cleaner import QUIET_ROWS, drop_retired, retire
+from tailcut_service.readmodels.generations import Generation, ReadModel, generations
+from tailcut_service.store.errors import StoreError, Unavailable, UnreadableGame
+from tailcut_service.store.log import Entry
+from tailcut_service.store.sql import Statement
 from tailcut_service.store.store import Store
+
+
+class Page(NamedTuple):
+    """The rows that take a generation from one position of the log to another."""
+
+    generation: Generation
+    tracked: int
+    entries: Sequence[Entry]
+    reached: int
 
 
 class Projector:
@@ -17,76 +28,80 @@ class Projector:
         self.database = store.database
         self._store = store
 
-    def step(self, head: int) -> int:
-        """Apply at most one page, and return the position up to which the model is complete."""
-        for edition, tracked in editions(self.database, self.model).items():
-            return self._apply(edition, tracked, head)
-        self._create(Edition(self.model.series, 1), beside=[])
-        return -1
+    def next_page(self, head: int, generation: Generation | None = None) -> Page:
+        """For the generation in use, unless another is given."""
+        while not (found := generations(self.database, self.model)):
+            self._create(Generation(self.model.series, 1), beside=[])
+        generation = generation or next(iter(found))
+        if (tracked := found.get(generation)) is None:
+            raise StoreError(f"Another process discarded {generation.name}. Rebuild again.")
+        entries = self.model.next_page(self._store.log, tracked, head) if tracked < head else ()
+        return Page(generation, tracked, entries, entries[-1].position if entries else head)
 
-    def rebuild(self, on_progress: Callable[[int], None] = lambda position: None) -> None:
-        """Build a new edition beside the one in use, if there is one, and then put it in its place.
+    def commit(self, page: Page, changes: Sequence[Statement]) -> int:
+        """Returns the position up to which the generation is now known to be complete."""
+        if not page.entries and page.reached - page.tracked < QUIET_ROWS:
+            return max(page.reached, page.tracked)  # Looking again is cheaper than a commit.
+        with self.database.transaction(lock=page.generation.name) as sql:
+            # Tracking would accept a jump, so it alone would let pages overlap.
+            if generations(self.database, self.model, sql).get(page.generation) != page.tracked:
+                return page.tracked
+            for change in changes:
+                sql.run(*change)
+            sql.track(page.generation.name, page.reached)
+        return page.reached
 
-        A rebuild that was interrupted, or that is still running, is carried on from where it is.
+    def step(self, head: int, generation: Generation | None = None) -> int:
+        """Apply one page in this thread."""
+        page, changes = self.next_page(head, generation), []
+        try:
+            if page.entries:
+                changes = self.model.project(self._store, page.generation, page.entries)
+        except StoreError as error:
+            self.raise_unless_replaced(page, error)
+        return self.commit(page, changes)
+
+    def raise_unless_replaced(self, page: Page, error: StoreError) -> None:
+        """A rebuild may take the tables away while they are read. The commit then does nothing."""
+        if isinstance(error, Unavailable | UnreadableGame):
+            raise error
+        if page.generation in generations(self.database, self.model):
+            raise error
+
+    def rebuild(self) -> Iterator[int]:
+        """Build a new generation beside the one in use, if there is one, and put it in its place.
+
+        It yields each position reached. One that was interrupted is carried on from where it is.
         """
-        found = list(editions(self.database, self.model))
-        new = Edition(self.model.series, found[0].number + 1 if found else 1)
+        found = list(generations(self.database, self.model))
+        new = Generation(self.model.series, found[0].number + 1 if found else 1)
         self._create(new, beside=found[:1])
-        brief_planner(self.database, ["stored_events"])
-        self._fill(new, on_progress)
-        brief_planner(self.database, map(new.table, self.model.tables))
-        while found and not self._replace(found[0], self._fill(new, on_progress)):
+        yield from self._fill(new)
+        self.database.analyze(map(new.table, self.model.tables))
+        while found and not self._replace(found[0], max(self._fill(new))):
             pass
         drop_retired(self.database)
 
-    def _fill(self, edition: Edition, on_progress: Callable[[int], None]) -> int:
+    def _fill(self, generation: Generation) -> Iterator[int]:
         head, reached = self._store.log.head(), -1
         while reached < head:
-            tracked = editions(self.database, self.model).get(edition)
-            if tracked is None:
-                raise StoreError(f"Another process discarded {edition.name}. Rebuild again.")
-            reached = self._apply(edition, tracked, head)
-            on_progress(reached)
-        return reached
+            yield (reached := self.step(head, generation))
 
-    def _replace(self, old: Edition, reached: int) -> bool:
-        """Retire the old edition unless it is ahead of the new, since readers must not go back."""
+    def _replace(self, old: Generation, reached: int) -> bool:
+        """Retire the old one unless it is ahead of the new, since readers must not go back."""
         with self.database.transaction(lock=old.name) as sql:
-            if editions(self.database, self.model, sql).get(old, 0) > reached:
+            if generations(self.database, self.model, sql).get(old, 0) > reached:
                 return False
-            retire(self.database, sql, old.name)
+            retire(sql, old.name)
         return True
 
-    def _apply(self, edition: Edition, tracked: int, head: int) -> int:
-        if tracked >= head:
-            return tracked
-        model = self.model
-        page = self._store.log.tail(tracked, model.page, upto=head, topics=model.topics)
-        if not page and head - tracked < QUIET_ROWS:
-            return head  # Looking through these rows again is cheaper than a commit.
-        reached = page[-1].id if len(page) == model.page else head
-        try:
-            write = model.project(self._store, edition, page) if page else None
-        except StoreError as error:
-            if isinstance(error, Unavailable) or edition in editions(self.database, model):
-                raise
-            return tracked  # A rebuild took the tables away while they were being read.
-        with self.database.transaction(lock=edition.name) as sql:
-            # Tracking rejects a repeat but accepts a jump, so it alone would let pages overlap.
-            if editions(self.database, model, sql).get(edition) != tracked:
-                return tracked
-            if write:
-                write(sql)
-            sql.track(edition.name, reached)
-        return reached
-
-    def _create(self, edition: Edition, beside: list[Edition]) -> None:
-        """Does nothing if another process has changed the editions since the caller looked."""
-        with self.database.transaction(lock=edition.name) as sql:
-            if list(editions(self.database, self.model, sql)) != beside:
+    def _create(self, generation: Generation, beside: list[Generation]) -> None:
+        """Does nothing if another process has changed the generations since the caller looked."""
+        with self.database.transaction(lock=generation.name) as sql:
+            if list(generations(self.database, self.model, sql)) != beside:
                 return
             for name, layout in self.model.tables.items():
-                sql.run(f"DROP TABLE IF EXISTS {edition.table(name)}")
-                for statement in layout.statements(self.database, edition.table(name)):
+                sql.run(f"DROP TABLE IF EXISTS {generation.table(name)}")
+                for statement in layout.statements(sql.dialect, generation.table(name)):
                     sql.run(statement)
-            sql.track(edition.name, 0)
+            sql.track(generation.name, 0)

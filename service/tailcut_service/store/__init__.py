@@ -1,1 +1,1 @@
-"""Durable storage on SQLite or PostgreSQL. Everything here blocks, except a Pulse."""
+"""Durable storage on SQLite or PostgreSQL. It all blocks, except a HeadReader and a Listener."""

@@ -1,14 +1,20 @@
 """Copying all that cannot be rebuilt into an empty database, of the same kind or the other."""
 
-from collections.abc import Callable, Generator, Iterator
+import os
+import secrets
+from collections import Counter
+from collections.abc import Callable, Generator, Iterable
 from contextlib import closing
+from glob import escape
+from pathlib import Path
 from typing import NamedTuple
 
-from tailcut_service.store.database import Database, Row, Sql
+from tailcut_service.store import migrations
+from tailcut_service.store.database import Database
 from tailcut_service.store.errors import StoreError
-from tailcut_service.store.schema import TABLES
-from tailcut_service.store.sqlite import SqliteDatabase
-from tailcut_service.store.store import connect
+from tailcut_service.store.sql import Dialect, Row, Sql
+from tailcut_service.store.sqlite.database import SqliteDatabase
+from tailcut_service.store.store import Store, connect, is_url
 
 _PAGE = 1_000
 
@@ -24,66 +30,87 @@ class Copied(NamedTuple):
     records: int
 
 
-def copy(source: Database, location: str, on_game: OnGame) -> Copied:
+def copy(source: Store, location: str, on_game: OnGame) -> Copied:
     """Copy the source as it stood at one moment, though others go on writing to it.
 
-    All rows go in one transaction, with the table that marks a Tailcut database. So what an
-    interrupted copy leaves is refused by every command, except that copying may begin again.
+    The target gets all of it or nothing.
     """
+    if not is_url(location):
+        return _copy_to_file(source, location, on_game)
     with closing(connect(location, create=True)) as target:
-        _require_empty(target)
-        target.create_recorder_tables()
-        with target.transaction(lock="schema") as sql, closing(_read(source, on_game)) as pages:
-            for statement in TABLES:
-                sql.run(statement)
-            into = {
-                "tailcut_meta": "tailcut_meta",
-                "players": "players",
-                "stored_events": f"stored_events ({_log_columns(target)})",
-            }
+        target.prepare_for_writing()
+        return _check(target, _fill(target, source, on_game))
+
+
+def _copy_to_file(source: Store, location: str, on_game: OnGame) -> Copied:
+    """Under another name until it is whole, synced and checked."""
+    path = Path(location).expanduser().resolve()
+    partial = path.with_name(f"{path.name}.partial-{secrets.token_hex(4)}")
+    try:
+        _require_no_file(path, location)
+        _remove(path.parent.glob(f"{escape(path.name)}.partial-????????*"))  # A killed copy's.
+        with closing(SqliteDatabase(str(partial), create=True, label=location)) as target:
+            written = _fill(target, source, on_game)
+            if (verdict := target.query("PRAGMA integrity_check(1)")) != [("ok",)]:
+                raise StoreError(f"The copy at {location} came out damaged: {verdict[0][0]}")
+            copied = _check(target, written)
+        _require_no_file(path, location)
+        # SQLite would take a log that an earlier file of this name has left for the copy's own.
+        _remove(path.with_name(f"{path.name}-{it}") for it in ("wal", "shm", "journal"))
+        partial.replace(path)
+        _sync_folder(path.parent)
+    except OSError as error:
+        raise StoreError(f"Cannot write {location}: {error.strerror}.") from None
+    finally:
+        _remove(path.parent.glob(f"{escape(partial.name)}*"))
+    return copied
+
+
+def _fill(target: Database, source: Store, on_game: OnGame) -> Counter[str]:
+    """Returns the number of rows of each table."""
+    written = Counter[str]()
+    with target.migration() as sql:
+        if sql.table_names():  # Even with no games: a server may be using its secret.
+            raise _not_empty(target.label)
+        migrations.migrate(sql, target, source.registry, found=0)
+        tables = sorted(durable_tables(sql))
+        sql.run("DELETE FROM tailcut_meta")
+        with closing(_read(source.database, tables, on_game)) as pages:
             for table, rows in pages:
-                sql.insert(into[table], rows)
-            (counts,) = sql.run(
-                "SELECT (SELECT COUNT(*) FROM players), "
-                "COUNT(*) FILTER (WHERE originator_version = 1), COUNT(*) FROM stored_events"
+                columns = f"({_log_columns(sql.dialect)})" if table == "stored_events" else ""
+                sql.insert(f"{table} {columns}", rows)
+                written[table] += len(rows)
+        if sql.dialect.name == "postgresql":
+            sql.run(
+                "SELECT setval(pg_get_serial_sequence('stored_events', 'notification_id'), "
+                "MAX(notification_id)) FROM stored_events"
             )
-            if not isinstance(target, SqliteDatabase):
-                sql.run(
-                    "SELECT setval(pg_get_serial_sequence('stored_events', 'notification_id'), "
-                    "MAX(notification_id)) FROM stored_events"
-                )
-        if isinstance(target, SqliteDatabase):
-            # A backup is one file. Closing would do this too, but would not report a full disk.
-            target.query("PRAGMA wal_checkpoint(TRUNCATE)")
-        return Copied(target.label, *counts)
+    return written
 
 
-def _require_empty(target: Database) -> None:
-    """Even a Tailcut database with no games will not do: a server may be using its secret."""
-    tables = target.table_names()
-    left_by_a_failed_copy = {"stored_events", target.tracking_table}
-    if tables - left_by_a_failed_copy or (
-        "stored_events" in tables and target.query("SELECT 1 FROM stored_events LIMIT 1")
-    ):
-        raise StoreError(
-            f"{target.label} is not empty. Copy to a new file, or to a database with no tables."
-        )
+def durable_tables(freshly_migrated: Sql) -> set[str]:
+    dialect = freshly_migrated.dialect
+    return freshly_migrated.table_names() - migrations.TRANSIENT - {dialect.tracking_table}
 
 
-def _log_columns(database: Database) -> str:
-    """Positions are kept, since the cursors that clients hold are made of them."""
-    return f"{database.position_column}, originator_id, originator_version, topic, state"
+def _check(target: Database, written: Counter[str]) -> Copied:
+    for table, rows in written.items():
+        if target.query(f"SELECT COUNT(*) FROM {table}")[0][0] < rows:
+            raise StoreError(f"The copy at {target.label} came out with rows missing from {table}.")
+    ((games,),) = target.query("SELECT COUNT(*) FROM stored_events WHERE originator_version = 1")
+    return Copied(target.label, written["players"], games, written["stored_events"])
 
 
-def _read(source: Database, on_game: OnGame) -> Generator[tuple[str, list[Row]], None, None]:
+def _read(
+    source: Database, tables: Iterable[str], on_game: OnGame
+) -> Generator[tuple[str, list[Row]], None, None]:
     """A generator, so that an error is blamed on the database that raised it."""
     with source.snapshot() as sql:
-        yield "tailcut_meta", sql.run("SELECT name, value FROM tailcut_meta WHERE name <> 'probe'")
-        for page in _pages(sql, "SELECT * FROM players", "id", ""):
-            yield "players", page
-        reported = 0
-        select = f"SELECT {_log_columns(source)} FROM stored_events"
-        for page in _pages(sql, select, source.position_column, 0):
+        for table in tables:
+            if table != "stored_events":
+                yield from ((table, page) for page in sql.pages(f"SELECT * FROM {table}", _PAGE))
+        reported, columns = 0, _log_columns(sql.dialect)
+        for page in sql.pages(f"SELECT {columns} FROM stored_events ORDER BY 1", _PAGE):
             yield "stored_events", page
             for position, _, version, *_ in page:
                 if version == 1:
@@ -91,8 +118,31 @@ def _read(source: Database, on_game: OnGame) -> Generator[tuple[str, list[Row]],
                     reported = position
 
 
-def _pages(sql: Sql, select: str, first_column: str, after: object) -> Iterator[list[Row]]:
-    statement = f"{select} WHERE {first_column} > ? ORDER BY {first_column} LIMIT {_PAGE}"
-    while page := sql.run(statement, [after]):
-        yield page
-        after = page[-1][0]
+def _log_columns(dialect: Dialect) -> str:
+    """Positions are kept, since the cursors that clients hold are made of them."""
+    return f"{dialect.position}, originator_id, originator_version, topic, state"
+
+
+def _require_no_file(path: Path, label: str) -> None:
+    if path.is_dir():
+        raise StoreError(f"{label} is a folder. Give the path of a database file.")
+    if path.exists() and (path.stat().st_size or not path.is_file()):
+        raise _not_empty(label)
+
+
+def _not_empty(label: str) -> StoreError:
+    return StoreError(f"{label} is not empty. Copy to a new file, or to a database with no tables.")
+
+
+def _remove(files: Iterable[Path]) -> None:
+    for file in files:
+        file.unlink(missing_ok=True)
+
+
+def _sync_folder(folder: Path) -> None:
+    if os.name == "posix":
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)

@@ -1,86 +1,81 @@
 """What the rest of the service needs of a database, whichever kind it is."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
-from itertools import chain
-from typing import Any, ClassVar, NamedTuple
+from typing import ClassVar, Literal, NamedTuple
 
 from eventsourcing import persistence
 
 from tailcut_service.store.errors import Conflict, StoreError, Unavailable
-
-Row = tuple[Any, ...]
-
-_MOST_PARAMETERS = 10_000
+from tailcut_service.store.sql import Dialect, Row, Sql
+from tailcut_service.store.writes import Write
 
 
-def marks(values: Sequence[object]) -> str:
-    """A placeholder for each value, as in `IN (?, ?)`."""
-    return ", ".join("?" * len(values))
+class Heads(NamedTuple):
+    """How far the database has got, in all that a server caches."""
 
-
-class Sql(ABC):
-    """A transaction. Statements mark their parameters with `?` on both kinds of database."""
-
-    @abstractmethod
-    def run(self, statement: str, parameters: Sequence[object] = ()) -> list[Row]:
-        """Execute one statement and return its rows, if it has any."""
-
-    @abstractmethod
-    def track(self, name: str, position: int) -> None:
-        """Move a read model's tracking record forward, as part of this transaction."""
-
-    def insert(self, table: str, rows: Sequence[Row], clause: str = "") -> None:
-        """Insert whole rows, many to a statement: each one costs a turn at the interpreter lock."""
-        step = _MOST_PARAMETERS // len(rows[0]) if rows else 1
-        for start in range(0, len(rows), step):
-            some = rows[start : start + step]
-            values = ", ".join([f"({marks(some[0])})"] * len(some))
-            self.run(f"INSERT INTO {table} VALUES {values} {clause}", [*chain.from_iterable(some)])
-
-
-class Head(NamedTuple):
-    """How far the database has got. While this stands still, every cache is current."""
-
+    format: str
     position: int
-    players_revision: int
+    last_row: bytes
+    games: dict[str, int]
+    """The version of each game that was asked about, or 0 if there is no such game."""
+    players: dict[str, int]
+    """Those whose name or token has changed since the given revision, each with its own."""
     reconnected: bool = False
     """Whether the answer came over a new connection, and so perhaps from another server."""
 
 
-class Pulse(ABC):
-    """The event loop's own line to the database, for noticing other processes' writes."""
+class HeadReader(ABC):
+    """The event loop's own line to the database, on which no other work can hold it up."""
 
     @abstractmethod
-    async def head(self) -> Head: ...
-
-    @abstractmethod
-    async def changed(self) -> None:
-        """Return when it is worth asking for the head again."""
+    async def read(self, game_ids: Sequence[str], players_revision: int) -> Heads: ...
 
     @abstractmethod
     async def close(self) -> None: ...
 
 
-def head_query(position_column: str) -> str:
-    return (
-        f"SELECT (SELECT COALESCE(MAX({position_column}), 0) FROM stored_events), "
-        "CAST(value AS BIGINT) FROM tailcut_meta WHERE name = 'players_revision'"
-    )
+class Topic(NamedTuple):
+    """What there can be news of: a game's records, or a player's turns."""
+
+    kind: Literal["game", "player"]
+    id: str
+
+
+class Listener(ABC):
+    """Hears what other processes write, for the topics that it is given and no others."""
+
+    @abstractmethod
+    def add(self, topic: Topic) -> None:
+        """It then counts as changed once, since news may have come just before."""
+
+    @abstractmethod
+    def remove(self, topic: Topic) -> None: ...
+
+    @abstractmethod
+    async def changed(self) -> Collection[Topic]:
+        """Wait until some topics may have changed. After an error, all of them may have."""
+
+    @abstractmethod
+    async def close(self) -> None: ...
 
 
 class Database(ABC):
-    position_column: ClassVar[str]
-    """The column of `stored_events` that orders the log."""
-    tracking_table: ClassVar[str]
+    dialect: ClassVar[Dialect]
     driver_error: ClassVar[type[Exception]]
 
     label: str
     """How to name this database to a person."""
-    appender: persistence.ApplicationRecorder
-    reader: persistence.ApplicationRecorder
-    tracker: persistence.TrackingRecorder
+    recorder: persistence.ApplicationRecorder
+
+    @abstractmethod
+    def append(self, writes: Sequence[Write]) -> int:
+        """Commit all the writes or none, and return the position of the last row."""
+
+    @abstractmethod
+    def probe(self) -> None:
+        """Raise unless an append would succeed."""
 
     @abstractmethod
     def query(self, statement: str, parameters: Sequence[object] = ()) -> list[Row]:
@@ -88,7 +83,7 @@ class Database(ABC):
 
     def states(self, statement: str, parameters: Sequence[object]) -> list[bytes]:
         """Run a query whose one column is the log's `state`."""
-        return [state for (state,) in self.query(statement, parameters)]
+        return [state or b"" for (state,) in self.query(statement, parameters)]
 
     @abstractmethod
     def transaction(self, lock: str | None = None) -> AbstractContextManager[Sql]:
@@ -99,18 +94,29 @@ class Database(ABC):
         """Reads that all see one moment."""
 
     @abstractmethod
-    def table_names(self) -> set[str]: ...
+    def inspection(self) -> AbstractContextManager[Sql]:
+        """A look at the schema, which waits for any migration to end and leaves nothing open."""
 
     @abstractmethod
-    def is_foreign(self, tables: set[str]) -> bool:
-        """Whether these tables, which are not ours, stand in the way of our schema."""
+    def migration(self) -> AbstractContextManager[Sql]:
+        """A transaction while no server is running. Raises InUse if one is."""
 
     @abstractmethod
-    def create_recorder_tables(self) -> None:
-        """Create the log and the tracking table, safely beside others who do the same."""
+    def recorder_statements(self) -> list[str]:
+        """What creates the log and the tracking table, unless they are there."""
 
     @abstractmethod
-    def pulse(self) -> Pulse: ...
+    def prepare_for_writing(self) -> None:
+        """Set up, or refuse, what games and players need and a backup does not."""
+
+    def analyze(self, tables: Iterable[str]) -> None:  # noqa: B027
+        """Tell the query planner about tables that have just been filled, if it needs telling."""
+
+    @abstractmethod
+    def head_reader(self) -> HeadReader: ...
+
+    @abstractmethod
+    def listener(self) -> Listener: ...
 
     @abstractmethod
     def close(self) -> None: ...

@@ -13,8 +13,27 @@ class Conflict(StoreError):
     """A unique key is taken: somebody else wrote first."""
 
 
-class Damaged(StoreError):
-    """One game's rows cannot be read. Every other game is unaffected."""
+class InUse(StoreError):
+    """Another process has the database open."""
 
-    def __init__(self, game_id: str) -> None:
-        super().__init__(f"The game {game_id} is damaged: see tailcut verify --database.")
+
+class UnreadableGame(StoreError):
+    """This release cannot make sense of one game. Every other game is unaffected."""
+
+    def __init__(self, game_id: str, cause: str) -> None:
+        super().__init__(game_id, cause)
+        self.game_id = game_id
+        self.cause = cause
+        """It names no card and no seed."""
+
+
+class Damaged(UnreadableGame):
+    def __str__(self) -> str:
+        return f"The game {self.game_id} is damaged: {self.cause}. See tailcut verify --database."
+
+
+class NewerRelease(UnreadableGame):
+    """The game is sound, so work on it is left to a release that understands it."""
+
+    def __str__(self) -> str:
+        return f"The game {self.game_id} is from a newer release: {self.cause}. Upgrade Tailcut."

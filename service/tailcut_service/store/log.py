@@ -1,57 +1,50 @@
 """The event log: every game's stream, in one order of commits."""
 
 import time
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from typing import NamedTuple
 
 import msgspec
-from eventsourcing.persistence import Notification, StoredEvent
-from msgspec import Struct
+from eventsourcing.persistence import Notification
 
 from tailcut_domain.refusal import Refusal
 from tailcut_domain.registry import Registry
-from tailcut_domain.table.records import Record
-from tailcut_domain.table.state import Table, fold
-from tailcut_service.store import rows
+from tailcut_domain.table.events import event_names
+from tailcut_domain.table.state import Table
+from tailcut_service.store import decoding
 from tailcut_service.store.database import Database
-from tailcut_service.store.errors import Conflict, Damaged, StoreError, Unavailable
+from tailcut_service.store.decoding import StoredGame, Stretch
+from tailcut_service.store.errors import Conflict, Damaged, NewerRelease, Unavailable
+from tailcut_service.store.sql import marks
+from tailcut_service.store.writes import Write
 
 _PROMPT_SECONDS = 1
-_LAST_VERSION = 2**62
+_LAST = 2**62
+_IDS_AT_ONCE = 500
 
-Write = Sequence[StoredEvent]
-"""Consecutive rows of one game, which are stored together or not at all."""
+# The recorder's own query wraps each row in an object, which takes five times as long.
+_STREAM = (
+    "SELECT state FROM stored_events WHERE originator_id = ? "
+    "AND originator_version > ? AND originator_version <= ? ORDER BY originator_version"
+)
 
 
-class Appended(Struct, frozen=True):
+class Appended(NamedTuple):
     lost: set[int]
     """The writes, by index, whose first version somebody else had taken."""
-    positions: Sequence[int]
-    """Where in the log the other writes' rows went, if that is known."""
+    position: int = 0
+    """That of the last row of the others, if it is known."""
 
 
-class StoredGame(Struct, frozen=True):
-    """A game read back from the log."""
+class Entry(NamedTuple):
+    """Where a row is, and what type of event it holds."""
 
-    first: Table
-    """As it stood after its first record."""
-    seed: bytes
-    records: list[Record]
-
-    def folded(self) -> Table:
-        with reading(self.first.id):
-            return fold(self.first, self.records[1:])
-
-
-@contextmanager
-def reading(game_id: str) -> Iterator[None]:
-    """Names the game when its rows do not decode, or do not fold."""
-    try:
-        yield
-    except Refusal as refusal:  # Of its ruleset or its options.
-        raise StoreError(f"The game {game_id} is from a newer release. {refusal.detail}") from None
-    except (msgspec.DecodeError, ValueError, LookupError, TypeError) as error:
-        raise Damaged(game_id) from error
+    position: int
+    game: str
+    version: int
+    topic: str
 
 
 def no_such_game() -> Refusal:
@@ -62,6 +55,11 @@ class Log:
     def __init__(self, database: Database, registry: Registry) -> None:
         self._database = database
         self._registry = registry
+        self._position = database.dialect.position
+        self._entry = f"{self._position}, originator_id, originator_version, topic"
+        self._topics = sorted(
+            {name for it in registry.every_version for name in event_names(it.events)}
+        )
 
     def append(self, writes: Sequence[Write]) -> Appended:
         """Store the writes in one transaction, leaving out those that lose a race."""
@@ -70,9 +68,7 @@ class Log:
         in_doubt, started = False, time.monotonic()
         while pending:
             try:
-                with self._database.guarded():
-                    events = [event for write in pending.values() for event in write]
-                    return Appended(lost, self._database.appender.insert_events(events) or ())
+                return Appended(lost, self._database.append(list(pending.values())))
             except Unavailable:
                 # The connection may only have been stale, or only the acknowledgement lost.
                 if in_doubt or time.monotonic() - started > _PROMPT_SECONDS:
@@ -85,58 +81,116 @@ class Log:
                     raise
                 for index, found in taken.items():
                     # Equal rows prove nothing by themselves: a rival may make the same move.
-                    if not (in_doubt and found == [event.state for event in pending[index]]):
+                    if not (in_doubt and found == [row.state for row in pending[index].rows]):
                         lost.add(index)
                     del pending[index]
-        return Appended(lost, ())
+        return Appended(lost)
 
     def _require_predecessors(self, writes: Sequence[Write]) -> None:
-        """The recorders accept gaps, and after a failover the log may lack what a write follows."""
+        """The log accepts gaps, and after a failover it may lack what a write follows."""
         for write in writes:
-            before = write[0].originator_version - 1
-            if before and not self.read(str(write[0].originator_id), before - 1, before):
+            before = write.rows[0].originator_version - 1
+            if before and not self.read(write.game, before - 1, before):
                 raise Unavailable("The database has lost records that a write was to follow.")
 
     def _taken(self, writes: dict[int, Write]) -> dict[int, list[bytes]]:
         """The rows that already stand where each write was to go."""
         found = {
-            index: self.read(
-                str(write[0].originator_id),
-                after=write[0].originator_version - 1,
-                upto=write[-1].originator_version,
-            )
-            for index, write in writes.items()
+            index: self.read(game, new[0].originator_version - 1, new[-1].originator_version)
+            for index, (game, new, *_) in writes.items()
         }
         return {index: stored for index, stored in found.items() if stored}
 
-    def read(self, game_id: str, after: int = 0, upto: int | None = None) -> list[bytes]:
-        """A game's rows as they were stored, secrets included."""
-        # The recorder's own query wraps each row in an object, which takes five times as long.
-        return self._database.states(
-            "SELECT state FROM stored_events WHERE originator_id = ? "
-            "AND originator_version > ? AND originator_version <= ? ORDER BY originator_version",
-            [game_id, after, _LAST_VERSION if upto is None else upto],
-        )
+    def read(self, game_id: str, after: int = 0, upto: int = _LAST) -> list[bytes]:
+        """A game's rows as they are stored, unchecked and with their secrets."""
+        return self._database.states(_STREAM, [game_id, after, upto])
 
-    def game(self, game_id: str, upto: int | None = None) -> StoredGame:
-        return self.decode(game_id, self.read(game_id, upto=upto))
-
-    def decode(self, game_id: str, stored: Sequence[bytes]) -> StoredGame:
-        """A game from its rows, the first among them."""
-        if not stored:
+    def game(self, game_id: str) -> StoredGame:
+        if not (stored := self.read(game_id)):
             raise no_such_game()
-        with reading(game_id):
-            first, seed = rows.opening(game_id, stored[0], self._registry)
-            return StoredGame(first, seed, rows.decode(first.ruleset, stored))
+        with self._telling_newer_from_damaged(game_id):
+            return decoding.whole_game(game_id, stored, self._registry)
+
+    def stretch(self, table: Table, seed: bytes, after: int, upto: int = _LAST) -> Stretch:
+        """The records of the table's game past `after`. All up to a given `upto` must be there."""
+        stored = self.read(table.id, max(after - 1, 0), upto)
+        with self._telling_newer_from_damaged(table.id):
+            found = decoding.stretch(table, seed, after, stored)
+        if upto != _LAST and (reached := after + len(found.records)) < upto:
+            raise Damaged(table.id, f"record {reached + 1} is missing")
+        return found
+
+    @contextmanager
+    def _telling_newer_from_damaged(self, game_id: str) -> Iterator[None]:
+        """A row names its type twice, and damage would not make up the same name in both places."""
+        try:
+            yield
+        except Damaged:
+            for topic, state in self._database.query(
+                "SELECT topic, state FROM stored_events "
+                f"WHERE originator_id = ? AND topic NOT IN ({marks(self._topics)})",
+                [game_id, *self._topics],
+            ):
+                with suppress(ValueError, LookupError, TypeError):
+                    if msgspec.json.decode(state)["event"]["type"] == topic:
+                        raise NewerRelease(game_id, f"it has the event {topic[:40]!r}") from None
+            raise
+
+    def last(self, game_id: str) -> Entry | None:
+        found = self._database.query(
+            f"SELECT {self._entry} FROM stored_events WHERE originator_id = ? "
+            "ORDER BY originator_version DESC LIMIT 1",
+            [game_id],
+        )
+        return Entry(*found[0]) if found else None
+
+    def endings(self, after: int, limit: int, upto: int = _LAST) -> list[Entry]:
+        """The rows that end games, in log order. They have an index of their own."""
+        found = self._database.query(
+            f"SELECT {self._entry} FROM stored_events WHERE topic = 'GameEnded' "
+            f"AND {self._position} > ? AND {self._position} <= ? ORDER BY {self._position} LIMIT ?",
+            [after, upto, limit],
+        )
+        return [Entry(*row) for row in found]
 
     def tail(
-        self, after: int, limit: int, *, upto: int | None = None, topics: Sequence[str] = ()
+        self, after: int, limit: int, upto: int | None = None, topics: Sequence[str] = ()
     ) -> Sequence[Notification]:
         """Rows of all games in log order, optionally of some event types only."""
         with self._database.guarded():
-            return self._database.reader.select_notifications(after + 1, limit, upto, topics)
+            return self._database.recorder.select_notifications(after + 1, limit, upto, topics)
+
+    def outlines(
+        self, game_ids: Collection[str], topics: Sequence[str], upto: int
+    ) -> dict[str, list[tuple[Entry, list[bytes]]]]:
+        """Each game's rows of some types, up to a position. Each comes after the row before it."""
+        ids, found = list(game_ids), defaultdict(list)
+        for *entry, previous, state in self._database.query(
+            f"SELECT {self._entry}, (SELECT state FROM stored_events WHERE originator_id = "
+            "e.originator_id AND originator_version = e.originator_version - 1), state "
+            f"FROM stored_events AS e WHERE originator_id IN ({marks(ids)}) "
+            f"AND topic || '' IN ({marks(topics)}) ORDER BY originator_id, originator_version",
+            [*ids, *topics],
+        ):
+            if entry[0] <= upto:
+                found[entry[1]].append((Entry(*entry), [it for it in (previous, state) if it]))
+        return found
+
+    def game_ids(self) -> Iterator[str]:
+        """The id of every stream, even of one that has lost its first row."""
+        last = ""
+        while batch := self._database.query(
+            "SELECT DISTINCT originator_id FROM stored_events WHERE originator_id > ? "
+            "ORDER BY originator_id LIMIT ?",
+            [last, _IDS_AT_ONCE],
+        ):
+            yield from (game_id for (game_id,) in batch)
+            (last,) = batch[-1]
 
     def head(self) -> int:
         """The position of the last row. Positions rise with each commit, and may have gaps."""
         with self._database.guarded():
-            return self._database.reader.max_notification_id() or 0
+            return self._database.recorder.max_notification_id() or 0
+
+    def analyze(self) -> None:
+        self._database.analyze(["stored_events"])

@@ -5,6 +5,7 @@
 `seed` is on a game's first row. `key` and `request` are on the last row of a keyed request.
 """
 
+import hmac
 from collections.abc import Sequence
 from functools import cache
 from sys import intern
@@ -15,21 +16,21 @@ from msgspec import Raw, Struct
 from msgspec.structs import force_setattr
 
 from tailcut_domain.messages import Dealt, Event
-from tailcut_domain.registry import Registry
 from tailcut_domain.ruleset import AnyRuleset
-from tailcut_domain.table.events import GameCreated, any_event
-from tailcut_domain.table.records import Record, canonical
-from tailcut_domain.table.state import Table, initial
+from tailcut_domain.table.events import any_event
+from tailcut_domain.table.records import Record, canonical, link
+
+SECRETS = ("seed", "key", "request")
 
 
-class Retry(Struct, frozen=True, gc=False):
-    """Digests of an idempotency key, with its player, and of the request that first used it."""
+class IdempotencyKey(Struct, frozen=True, gc=False):
+    """Digests of a key, with its player, and of the request that first used it."""
 
     key: str
     request: str
 
 
-class _Row(Struct, omit_defaults=True, gc=False):
+class Row(Struct, omit_defaults=True, gc=False):
     version: int
     at: str
     event: Raw
@@ -39,55 +40,32 @@ class _Row(Struct, omit_defaults=True, gc=False):
     request: str | None = None
 
 
-class _Keys(Struct, gc=False):
-    version: int
-    key: str = ""
-    request: str = ""
-
-
-class _FirstRow(Struct, gc=False):
-    version: int
-    at: str
-    event: GameCreated
-    hash: str
-    seed: str
-
-
 _encode = msgspec.json.Encoder().encode
-_decode_keys = msgspec.json.Decoder(list[_Keys]).decode
-_decode_first = msgspec.json.Decoder(_FirstRow).decode
+_decode_rows = msgspec.json.Decoder(list[Row]).decode
 
 
 def encode(
-    game_id: str, records: Sequence[Record], seed: bytes, retry: Retry | None = None
+    game_id: str, records: Sequence[Record], seed: bytes, key: IdempotencyKey | None = None
 ) -> list[StoredEvent]:
     stored = []
     for record in records:
-        row = _Row(record.version, record.at, Raw(canonical(record.event)), record.hash)
+        row = Row(record.version, record.at, Raw(canonical(record.event)), record.hash)
         if record.version == 1:
             row.seed = seed.hex()
-        if retry and record is records[-1]:
-            row.key, row.request = retry.key, retry.request
+        if key and record is records[-1]:
+            row.key, row.request = key.key, key.request
         topic = type(record.event).__name__
         stored.append(StoredEvent(game_id, record.version, topic, _encode(row)))
     return stored
 
 
-def opening(game_id: str, first: bytes, registry: Registry) -> tuple[Table, bytes]:
-    """The table after a game's first row, and the game's seed."""
-    row = _decode_first(first)
-    ruleset = registry.find(row.event.ruleset, row.event.rules_version)
-    record = Record(row.version, row.at, row.event, row.hash)
-    return initial(game_id, ruleset, record), bytes.fromhex(row.seed)
+def parse(stored: Sequence[bytes]) -> list[Row]:
+    return _decode_rows(_as_array(stored))
 
 
-def as_json_array(rows: Sequence[bytes]) -> bytes:
-    return b"[%b]" % b",".join(rows)
-
-
-def decode(ruleset: AnyRuleset, rows: Sequence[bytes]) -> list[Record]:
+def decode(ruleset: AnyRuleset, stored: Sequence[bytes]) -> list[Record]:
     """The records alone. The secrets have no field to land in."""
-    records = _decoder(ruleset.events).decode(as_json_array(rows))
+    records = _decoder(ruleset.events).decode(_as_array(stored))
     if deal := next((it.event for it in reversed(records) if type(it.event) is Dealt), None):
         # These cards live on in a cached game, and unshared they would be half of its size.
         force_setattr(deal, "hands", tuple(tuple(map(intern, hand)) for hand in deal.hands))
@@ -95,10 +73,32 @@ def decode(ruleset: AnyRuleset, rows: Sequence[bytes]) -> list[Record]:
     return records
 
 
-def retries(rows: Sequence[bytes]) -> dict[Retry, int]:
+def first_break(rows: Sequence[Row], seed: bytes, after: int, previous: str) -> int | None:
+    """The version at which the rows stop following the record `after`, with the hash `previous`."""
+    keyed = hmac.new(seed, digestmod="sha256")
+    for version, row in enumerate(rows, after + 1):
+        # Stored events are canonical as they stand, so `link` is needed only to be sure of a break.
+        quick = keyed.copy()
+        quick.update(
+            b'%b{"at":"%b","event":%b,"version":%d}'
+            % (previous.encode(), row.at.encode(), row.event, version)
+        )
+        if row.version != version or (
+            row.hash != quick.hexdigest()
+            and row.hash != link(seed, previous, version, row.at, msgspec.json.decode(row.event))
+        ):
+            return version
+        previous = row.hash
+    return None
+
+
+def keys(rows: Sequence[Row]) -> dict[IdempotencyKey, int]:
     """The keyed requests among the rows, each with the version that it was answered at."""
-    keyed = _decode_keys(as_json_array(rows))
-    return {Retry(row.key, row.request): row.version for row in keyed if row.key}
+    return {IdempotencyKey(row.key, row.request or ""): row.version for row in rows if row.key}
+
+
+def _as_array(stored: Sequence[bytes]) -> bytes:
+    return b"[%b]" % b",".join(stored)
 
 
 @cache

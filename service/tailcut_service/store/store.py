@@ -4,33 +4,41 @@ import re
 from typing import Self
 
 from tailcut_domain.registry import RULESETS, Registry
-from tailcut_service.store import schema
+from tailcut_service.store import migrations
 from tailcut_service.store.database import Database
 from tailcut_service.store.errors import StoreError
+from tailcut_service.store.heartbeats import Heartbeats
+from tailcut_service.store.live_games import LiveGames
 from tailcut_service.store.log import Log
 from tailcut_service.store.players import Players
-from tailcut_service.store.sqlite import SqliteDatabase
+from tailcut_service.store.sqlite.database import SqliteDatabase
 
 # Messages show a file's path, so a mistyped URL must not pass for one: it may hold a password.
 _meant_as_url = re.compile(r"://|\bpassword\s*=|^(?!/).*:[^/\\]*@").search
 
 
 class Store:
-    """An open Tailcut database. `location` is a file's path or a `postgresql://` URL."""
+    """An open Tailcut database. `location` is a file's path or a `postgresql://` URL.
+
+    `create` is for those who add games: it makes the database if there is none.
+    """
 
     def __init__(
         self, location: str, registry: Registry = RULESETS, *, create: bool = True
     ) -> None:
         self.registry = registry
-        self.database = connect(location, create=create)
+        self.database = database = connect(location, create=create)
         try:
-            schema.prepare(self.database, create=create)
-            self.secret = bytes.fromhex(schema.setting(self.database, "secret"))
+            migrations.bring_up_to_date(database, registry, create=create)
+            with database.snapshot() as sql:
+                self.secret = bytes.fromhex(migrations.setting(sql, database.label, "secret"))
         except BaseException:
-            self.database.close()
+            database.close()
             raise
-        self.log = Log(self.database, registry)
-        self.players = Players(self.database)
+        self.log = Log(database, registry)
+        self.live_games = LiveGames(database)
+        self.heartbeats = Heartbeats(database)
+        self.players = Players(database)
 
     def close(self) -> None:
         self.database.close()
@@ -42,12 +50,19 @@ class Store:
         self.close()
 
 
-def connect(location: str, *, create: bool) -> Database:
-    """The database as it is, whether or not it is ours."""
+def is_url(location: str) -> bool:
+    """Whether it names PostgreSQL and not a file. What is neither is refused."""
     if location.startswith(("postgresql://", "postgres://")):
-        from tailcut_service.store.postgres import PostgresDatabase  # Slow to import, and large.
-
-        return PostgresDatabase(location)
+        return True
     if not location or location == ":memory:" or _meant_as_url(location):
         raise StoreError("A database is the path of a file, or a URL that begins postgresql://.")
+    return False
+
+
+def connect(location: str, *, create: bool) -> Database:
+    """The database as it is, whether or not it is ours."""
+    if is_url(location):
+        from tailcut_service.store.postgres.database import PostgresDatabase  # Slow to import.
+
+        return PostgresDatabase(location)
     return SqliteDatabase(location, create=create)

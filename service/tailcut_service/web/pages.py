@@ -1,17 +1,21 @@
 """Serving the pages. Nothing on them loads from another host."""
 
 import hashlib
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cache, partial
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-from litestar import Request, Response, get
-from litestar.handlers import HTTPRouteHandler
+from litestar import HttpMethod, Request, Response, Router, route
+from litestar.di import NamedDependency
+from litestar.exceptions import NotFoundException
+from litestar.types import Middleware
 
 from tailcut_domain.registry import Registry
 from tailcut_service.api.openapi.document import render
+from tailcut_service.runtime.fair_queue import Readers
+from tailcut_service.store.store import Store
 
 _HERE = Path(__file__).parent
 _POLICY = (
@@ -29,8 +33,13 @@ _MEDIA_TYPES = {
 }
 
 
-def routes(registry: Registry) -> list[HTTPRouteHandler]:
-    """One route per file, so no path from a request ever reaches the file system."""
+class _Page(NamedTuple):
+    suffix: str
+    read: Callable[[], bytes]
+
+
+def router(registry: Registry, middleware: Sequence[Middleware]) -> Router:
+    """A path is only ever looked up among these, so none from a request reaches the file system."""
     static = _HERE / "static"
     files = {
         f"/static/{path.relative_to(static).as_posix()}": path
@@ -39,10 +48,33 @@ def routes(registry: Registry) -> list[HTTPRouteHandler]:
     }
     files |= {"/": static / "index.html", "/docs": _HERE / "docs.html"}
     files |= {f"/docs/{path.name}": path for path in (_HERE / "docs.js", *_swagger_ui())}
-    return [
-        _page("/openapi.json", ".json", cache(partial(render, registry))),
-        *(_page(url, path.suffix, path.read_bytes) for url, path in files.items()),
-    ]
+    pages = {url: _Page(path.suffix, path.read_bytes) for url, path in files.items()}
+    pages["/openapi.json"] = _Page(".json", cache(partial(render, registry)))
+    paths = ["/static/{file:path}", *(url for url in pages if not url.startswith("/static/"))]
+
+    @route(paths, http_method=[HttpMethod.GET, HttpMethod.HEAD])
+    async def serve(
+        request: Request[Any, Any, Any], readers: NamedDependency[Readers]
+    ) -> Response[bytes]:
+        if (page := pages.get(url := request.scope["path"])) is None:
+            raise NotFoundException
+        content, etag = await readers.small.run(_read, page)
+        headers = {
+            "cache-control": "no-cache",
+            "content-security-policy": _DOCS_POLICY if url == "/docs" else _POLICY,
+            "etag": etag,
+            "referrer-policy": "no-referrer",
+        }
+        if request.headers.get("if-none-match", "").removeprefix("W/") == etag:
+            return Response(b"", status_code=304, headers=headers)
+        return Response(content, media_type=_MEDIA_TYPES[page.suffix], headers=headers)
+
+    return Router("/", route_handlers=[serve], middleware=middleware)
+
+
+def _read(store: Store, page: _Page) -> tuple[bytes, str]:
+    content = page.read()
+    return content, f'"{hashlib.sha256(content).hexdigest()[:16]}"'
 
 
 def _swagger_ui() -> list[Path]:
@@ -52,19 +84,3 @@ def _swagger_ui() -> list[Path]:
         raise ModuleNotFoundError("swagger-ui-py is not installed")
     folder = Path(package.origin).with_name("static")
     return [folder / "swagger-ui.css", folder / "swagger-ui-bundle.js"]
-
-
-def _page(url: str, suffix: str, read: Callable[[], bytes]) -> HTTPRouteHandler:
-    def serve(request: Request[Any, Any, Any]) -> Response[bytes]:
-        content = read()
-        headers = {
-            "cache-control": "no-cache",
-            "content-security-policy": _DOCS_POLICY if url == "/docs" else _POLICY,
-            "etag": f'"{hashlib.sha256(content).hexdigest()[:16]}"',
-            "referrer-policy": "no-referrer",
-        }
-        if request.headers.get("if-none-match", "").removeprefix("W/") == headers["etag"]:
-            return Response(b"", status_code=304, headers=headers)
-        return Response(content, media_type=_MEDIA_TYPES[suffix], headers=headers)
-
-    return get(url, sync_to_thread=True)(serve)

@@ -1,6 +1,7 @@
 """The document's paths, parameters and replies."""
 
 import inspect
+import re
 from collections import defaultdict
 from http import HTTPStatus
 from typing import Any
@@ -9,12 +10,13 @@ import msgspec
 
 from tailcut_domain.registry import Registry
 from tailcut_projections.game import Game
-from tailcut_service.api import problems, v1
-from tailcut_service.api.call import KEY_PATTERN
+from tailcut_service.api import v1
+from tailcut_service.api.http import problems
+from tailcut_service.api.http.context import KEY_PATTERN
+from tailcut_service.api.http.operation import Operation
 from tailcut_service.api.openapi.examples import examples
 from tailcut_service.api.openapi.schemas import Schema, Schemas
-from tailcut_service.api.operation import Operation
-from tailcut_service.api.v1.moves import IF_MATCH_PATTERN
+from tailcut_service.api.v1.changing import IF_MATCH_PATTERN
 from tailcut_service.api.v1.stream import LAST_EVENT_ID_PATTERN, stream_game
 
 _INTRODUCTION = """\
@@ -56,7 +58,9 @@ def _document(registry: Registry) -> Schema:
     paths: dict[str, Schema] = defaultdict(dict)
     for route in v1.ROUTES:
         declared: Operation = route.opt["operation"]
-        paths[declared.path][declared.method.lower()] = _operation(declared, schemas)
+        paths[v1.PREFIX + re.sub("{.*?}", "{id}", declared.path)][declared.method.lower()] = (
+            _operation(declared, schemas)
+        )
     components = schemas.components()
     for ruleset in registry:
         for kind, value in examples(ruleset).items():
@@ -97,7 +101,7 @@ def _operation(declared: Operation, schemas: Schemas) -> Schema:
 def _parameters(declared: Operation, schemas: Schemas) -> list[Schema]:
     parameters = []
     schema: Schema
-    if "{id}" in declared.path:
+    if "{" in declared.path:
         owner = "player" if "/players/" in declared.path else "game"
         schema = {"type": "string", "minLength": 1, "description": f"The {owner}'s id."}
         parameters.append(_parameter("id", "path", schema, required=True))
@@ -150,7 +154,7 @@ def _links_to_a_game() -> Schema:
     return {
         target.name: {"operationId": target.name, "parameters": {"id": "$response.body#/id"}}
         for target in every
-        if target.path.startswith("/v1/games/{id}")
+        if target.path.startswith("/games/{")
     }
 
 

@@ -9,7 +9,7 @@ from tailcut_domain.messages import Action, Event, Options, View
 from tailcut_domain.registry import Registry
 from tailcut_domain.ruleset import AnyRuleset
 from tailcut_domain.table.events import TABLE_EVENTS
-from tailcut_service.api.paging import Page
+from tailcut_service.api.http.paging import Page
 from tailcut_service.store.ids import PLAYER_ID_PATTERN
 
 Schema = dict[str, Any]

@@ -1,5 +1,12 @@
 """The /v1 routes. They only grow."""
 
+from collections.abc import Sequence
+
+from litestar import Router
+from litestar.types import Middleware
+
+from tailcut_service.api.http.context import MOST_BODY_BYTES, RequestContext
+from tailcut_service.api.http.operation import options_routes
 from tailcut_service.api.v1 import (
     archive,
     figures,
@@ -11,13 +18,16 @@ from tailcut_service.api.v1 import (
     ratings,
     rulesets,
     stream,
+    turns,
 )
 
+PREFIX = "/v1"
 ROUTES = [
     *players.ROUTES,
     *rulesets.ROUTES,
     *lobby.ROUTES,
     *games.ROUTES,
+    *turns.ROUTES,
     *moves.ROUTES,
     *history.ROUTES,
     *stream.ROUTES,
@@ -25,3 +35,18 @@ ROUTES = [
     *figures.ROUTES,
     *ratings.ROUTES,
 ]
+
+
+def router(authentication: Middleware, around_reads: Sequence[Middleware]) -> Router:
+    reads = [route for route in ROUTES if "GET" in route.http_methods]
+    writes = [route for route in ROUTES if route not in reads]
+    return Router(
+        PREFIX,
+        route_handlers=[
+            *options_routes(ROUTES),
+            Router("/", route_handlers=reads, middleware=[authentication, *around_reads]),
+            Router("/", route_handlers=writes, middleware=[authentication]),
+        ],
+        request_class=RequestContext,
+        request_max_body_size=MOST_BODY_BYTES,
+    )

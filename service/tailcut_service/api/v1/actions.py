@@ -8,7 +8,7 @@ from msgspec import Struct
 from tailcut_domain.messages import Action
 from tailcut_domain.refusal import Refusal, invalid
 from tailcut_domain.registry import Registry
-from tailcut_service.api.bodies import read_json
+from tailcut_service.api.http.bodies import read_json
 
 
 class _Tagged(Struct):

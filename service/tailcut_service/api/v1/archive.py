@@ -2,24 +2,28 @@
 
 from typing import Annotated, cast
 
-from msgspec import Meta, Raw
+from litestar.di import NamedDependency
+from litestar.params import FromPath
+from msgspec import Meta
 
 from tailcut_domain.table.events import AnyId
-from tailcut_domain.table.state import Table
 from tailcut_projections.audit import Audit
-from tailcut_projections.export import Export
-from tailcut_projections.scores import Scores, scores
-from tailcut_service.api.call import Call
-from tailcut_service.api.operation import operation
-from tailcut_service.api.paging import Cursor, Page, read_cursor, write_cursor
-from tailcut_service.api.queries import Query
-from tailcut_service.archive.auditing import stored_claim
-from tailcut_service.archive.exporting import MOST_PAGE_GAMES, export_json, feed_page, not_over
-from tailcut_service.store.ids import could_be_id
-from tailcut_service.store.log import Log, no_such_game
-from tailcut_service.store.store import Store
+from tailcut_projections.export import FORMATS, Export
+from tailcut_projections.scores import Scores
+from tailcut_service.api.http.context import RequestContext
+from tailcut_service.api.http.operation import operation
+from tailcut_service.api.http.paging import Cursor, Page, read_cursor, write_cursor
+from tailcut_service.api.http.queries import Query
+from tailcut_service.api.v1.viewing import Viewing
+from tailcut_service.archive.auditing import report_on
+from tailcut_service.archive.exporting import MOST_PAGE_GAMES, export_or_evidence, feed_page
+from tailcut_service.runtime.fair_queue import Readers
+from tailcut_service.store.log import no_such_game
 
 _ENDED_ONLY = ("not_found", "game_not_over")
+_RECORDS_PER_AUDITED = 5
+"""What auditing a record costs."""
+_FORMAT = "tailcut/[1-9][0-9]{0,3}"
 
 
 class FeedQuery(Query, kw_only=True):
@@ -31,67 +35,74 @@ class FeedQuery(Query, kw_only=True):
         int, Meta(ge=1, le=MOST_PAGE_GAMES, description="The most games to return.")
     ] = MOST_PAGE_GAMES
     cursor: Cursor | None = None
+    formats: Annotated[
+        str,
+        Meta(
+            pattern=f"^{_FORMAT}(,{_FORMAT}){{0,19}}$",
+            description="Those that you can read, with commas between. Other games are left out.",
+            examples=[",".join(FORMATS)],
+        ),
+    ] = FORMATS[0]
 
     def __post_init__(self) -> None:
         self.after = read_cursor(self.cursor, AnyId) or self.after
 
 
-@operation("GET", "/v1/games/{id}/scores", tag="History", refusals=("not_found",))
-async def get_scores(call: Call) -> Scores:
+@operation(
+    "GET", "/games/{game_id:str}/scores", tag="History", refusals=("not_found", "game_damaged")
+)
+async def get_scores(
+    request: RequestContext, game_id: FromPath[str], viewing: NamedDependency[Viewing]
+) -> Scores:
     """Read a game's score history.
 
     Snoozer's has an entry for each round, and that of Dragon's Tail one for each turn. It holds
     only what a spectator sees.
     """
-    service = call.service
-    table = (await service.cache.get(call.path_id)).table
-    return await service.slow.run(_scores, service.store.log, table)
+    return cast(Scores, await viewing.history.scores(await viewing.current(request, game_id)))
 
 
-@operation("GET", "/v1/games/{id}/export", tag="History", refusals=_ENDED_ONLY)
-async def export_game(call: Call) -> Export:
+@operation(
+    "GET", "/games/{game_id:str}/export", tag="History", refusals=(*_ENDED_ONLY, "game_damaged")
+)
+async def export_game(
+    request: RequestContext, game_id: FromPath[str], readers: NamedDependency[Readers]
+) -> Export:
     """Export an ended game, with nothing hidden.
 
-    `tailcut verify` checks it with no server.
+    `tailcut verify` checks it with no server. A damaged game's records come as they are stored.
     """
-    if not (await call.service.cache.get(call.path_id)).table.ended:
-        raise not_over()
-    stored = await call.service.slow.run(export_json, call.service.store, call.path_id)
-    return cast(Export, Raw(stored))
+    queue = readers.sized(_length(request))
+    return cast(Export, await queue.run(export_or_evidence, game_id))
 
 
-@operation("GET", "/v1/games/{id}/audit", tag="History", refusals=_ENDED_ONLY)
-async def audit_game(call: Call) -> Audit:
+@operation("GET", "/games/{game_id:str}/audit", tag="History", refusals=_ENDED_ONLY)
+async def audit_game(
+    request: RequestContext, game_id: FromPath[str], readers: NamedDependency[Readers]
+) -> Audit:
     """Audit an ended game.
 
     The server checks its own records here. To trust it with nothing, verify the export yourself.
     """
-    if not could_be_id(call.path_id):
-        raise no_such_game()
-    return await call.service.slow.run(_audit, call.service.store, call.path_id)
+    return await readers.sized(_length(request) * _RECORDS_PER_AUDITED).run(report_on, game_id)
 
 
-@operation("GET", "/v1/exports", tag="History", refusals=("not_found",))
-async def list_exports(call: Call, query: FeedQuery) -> Page[Export]:
+@operation("GET", "/exports", tag="History", refusals=("not_found",))
+async def list_exports(query: FeedQuery, readers: NamedDependency[Readers]) -> Page[Export]:
     """Page through every ended public game as an export, earliest ending first.
 
     A page holds about 4 MB at most. A mirror resumes with `after`, and misses and repeats nothing.
     """
-    service = call.service
-    exports, last = await service.slow.run(feed_page, service.store, query.after, query.limit)
+    formats = query.formats.split(",")
+    exports, last = await readers.bulk.run(feed_page, query.after, query.limit, formats)
     return Page(cast(list[Export], exports), write_cursor(last) if last else None)
 
 
-def _scores(log: Log, table: Table) -> Scores:
-    return scores(table.id, table.ruleset, log.game(table.id, upto=table.version).records)
-
-
-def _audit(store: Store, game_id: str) -> Audit:
-    """Not by way of the cache, which could not load a damaged game."""
-    stored = stored_claim(store, game_id)
-    if not stored.ended:
-        raise not_over()
-    return stored.audit(store)
+def _length(request: RequestContext) -> int:
+    """These routes go to the stored rows, since a cached game would hide their damage."""
+    if not request.auth.game_version:
+        raise no_such_game()
+    return request.auth.game_version
 
 
 ROUTES = [get_scores, export_game, audit_game, list_exports]

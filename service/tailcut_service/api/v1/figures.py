@@ -1,79 +1,57 @@
 """The two routes of each subject: its figures, and the facts behind them."""
 
-from collections.abc import AsyncIterator, Callable, Sequence
+from collections.abc import AsyncIterator
 from typing import Any
 
+from litestar.di import NamedDependency
 from litestar.handlers import HTTPRouteHandler
 from litestar.response.base import ASGIResponse
+from litestar.response.streaming import ASGIStreamingResponse
 
 from tailcut_domain.refusal import invalid
 from tailcut_domain.registry import Registry
 from tailcut_projections.stats import SUBJECTS
 from tailcut_projections.stats.subject import Subject
-from tailcut_service.api.call import Call
-from tailcut_service.api.operation import operation
-from tailcut_service.api.paging import Key, Page, Position, page_of, read_cursor
-from tailcut_service.api.v1 import spreadsheet
-from tailcut_service.api.v1.statistics import read_statistics
+from tailcut_service.api.http.context import RequestContext
+from tailcut_service.api.http.operation import operation
+from tailcut_service.api.http.paging import Key, Page, Position, page_of, read_cursor
+from tailcut_service.api.http.replies import NO_STORE
 from tailcut_service.api.v1.subject_types import (
     StatsQuery,
     fact_type,
     figure_type,
     query_type,
     read_question,
-    with_name,
 )
-from tailcut_service.readmodels.editions import Edition
-from tailcut_service.readmodels.fact_tables import tables_of
-from tailcut_service.readmodels.figures import Found, Question, facts, figures
-from tailcut_service.store.database import Row, Sql
+from tailcut_service.readmodels.runner import Projections
+from tailcut_service.readmodels.stats.listings import Listing, csv_part, json_items
+from tailcut_service.runtime.fair_queue import FairQueue, Readers
 
-Finder = Callable[[Sql, Edition, Question, Row | None, int], Found]
-
-_CSV_ROWS = 1000
+_CSV = "text/csv"
 _KEY_TYPES = {int: Position, str: Key}
 
 
-async def _list_figures(call: Call, query: StatsQuery, question: Question) -> object:
-    columns = [*with_name(dict.fromkeys(question.group_by)), *question.subject.measure_types]
-    return await _list(call, query, question, figures, question.group_by, columns)
-
-
-async def _list_facts(call: Call, query: StatsQuery, question: Question) -> object:
-    columns = list(with_name(question.subject.columns))
-    return await _list(call, query, question, facts, ("place", "number"), columns)
-
-
-async def _list(
-    call: Call,
-    query: StatsQuery,
-    question: Question,
-    finder: Finder,
-    key: Sequence[str],
-    columns: Sequence[str],
-) -> Page[dict[str, Any]] | ASGIResponse:
-    async def find(after: Row | None, limit: int) -> Found:
-        found = await read_statistics(call, lambda sql, it: finder(sql, it, question, after, limit))
-        if "name" in columns:
-            names = await call.service.roster.names(item["player"] for _, item in found)
-            for _, item in found:
-                item["name"] = names.get(item["player"])
-        return found
-
-    async def pages(found: Found) -> AsyncIterator[spreadsheet.Items]:
-        yield [item for _, item in found]
-        while len(found) == _CSV_ROWS:
-            found = await find(found[-1][0], _CSV_ROWS)
-            yield [item for _, item in found]
-
-    if query.format == "csv":
-        first = await find(None, _CSV_ROWS)  # Before the reply begins, so that it can be a 503.
-        return spreadsheet.csv_reply(question.subject.name, columns, pages(first))
-    types = tables_of(question.subject).types
-    shape = tuple.__class_getitem__(tuple(_KEY_TYPES[types[column]] for column in key))
-    found = await find(read_cursor(query.cursor, shape), query.limit + 1)
+async def _page(bulk: FairQueue, listing: Listing, query: StatsQuery) -> Page[Any]:
+    types = listing.question.tables.types
+    shape = tuple.__class_getitem__(tuple(_KEY_TYPES[types[column]] for column in listing.key))
+    found = await bulk.run(json_items, listing, read_cursor(query.cursor, shape), query.limit + 1)
     page = page_of(found, query.limit, lambda entry: entry[0])
     return Page([item for _, item in page.items], page.next)
+
+
+async def _csv(bulk: FairQueue, listing: Listing, *, whole: bool) -> ASGIResponse:
+    """A failure on the way breaks the transfer off, so part of a table never passes for all."""
+    first = await bulk.run(csv_part, listing, None)  # Before the reply begins: it may be a 503.
+
+    async def parts() -> AsyncIterator[bytes]:
+        lines, after = first
+        yield lines
+        while after and whole:
+            lines, after = await bulk.run_admitted(csv_part, listing, after)
+            yield lines
+
+    saving = {"content-disposition": f'attachment; filename="{listing.question.subject}.csv"'}
+    return ASGIStreamingResponse(iterator=parts(), media_type=_CSV, headers=NO_STORE | saving)
 
 
 def _require_known(query: StatsQuery, registry: Registry) -> None:
@@ -86,20 +64,29 @@ def _require_known(query: StatsQuery, registry: Registry) -> None:
 
 
 def _route(subject: Subject, *, grouped: bool) -> HTTPRouteHandler:
-    async def handler(call: Call, query: StatsQuery) -> object:
-        _require_known(query, call.service.store.registry)
-        lister = _list_figures if grouped else _list_facts
-        return await lister(call, query, read_question(subject, query))
+    async def handler(
+        request: RequestContext,
+        query: StatsQuery,
+        rulesets: NamedDependency[Registry],
+        projections: NamedDependency[Projections],
+        readers: NamedDependency[Readers],
+    ) -> object:
+        _require_known(query, rulesets)
+        listing = Listing(read_question(subject, query), grouped)
+        await projections.catch_up(listing.question.tables.model)
+        if query.format == "csv":
+            return await _csv(readers.bulk, listing, whole=request.method == "GET")
+        return await _page(readers.bulk, listing, query)
 
     if grouped:
-        path, item = f"/v1/stats/{subject.name}", figure_type(subject)
+        path, item = f"/stats/{subject.name}", figure_type(subject)
         handler.__name__ = f"list_{subject.name}_figures"
         handler.__doc__ = (
             f"Sum up {subject.about}.\n\nThere is an item for each group, in the order of the "
             "grouped values. Without `group_by` there is one, or none if nothing matches."
         )
     else:
-        path, item = f"/v1/stats/{subject.name}/facts", fact_type(subject)
+        path, item = f"/stats/{subject.name}/facts", fact_type(subject)
         handler.__name__ = f"list_{subject.name}_facts"
         handler.__doc__ = (
             f"List the {subject.about} behind a figure.\n\nThe filters are the figure's own. "
@@ -109,7 +96,7 @@ def _route(subject: Subject, *, grouped: bool) -> HTTPRouteHandler:
         "query": query_type(subject, grouped=grouped),
         "return": Page[item] | ASGIResponse,  # type: ignore[valid-type]
     }
-    as_csv = {spreadsheet.MEDIA_TYPE: "With `format=csv`: a line of column names, then every item."}
+    as_csv = {_CSV: "With `format=csv`: a line of column names, then every item."}
     return operation("GET", path, tag="Statistics", other_media=as_csv)(handler)
 
 

@@ -1,18 +1,17 @@
 """Players and their tokens."""
 
-import hmac
 from typing import Annotated
 
+from litestar.di import NamedDependency
+from litestar.params import FromPath
 from msgspec import Meta, Struct
 
-from tailcut_domain.refusal import Refusal, invalid
+from tailcut_domain.refusal import invalid
 from tailcut_domain.table.events import PlayerId
-from tailcut_domain.table.state import BOT_PREFIX
-from tailcut_projections.game import bot_name
-from tailcut_service.api.call import Call
-from tailcut_service.api.operation import operation
-from tailcut_service.api.paging import Key, Page, Paged, page_of, read_cursor
-from tailcut_service.store.ids import could_be_id
+from tailcut_service.api.http.context import RequestContext
+from tailcut_service.api.http.operation import operation
+from tailcut_service.api.http.paging import Key, Page, Paged, page_of, read_cursor
+from tailcut_service.players.accounts import Accounts
 from tailcut_service.store.names import LONGEST_NAME, NAME_PATTERN, is_name
 
 Name = Annotated[
@@ -63,86 +62,69 @@ class NameSearch(Paged, kw_only=True):
         _require_name(self.name)
 
 
-@operation("POST", "/v1/players", tag="Players", status=201, headers=("Registration-Key",))
-async def register(call: Call, body: Naming) -> Credentials:
+@operation("POST", "/players", tag="Players", status=201, headers=("Registration-Key",))
+async def register(
+    request: RequestContext, body: Naming, accounts: NamedDependency[Accounts]
+) -> Credentials:
     """Register a player.
 
     Keep the token: the server stores only its hash.
     """
-    service = call.service
-    service.quotas.registration(call.address)
-    if key := service.settings.registration_key:
-        given = (call.header("registration-key") or "").encode("latin-1")
-        if not hmac.compare_digest(given, key.encode()):
-            raise Refusal(
-                "unauthenticated",
-                "This server is closed. Ask its operator for the Registration-Key header's value.",
-            )
-    account, token = await service.quick.run(service.store.players.register, body.name)
+    key = (request.header("registration-key") or "").encode("latin-1")
+    account, token = await accounts.register(body.name, request.auth.address, key)
     return Credentials(account.id, account.name, token)
 
 
-@operation("GET", "/v1/players", tag="Players")
-async def find_players(call: Call, query: NameSearch) -> Page[Player]:
+@operation("GET", "/players", tag="Players")
+async def find_players(query: NameSearch, accounts: NamedDependency[Accounts]) -> Page[Player]:
     """Find players by name, in any letter case."""
-    service, after = call.service, read_cursor(query.cursor, Key) or ""
-    found = await service.slow.run(
-        service.store.players.by_name, query.name, after, query.limit + 1
-    )
+    found = await accounts.named(query.name, read_cursor(query.cursor, Key) or "", query.limit + 1)
     players = [Player(account.id, account.name) for account in found]
     return page_of(players, query.limit, lambda player: player.id)
 
 
-@operation("GET", "/v1/players/{id}", tag="Players", refusals=("not_found",))
-async def get_player(call: Call) -> Player:
+@operation("GET", "/players/{player_id:str}", tag="Players", refusals=("not_found",))
+async def get_player(player_id: FromPath[str], accounts: NamedDependency[Accounts]) -> Player:
     """Read a player's public profile."""
-    return await profile(call, call.path_id)
+    account = await accounts.find(player_id)
+    return Player(account.id, account.name)
 
 
-async def profile(call: Call, player_id: str) -> Player:
-    """A person or a built-in bot, or else a 404."""
-    service = call.service
-    if player_id in {BOT_PREFIX + bot for game in service.store.registry for bot in game.bots}:
-        return Player(player_id, bot_name(player_id))
-    if could_be_id(player_id):
-        for account in await service.quick.run(service.store.players.by_ids, [player_id]):
-            return Player(account.id, account.name)
-    raise Refusal("not_found", "There is no player with that id. Check the id, or search by name.")
-
-
-@operation("GET", "/v1/me", tag="Players", needs_token=True)
-async def get_me(call: Call) -> Player:
+@operation("GET", "/me", tag="Players", needs_token=True)
+async def get_me(request: RequestContext) -> Player:
     """Read my own profile."""
-    return Player(call.player.id, call.player.name)
+    return Player(request.player.id, request.player.name)
 
 
-@operation("PATCH", "/v1/me", tag="Players", needs_token=True)
-async def rename_me(call: Call, body: Naming) -> Player:
+@operation("PATCH", "/me", tag="Players", needs_token=True)
+async def rename_me(
+    request: RequestContext, body: Naming, accounts: NamedDependency[Accounts]
+) -> Player:
     """Change my name.
 
     Games hold ids and no names, so history is untouched.
     """
-    await call.service.quick.run(call.service.store.players.rename, call.player.id, body.name)
-    return Player(call.player.id, body.name)
+    await accounts.rename(request.player.id, body.name)
+    return Player(request.player.id, body.name)
 
 
-@operation("DELETE", "/v1/me", tag="Players", status=204, needs_token=True)
-async def erase_me(call: Call) -> None:
+@operation("DELETE", "/me", tag="Players", status=204, needs_token=True)
+async def erase_me(request: RequestContext, accounts: NamedDependency[Accounts]) -> None:
     """Erase my name and my token.
 
     My id stays in the games that I played. Bots take over my seats as their clocks run out.
     """
-    await call.service.quick.run(call.service.store.players.erase, call.player.id)
+    await accounts.erase(request.player.id)
 
 
-@operation("POST", "/v1/me/token", tag="Players", needs_token=True)
-async def renew_token(call: Call) -> Credentials:
+@operation("POST", "/me/token", tag="Players", needs_token=True)
+async def renew_token(request: RequestContext, accounts: NamedDependency[Accounts]) -> Credentials:
     """Get a new token.
 
     Using it for the first time retires the old token. If this reply is lost, ask again.
     """
-    token = await call.service.quick.run(call.service.store.players.new_token, call.player.id)
-    return Credentials(call.player.id, call.player.name, token)
+    token = await accounts.new_token(request.player.id)
+    return Credentials(request.player.id, request.player.name, token)
 
 
 ROUTES = [register, find_players, get_player, get_me, rename_me, erase_me, renew_token]

@@ -2,17 +2,26 @@
 
 from typing import Annotated
 
+from litestar.di import NamedDependency
+from litestar.params import FromPath
 from msgspec import Meta, Struct
 
+from tailcut_domain.registry import Registry
 from tailcut_domain.table.events import PlayerId
-from tailcut_service.api.call import Call
-from tailcut_service.api.operation import operation
-from tailcut_service.api.paging import Page, Paged, Position, page_of, read_cursor
-from tailcut_service.api.queries import RulesetName
-from tailcut_service.api.v1.players import profile
-from tailcut_service.api.v1.statistics import read_statistics
-from tailcut_service.readmodels import rankings
-from tailcut_service.readmodels.rankings import RatingChange, RulesetRecord, Rung, Standing
+from tailcut_service.api.http.operation import operation
+from tailcut_service.api.http.paging import Page, Paged, Position, page_of, read_cursor
+from tailcut_service.api.http.queries import RulesetName
+from tailcut_service.players.accounts import Accounts
+from tailcut_service.readmodels.ratings import rankings
+from tailcut_service.readmodels.ratings.rankings import (
+    LeaderboardCursor,
+    RatingChange,
+    RulesetRecord,
+    Standing,
+)
+from tailcut_service.readmodels.ratings.standings import RATINGS
+from tailcut_service.readmodels.runner import Projections
+from tailcut_service.runtime.fair_queue import Readers
 
 
 class PlayerStats(Struct):
@@ -35,47 +44,59 @@ class LeaderboardQuery(OneRuleset, kw_only=True):
     ] = True
 
 
-@operation("GET", "/v1/leaderboard", tag="Statistics")
-async def get_leaderboard(call: Call, query: LeaderboardQuery) -> Page[Standing]:
+@operation("GET", "/leaderboard", tag="Statistics")
+async def get_leaderboard(
+    query: LeaderboardQuery,
+    rulesets: NamedDependency[Registry],
+    projections: NamedDependency[Projections],
+    readers: NamedDependency[Readers],
+) -> Page[Standing]:
     """Rank the players of a ruleset by rating.
 
     Built-in bots and erased players are left out.
     """
-    ruleset = call.service.store.registry.find(query.ruleset).name
-    after = read_cursor(query.cursor, Rung)
-    found = await read_statistics(
-        call,
-        lambda sql, edition: rankings.leaderboard(
-            sql, edition, ruleset, query.provisional, after, query.limit + 1
-        ),
+    ruleset = rulesets.find(query.ruleset).name
+    after = read_cursor(query.cursor, LeaderboardCursor)
+    await projections.catch_up(RATINGS)
+    found = await readers.sized(query.limit).run(
+        rankings.leaderboard, ruleset, query.provisional, after, query.limit + 1
     )
     page = page_of(found, query.limit, lambda entry: entry[0])
     return Page([standing for _, standing in page.items], page.next)
 
 
-@operation("GET", "/v1/players/{id}/stats", tag="Statistics", refusals=("not_found",))
-async def get_player_stats(call: Call) -> PlayerStats:
+@operation("GET", "/players/{player_id:str}/stats", tag="Statistics", refusals=("not_found",))
+async def get_player_stats(
+    player_id: FromPath[str],
+    accounts: NamedDependency[Accounts],
+    projections: NamedDependency[Projections],
+    readers: NamedDependency[Readers],
+) -> PlayerStats:
     """Read a player's record, rating and recent rating history in each ruleset.
 
     For a head-to-head record, ask /v1/stats/results with `player` and `opponent`.
     """
-    player = await profile(call, call.path_id)
-    found = await read_statistics(call, lambda sql, it: rankings.records(sql, it, player.id))
+    player = await accounts.find(player_id)
+    await projections.catch_up(RATINGS)
+    found = await readers.small.run(rankings.records, player.id)
     return PlayerStats(player.id, player.name, found)
 
 
-@operation("GET", "/v1/players/{id}/ratings", tag="Statistics", refusals=("not_found",))
-async def list_ratings(call: Call, query: OneRuleset) -> Page[RatingChange]:
+@operation("GET", "/players/{player_id:str}/ratings", tag="Statistics", refusals=("not_found",))
+async def list_ratings(
+    player_id: FromPath[str],
+    query: OneRuleset,
+    rulesets: NamedDependency[Registry],
+    accounts: NamedDependency[Accounts],
+    projections: NamedDependency[Projections],
+    readers: NamedDependency[Readers],
+) -> Page[RatingChange]:
     """List a player's rating after each game of a ruleset, oldest first."""
-    ruleset = call.service.store.registry.find(query.ruleset).name
+    ruleset = rulesets.find(query.ruleset).name
     after = read_cursor(query.cursor, Position) or 0
-    player = await profile(call, call.path_id)
-    found = await read_statistics(
-        call,
-        lambda sql, edition: rankings.rating_history(
-            sql, edition, ruleset, player.id, after, query.limit + 1
-        ),
-    )
+    player = await accounts.find(player_id)
+    await projections.catch_up(RATINGS)
+    found = await readers.small.run(rankings.history, ruleset, player.id, after, query.limit + 1)
     return page_of(found, query.limit, lambda change: change.games)
 
 

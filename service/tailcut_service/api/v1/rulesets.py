@@ -1,16 +1,18 @@
 """What can be played here."""
 
+from functools import cache
 from typing import Annotated, Any
 
 import msgspec
+from litestar.di import NamedDependency
 from msgspec import Meta, Struct
 
 from tailcut_domain.messages import Options
+from tailcut_domain.registry import Registry
 from tailcut_domain.ruleset import AnyRuleset
 from tailcut_domain.table.seating import bot_id
-from tailcut_service.api.call import Call
-from tailcut_service.api.operation import operation
-from tailcut_service.api.paging import Page, Paged, Position, page_of, read_cursor
+from tailcut_service.api.http.operation import operation
+from tailcut_service.api.http.paging import Page, Paged, Position, page_of, read_cursor
 
 
 class RulesetInfo(Struct):
@@ -50,11 +52,16 @@ def _info(ruleset: AnyRuleset) -> RulesetInfo:
     )
 
 
-@operation("GET", "/v1/rulesets", tag="Games")
-async def list_rulesets(call: Call, query: Paged) -> Page[RulesetInfo]:
+@cache
+def _infos(rulesets: Registry) -> list[RulesetInfo]:
+    return list(map(_info, rulesets))
+
+
+@operation("GET", "/rulesets", tag="Games")
+async def list_rulesets(query: Paged, rulesets: NamedDependency[Registry]) -> Page[RulesetInfo]:
     """List the games that can be played, with their seats, options and bots."""
     start = read_cursor(query.cursor, Position) or 0
-    infos = [_info(ruleset) for ruleset in call.service.store.registry][start:]
+    infos = _infos(rulesets)[start:]
     return page_of(infos, query.limit, lambda _: start + query.limit)
 
 

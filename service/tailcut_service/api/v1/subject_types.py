@@ -1,6 +1,5 @@
 """The query parameters and the replies that follow from a subject's declaration."""
 
-from collections.abc import Mapping
 from typing import Annotated, Any, Literal
 
 import msgspec
@@ -9,9 +8,10 @@ from msgspec import UNSET, Meta, Struct, UnsetType, inspect
 from tailcut_domain.refusal import invalid
 from tailcut_domain.table.events import AnyId
 from tailcut_projections.stats.subject import Grouping, Subject
-from tailcut_service.api.paging import Paged
-from tailcut_service.api.queries import Moment, RoleName, RulesetName, read_moment
-from tailcut_service.readmodels.figures import Condition, Question
+from tailcut_service.api.http.paging import Paged
+from tailcut_service.api.http.queries import Moment, RoleName, RulesetName, read_moment
+from tailcut_service.readmodels.stats.figures import Condition, Question
+from tailcut_service.readmodels.stats.listings import with_name
 
 MOST_GROUPINGS = 3
 
@@ -58,31 +58,21 @@ def read_question(subject: Subject, query: StatsQuery) -> Question:
             if (name := grouping.column + ending) in given:
                 conditions.append((grouping.column, comparison, _read(grouping, name, given[name])))
     group_by = _read_group_by(subject, given.get("group_by", ""))
-    return Question(subject, conditions, given.get("opponent"), group_by)
+    return Question(subject.name, conditions, given.get("opponent"), group_by)
 
 
 def fact_type(subject: Subject) -> type[Struct]:
-    fields = list(with_name(subject.columns).items())
+    fields = list(with_name(subject.columns, _Name).items())
     return _wire_type(subject, "Fact", fields, subject.fact.__doc__)
 
 
 def figure_type(subject: Subject) -> type[Struct]:
     groups = with_name(
-        {it.column: subject.columns_and_periods[it.column] for it in subject.groupings}
+        {it.column: subject.columns_and_periods[it.column] for it in subject.groupings}, _Name
     )
     fields = [(name, kind | UnsetType, UNSET) for name, kind in groups.items()]
     about = f"The measures of some {subject.about}, with the values that they were grouped by."
     return _wire_type(subject, "Figure", [*fields, *subject.measure_types.items()], about)
-
-
-def with_name(columns: Mapping[str, Any]) -> dict[str, Any]:
-    """The same columns, and right after a player's id, the name."""
-    named = {}
-    for column, kind in columns.items():
-        named[column] = kind
-        if column == "player":
-            named["name"] = _Name
-    return named
 
 
 def _wire_type(subject: Subject, kind: str, fields: list[Any], about: str | None) -> type[Struct]:

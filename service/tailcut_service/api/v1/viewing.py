@@ -1,13 +1,25 @@
-"""Showing a game to whoever asks."""
+"""Showing a game to whoever asks, now or when there is news of it."""
 
-from typing import Annotated
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Annotated, Literal, cast
 
+import msgspec
 from msgspec import Meta
 
 from tailcut_domain.seats import VIEWER_PATTERN, Viewer, read_viewer
 from tailcut_domain.table.state import Table
-from tailcut_projections.game import Game, game_for, viewer_for
-from tailcut_service.api.call import Call
+from tailcut_projections.game import game_for, viewer_for
+from tailcut_service.api.http.context import RequestContext
+from tailcut_service.api.http.replies import EncodedGame
+from tailcut_service.api.http.waiting import Waits, hold
+from tailcut_service.delivery.channel import Subscription
+from tailcut_service.delivery.notifier import Notifier
+from tailcut_service.games.cache import CachedGame
+from tailcut_service.games.history import History
+from tailcut_service.games.repository import GameRepository
+from tailcut_service.players.cache import PlayerCache
+from tailcut_service.store.database import Topic
 
 ViewerName = Annotated[
     str,
@@ -19,12 +31,63 @@ ViewerName = Annotated[
     ),
 ]
 
-
-def viewer_of(call: Call, table: Table, name: str | None = None) -> Viewer:
-    return viewer_for(table, call.player_id, None if name is None else read_viewer(name))
+_encode = msgspec.json.Encoder().encode
 
 
-async def shown(call: Call, table: Table, viewer: Viewer | None = None) -> Game:
-    """The game through the viewer's eyes, which are the caller's own unless given."""
-    names = await call.service.roster.names([chair.player for chair in table.chairs])
-    return game_for(table, viewer_of(call, table) if viewer is None else viewer, names)
+def viewer_of(request: RequestContext, table: Table, name: str | None = None) -> Viewer:
+    return viewer_for(table, request.player_id, None if name is None else read_viewer(name))
+
+
+class Viewing:
+    """All that reading one game takes. It is one dependency because two would cost a task group."""
+
+    def __init__(
+        self,
+        games: GameRepository,
+        history: History,
+        players: PlayerCache,
+        notifier: Notifier,
+        waits: Waits,
+    ) -> None:
+        self.history = history
+        self._games = games
+        self._players = players
+        self._notifier = notifier
+        self._waits = waits
+
+    async def current(self, request: RequestContext, game_id: str) -> CachedGame:
+        return await self._games.get(game_id, request.auth.game_version)
+
+    async def show(self, table: Table, viewer: Viewer) -> EncodedGame:
+        """While anybody is watching, each view of a game's newest state is encoded once."""
+        channel = self._notifier.channel(Topic("game", table.id))
+        views = channel.views if channel and channel.game and channel.game.table is table else {}
+        if (json := views.get(key := (viewer, self._players.revision))) is None:
+            names = await self._players.names([chair.player for chair in table.chairs])
+            json = views[key] = _encode(game_for(table, viewer, names))
+        return EncodedGame(table.id, table.version, json)
+
+    @contextmanager
+    def watching(
+        self, game: CachedGame, kind: Literal["stream", "long_poll"]
+    ) -> Iterator[Subscription]:
+        """The subscription's channel has the game's newest state."""
+        with self._waits.open(Topic("game", game.table.id), kind) as subscription:
+            self._notifier.publish(self._games.put(game))
+            yield subscription
+
+    async def wait_for(
+        self,
+        request: RequestContext,
+        game: CachedGame,
+        seconds: float,
+        enough: Callable[[CachedGame], bool],
+    ) -> CachedGame:
+        if enough(game) or not seconds:
+            return game
+        with self.watching(game, "long_poll") as subscription:
+
+            async def look() -> CachedGame:
+                return cast(CachedGame, subscription.channel.game)
+
+            return await hold(request, subscription, seconds, look, enough)

@@ -1,0 +1,58 @@
+"""What every write to a game has in common. Each answers only once its events are on disk."""
+
+import re
+from collections.abc import Callable, Sequence
+
+from tailcut_domain.messages import Event
+from tailcut_domain.refusal import invalid
+from tailcut_domain.registry import Registry
+from tailcut_domain.table import seating
+from tailcut_domain.table.draft import Draft
+from tailcut_domain.table.state import Table
+from tailcut_service.api.http.context import RequestContext
+from tailcut_service.api.http.problems import Stale
+from tailcut_service.api.http.replies import EncodedGame
+from tailcut_service.api.v1.viewing import Viewing, viewer_of
+from tailcut_service.games.commands import Commands
+
+IF_MATCH_PATTERN = r'^([0-9]{1,10}|(W/)?"[0-9]{1,10}"|\*)$'
+_is_version_tag = re.compile(IF_MATCH_PATTERN).fullmatch
+
+
+class Changing:
+    def __init__(self, commands: Commands, viewing: Viewing, rulesets: Registry) -> None:
+        self.rulesets = rulesets
+        self._commands = commands
+        self._viewing = viewing
+
+    async def apply(
+        self,
+        request: RequestContext,
+        game_id: str,
+        asked: tuple[object, ...],
+        decide: Callable[[Table, bytes], Sequence[Event]],
+        *,
+        needs_seat: bool = False,
+    ) -> EncodedGame:
+        """`asked` is what a repeat with the same Idempotency-Key must equal."""
+        expected = _expected_version(request.header("if-match"))
+
+        def check_and_decide(draft: Draft) -> None:
+            if expected not in (None, draft.table.version):
+                if needs_seat:
+                    seating.require_seated(draft.table, request.player.id)
+                raise Stale(draft.table.version)
+            draft.append(decide(draft.table, draft.seed))
+
+        key = request.idempotency_key("game", *asked)
+        version = request.auth.game_version
+        table = await self._commands.change(game_id, version, check_and_decide, key)
+        return await self._viewing.show(table, viewer_of(request, table))
+
+
+def _expected_version(if_match: str | None) -> int | None:
+    if if_match is None or if_match == "*":
+        return None
+    if not _is_version_tag(if_match):
+        raise invalid('If-Match takes the version that you saw, as "17", W/"17" or 17.')
+    return int(if_match.strip('W/"'))

@@ -1,0 +1,95 @@
+"""Finding the exports in a file: alone, in a row, in arrays, or in pages of the feed."""
+
+import re
+from collections.abc import Iterator
+from typing import IO, Any, NamedTuple
+
+import msgspec
+
+from tailcut_projections.export import FORMATS, UnverifiedExport
+from tailcut_service.archive.json_stream import JsonStream, Unreadable
+
+MOST_GAME = 16 << 20
+"""Characters in one game, as the file spells it."""
+MOST_GAP = 1 << 20
+"""Characters before, between or after games."""
+
+_TOO_LARGE = f"this is past the limit of {MOST_GAME:,} characters a game."
+_TOO_EMPTY = f"no game follows within the limit of {MOST_GAP:,} characters."
+
+
+class Found(NamedTuple):
+    export: UnverifiedExport
+    place: str
+    """The file and the line at which the game begins, and which of its games it is."""
+
+
+def read_exports(name: str, stream: IO[bytes]) -> Iterator[Found]:
+    """Each game in turn, holding only one in memory. Raises Unreadable where the sense ends."""
+    return _Reader(JsonStream(name, stream)).games()
+
+
+class _Reader:
+    def __init__(self, json: JsonStream) -> None:
+        self._json = json
+        self._gap_start = 0
+        self._mind_the_gap()
+
+    def games(self) -> Iterator[Found]:
+        for event, _ in self._json.events:
+            yield from self._value(event, 0)
+
+    def _value(self, event: str, depth: int) -> Iterator[Found]:
+        self._json.require_depth(depth)
+        if event == "start_map":
+            yield from self._object(depth)
+        elif event == "start_array":
+            while (event := next(self._json.events)[0]) != "end_array":
+                yield from self._value(event, depth + 1)
+        else:
+            raise self._json.error(f"this is not an export, which is an object, but a {event}.")
+
+    def _object(self, depth: int) -> Iterator[Found]:
+        """An export, or a page. Keys come in any order, so which it is shows only by its end."""
+        json, place, is_page = self._json, self._json.place, False
+        fields: dict[str, Any] = {}
+        json.allow(json.offset + MOST_GAME, _TOO_LARGE)
+        for key in json.keys(fields):
+            event, value = next(json.events)
+            if key == "items" and event == "start_array":
+                fields[key], is_page = None, True
+                self._mind_the_gap()
+                yield from self._value(event, depth + 1)
+            else:
+                fields[key] = json.value(event, value)
+        if not is_page or not fields.keys().isdisjoint(("format", "records")):
+            yield Found(_export(fields, place), place)
+            json.number += 1
+            self._gap_start = json.offset
+        self._mind_the_gap()
+
+    def _mind_the_gap(self) -> None:
+        """Blanks, empty arrays and empty pages take no memory, but a bomb of them takes hours."""
+        self._json.allow(self._gap_start + MOST_GAP, _TOO_EMPTY)
+
+
+def _export(fields: dict[str, Any], place: str) -> UnverifiedExport:
+    if fields.get("format") not in FORMATS:
+        raise Unreadable(f"{place}: {_not_these_formats(fields)}")
+    try:
+        return msgspec.convert(fields, UnverifiedExport)
+    except (msgspec.ValidationError, UnicodeError) as error:
+        raise Unreadable(f"{place}: this export is malformed: {error}.") from None
+
+
+def _not_these_formats(fields: dict[str, Any]) -> str:
+    match fields:
+        case {"format": str(given)} if re.fullmatch("tailcut/[1-9][0-9.]{0,8}", given):
+            return (
+                f"the format {given} is newer than this release's {FORMATS[-1]}. Upgrade Tailcut."
+            )
+        case {"code": str(), "detail": str(detail)}:
+            return f"this is not an export but a server's refusal: {detail[:200]!r}"
+        case {"view": _, "ruleset": _} | {"event": _, "hash": _}:
+            return "this is one viewer's part of a game. Save /v1/games/{id}/export instead."
+    return f'this is not a Tailcut export, which has "format": "{FORMATS[0]}".'

@@ -1,0 +1,1 @@
+"""Telling clients who wait of what has happened."""

@@ -1,0 +1,92 @@
+"""Waking the clients who are waiting for a game or a turn."""
+
+import asyncio
+from collections import deque
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from tailcut_service.delivery.channel import Channel, Subscription
+from tailcut_service.games.cache import CachedGame
+from tailcut_service.store.database import Listener, Topic
+from tailcut_service.store.writes import Write
+
+_CROWD = 16
+"""A channel with more subscriptions than this is woken a few at a time."""
+_WAKES_A_SECOND = 6_000
+_REST_SECONDS = 0.002
+_MOST_AT_ONCE = 256
+
+
+class Notifier:
+    def __init__(self, listener: Listener) -> None:
+        self._listener = listener
+        self._channels: dict[Topic, Channel] = {}
+        self._crowds: deque[Iterator[Subscription]] = deque()
+        """For each crowd, those who have yet to be woken."""
+        self._crowded = asyncio.Event()
+        self._closed = False
+
+    @contextmanager
+    def subscribed(self, topic: Topic, client: str) -> Iterator[Subscription]:
+        if (channel := self._channels.get(topic)) is None:
+            channel = self._channels[topic] = Channel()
+            self._listener.add(topic)
+        subscription = channel.subscribe(client)
+        if self._closed:
+            subscription.close()
+        try:
+            yield subscription
+        finally:
+            channel.unsubscribe(subscription)
+            if not channel.size:
+                del self._channels[topic]
+                self._listener.remove(topic)
+
+    def channel(self, topic: Topic) -> Channel | None:
+        return self._channels.get(topic)
+
+    def publish(self, game: CachedGame) -> None:
+        channel = self._channels.get(Topic("game", game.table.id))
+        if channel and channel.advance(game):
+            self.wake(channel)
+
+    def note(self, write: Write) -> None:
+        for turn in write.turns:
+            if channel := self._channels.get(Topic("player", turn.player)):
+                self.wake(channel)
+
+    def wake(self, channel: Channel) -> None:
+        """In a crowd, the players hear at once. The others' turn comes between moves."""
+        if channel.size <= _CROWD:
+            for subscriptions in channel.by_client.values():
+                for subscription in subscriptions:
+                    subscription.wake()
+            return
+        for chair in channel.game.table.chairs if channel.game else ():
+            if own := channel.by_client.get(chair.player or ""):
+                next(reversed(own)).wake()
+        if (crowd := channel.rouse()) is not None:
+            self._crowds.append(crowd)
+            self._crowded.set()
+
+    async def run(self) -> None:
+        """Go round the crowds at a steady rate, so that they take only part of the time."""
+        loop = asyncio.get_running_loop()
+        while True:
+            await self._crowded.wait()
+            rested = loop.time()
+            await asyncio.sleep(_REST_SECONDS)
+            wakes = min(_MOST_AT_ONCE, int((loop.time() - rested) * _WAKES_A_SECOND) + 1)
+            while wakes and self._crowds:
+                if subscription := next(crowd := self._crowds.popleft(), None):
+                    subscription.wake()
+                    self._crowds.append(crowd)
+                    wakes -= 1
+            if not self._crowds:
+                self._crowded.clear()
+
+    def close(self) -> None:
+        """Let every client go, now and from now on."""
+        self._closed = True
+        for channel in self._channels.values():
+            channel.close()

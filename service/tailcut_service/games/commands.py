@@ -1,0 +1,118 @@
+"""The write path: load, decide, append."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from weakref import WeakValueDictionary
+
+from tailcut_domain.messages import Move
+from tailcut_domain.refusal import Refusal
+from tailcut_domain.table.draft import Draft
+from tailcut_domain.table.state import Table
+from tailcut_service.games.cache import CachedGame
+from tailcut_service.games.heads import HeadWatcher
+from tailcut_service.games.history import History
+from tailcut_service.games.repository import GameRepository
+from tailcut_service.games.writer import Writer
+from tailcut_service.runtime import metrics
+from tailcut_service.runtime.clock import Clock
+from tailcut_service.store.errors import Unavailable
+from tailcut_service.store.rows import IdempotencyKey
+from tailcut_service.store.writes import Write
+
+_MOST_ATTEMPTS = 50
+
+
+class Commands:
+    def __init__(
+        self,
+        games: GameRepository,
+        history: History,
+        heads: HeadWatcher,
+        writer: Writer,
+        clock: Clock,
+    ) -> None:
+        self._games = games
+        self._history = history
+        self._heads = heads
+        self._writer = writer
+        self._clock = clock
+        self._locks: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
+        self.on_commit: list[Callable[[Write], None]] = []
+
+    async def create(
+        self, game_id: str, draw_up: Callable[[str], Awaitable[Draft]], key: IdempotencyKey | None
+    ) -> Table:
+        """Store a new game. With a key the id is derived from it, so the game may exist already."""
+        async with self._lock(game_id):
+            if key and (first := await self._first_creation(game_id, key)):
+                return first
+            draft = await draw_up(now := self._clock.now())
+            if await self._commit(CachedGame(draft.table, draft.seed), draft, key, now):
+                return draft.table
+            if key and (first := await self._first_creation(game_id, key)):
+                return first
+        raise Unavailable("The new game's id was taken.")
+
+    async def change(
+        self,
+        game_id: str,
+        version: int,
+        decide: Callable[[Draft], None],
+        key: IdempotencyKey | None = None,
+    ) -> Table:
+        """Store what `decide` adds to the game, deciding again if another process gets in first.
+
+        What can wait in the caller's own line is done outside the lock, which others need.
+        """
+        for _ in range(_MOST_ATTEMPTS):
+            seen = await self._games.get(game_id, version)
+            if key and seen.may_know(key) and (first := await self._first_answer(seen, key)):
+                return first
+            async with self._lock(game_id):
+                game = self._games.put(seen)
+                if key and game.table.version > seen.table.version and game.may_know(key):
+                    continue
+                draft = Draft(game.table, game.seed, now := self._clock.now())
+                decide(draft)
+                if not draft.records or await self._commit(game, draft, key, now):
+                    return draft.table
+                await self._games.catch_up(game)
+        raise Unavailable("Too many others are writing to this game.")
+
+    def _lock(self, game_id: str) -> asyncio.Lock:
+        if (lock := self._locks.get(game_id)) is None:
+            lock = self._locks[game_id] = asyncio.Lock()
+        return lock
+
+    def _commit(
+        self, base: CachedGame, draft: Draft, key: IdempotencyKey | None, now: str
+    ) -> Awaitable[bool]:
+        write = Write.of(draft, key, now)
+
+        def publish() -> None:
+            self._games.put(base.extended(draft.table, draft.records, [key] if key else ()))
+            for listener in self.on_commit:
+                listener(write)
+            metrics.RECORDS.inc(len(draft.records))
+            metrics.MOVES.inc(sum([isinstance(record.event, Move) for record in draft.records]))
+
+        return self._writer.commit(write, publish)
+
+    async def _first_creation(self, game_id: str, key: IdempotencyKey) -> Table | None:
+        if not (version := (await self._heads.check([game_id])).games[game_id]):
+            return None
+        game = await self._games.get(game_id, version)
+        # An imported game has lost its keys, but its id still shows that this key made it.
+        return await self._first_answer(game, key) or game.table
+
+    async def _first_answer(self, game: CachedGame, key: IdempotencyKey) -> Table | None:
+        """The game as the first request with this key left it, if there was one."""
+        if (found := await self._history.use_of(game, key)) is None:
+            return None
+        earlier, version = found
+        if earlier != key:
+            raise Refusal(
+                "idempotency_key_reused",
+                "You used this Idempotency-Key for a different request. Use a new key.",
+            )
+        return await self._history.at(game, version)

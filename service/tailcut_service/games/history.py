@@ -1,0 +1,159 @@
+"""A game's past: its records, and the table as it stood after any of them."""
+
+from collections.abc import Sequence
+from itertools import accumulate
+from typing import NamedTuple
+
+import msgspec
+from cachetools import LRUCache
+from msgspec import Raw
+
+from tailcut_domain.refusal import Refusal
+from tailcut_domain.seats import Viewer
+from tailcut_domain.table.records import Record
+from tailcut_domain.table.state import Table, evolve, fold, initial
+from tailcut_projections.game import Frame, game_for, record_for
+from tailcut_projections.scores import scores
+from tailcut_service.games.cache import CachedGame
+from tailcut_service.runtime.fair_queue import Readers
+from tailcut_service.store import rows
+from tailcut_service.store.decoding import blaming
+from tailcut_service.store.rows import IdempotencyKey
+from tailcut_service.store.store import Store
+
+_GAMES = 512
+_BOOKMARKS_PER_GAME = 8
+_RECORDS_PER_FRAME = 8
+"""What a frame costs."""
+
+_encode = msgspec.json.Encoder().encode
+
+
+class _Stretch(NamedTuple):
+    """Which records a job is to read."""
+
+    table: Table
+    seed: bytes
+    after: int
+    upto: int
+
+    def read(self, store: Store) -> list[Record]:
+        return store.log.stretch(*self).records
+
+
+class History:
+    """Each method takes the game as it stands now, and reads no further than that.
+
+    Whatever grows with the game is read and encoded off the event loop.
+    """
+
+    def __init__(self, readers: Readers) -> None:
+        self._readers = readers
+        # Where recent readers stopped, so that the next page does not fold from the start.
+        self._bookmarks: LRUCache[str, list[Table]] = LRUCache(_GAMES)
+
+    async def records(
+        self, game: CachedGame, viewer: Viewer, after: int, limit: int
+    ) -> list[bytes]:
+        table = game.table
+        if (behind := table.version - after) <= 0:
+            return []
+        if behind <= len(game.latest):
+            return _redacted(table, game.latest[-behind:][:limit], viewer)
+        wanted = _Stretch(table, game.seed, after, min(table.version, after + limit))
+        return await self._readers.sized(wanted.upto - after).run(_records, wanted, viewer)
+
+    async def at(self, game: CachedGame, version: int) -> Table:
+        if version == game.table.version:
+            return game.table
+        if version > game.table.version:
+            raise Refusal("not_found", f"This game has only reached version {game.table.version}.")
+        wanted = self._from_nearest(game, version, version)
+        return self._mark(await self._readers.sized(version - wanted.after).run(_fold, wanted))
+
+    async def frames(self, game: CachedGame, viewer: Viewer, after: int, limit: int) -> list[bytes]:
+        if (upto := min(game.table.version, after + limit)) <= after:
+            return []
+        # A single last record needs no fold, and is what a table in the browser mostly asks for.
+        if after + 1 == game.table.version:
+            wanted = _Stretch(self._mark(game.table), game.seed, after, upto)
+        else:
+            wanted = self._from_nearest(game, after, upto)
+        cost = after - wanted.after + (upto - after) * _RECORDS_PER_FRAME
+        frames, last = await self._readers.sized(cost).run(_frames, wanted, after, viewer)
+        self._mark(last)
+        return frames
+
+    async def scores(self, game: CachedGame) -> Raw:
+        wanted = _Stretch(game.table, game.seed, 0, game.table.version)
+        return await self._readers.sized(wanted.upto).run(_scores, wanted)
+
+    async def use_of(
+        self, game: CachedGame, key: IdempotencyKey
+    ) -> tuple[IdempotencyKey, int] | None:
+        """The request that used the key before, and the version that it was answered at."""
+        table = game.table
+        return await self._readers.sized(table.version // 10).run(_use_of, table, key)
+
+    def _from_nearest(self, game: CachedGame, version: int, upto: int) -> _Stretch:
+        """From the latest known table that is not past the version, or else from the beginning."""
+        known = (*game.milestones, *self._bookmarks.get(game.table.id, ()))
+        if earlier := [past for past in known if past.version <= version]:
+            start = max(earlier, key=lambda past: past.version)
+            return _Stretch(start, game.seed, start.version, upto)
+        return _Stretch(game.table, game.seed, 0, upto)
+
+    def _mark(self, past: Table) -> Table:
+        others = [it for it in self._bookmarks.get(past.id, ()) if it.version != past.version]
+        self._bookmarks[past.id] = [*others, past][-_BOOKMARKS_PER_GAME:]
+        return past
+
+
+def _redacted(table: Table, records: Sequence[Record], viewer: Viewer) -> list[bytes]:
+    return [_encode(record_for(table, record, viewer)) for record in records]
+
+
+def _records(store: Store, wanted: _Stretch, viewer: Viewer) -> list[bytes]:
+    with blaming(wanted.table.id):
+        return _redacted(wanted.table, wanted.read(store), viewer)
+
+
+def _folded(wanted: _Stretch, records: Sequence[Record]) -> Table:
+    """The table after some of the stretch's first records."""
+    table = wanted.table
+    if not wanted.after:
+        return fold(initial(table.id, table.ruleset, records[0]), records[1:])
+    return fold(table, [record for record in records if record.version > table.version])
+
+
+def _fold(store: Store, wanted: _Stretch) -> Table:
+    with blaming(wanted.table.id):
+        return _folded(wanted, wanted.read(store))
+
+
+def _frames(
+    store: Store, wanted: _Stretch, after: int, viewer: Viewer
+) -> tuple[list[bytes], Table]:
+    with blaming(wanted.table.id):
+        records, unshown = wanted.read(store), after - wanted.after
+        first = _folded(wanted, records[: unshown + 1])
+        tables = list(accumulate(records[unshown + 1 :], evolve, initial=first))
+        names = store.players.names({it.player for t in tables for it in t.chairs if it.player})
+        frames = [
+            _encode(Frame(record_for(table, record, viewer), game_for(table, viewer, names)))
+            for record, table in zip(records[unshown:], tables, strict=True)
+        ]
+        return frames, tables[-1]
+
+
+def _scores(store: Store, wanted: _Stretch) -> Raw:
+    table = wanted.table
+    with blaming(table.id):
+        return Raw(_encode(scores(table.id, table.ruleset, wanted.read(store))))
+
+
+def _use_of(store: Store, table: Table, key: IdempotencyKey) -> tuple[IdempotencyKey, int] | None:
+    with blaming(table.id):
+        stored = store.log.read(table.id, upto=table.version)
+        used = rows.keys(rows.parse([row for row in stored if key.key.encode() in row]))
+        return next((it for it in used.items() if it[0].key == key.key), None)

@@ -1,0 +1,80 @@
+"""Games by their ids: from the cache, brought up to date from the log."""
+
+import asyncio
+from collections.abc import Callable
+from weakref import WeakValueDictionary
+
+from tailcut_domain.table.state import fold
+from tailcut_service.games.cache import CachedGame, GameCache
+from tailcut_service.runtime.fair_queue import FairQueue, Readers, current_client
+from tailcut_service.runtime.threads import ThreadPool
+from tailcut_service.store import rows
+from tailcut_service.store.decoding import blaming
+from tailcut_service.store.log import Entry, Log, no_such_game
+from tailcut_service.store.store import Store
+
+
+class GameRepository:
+    def __init__(
+        self,
+        log: Log,
+        cache: GameCache,
+        threads: ThreadPool,
+        lookups: FairQueue,
+        readers: Readers,
+        publish: Callable[[CachedGame], None],
+    ) -> None:
+        self._log = log
+        self._cache = cache
+        self._threads = threads
+        self._lookups = lookups
+        self._readers = readers
+        self._publish = publish
+        self._loading: WeakValueDictionary[tuple[str, str], asyncio.Lock] = WeakValueDictionary()
+
+    async def get(self, game_id: str, version: int) -> CachedGame:
+        """The game at this version or a later one. The version is what the HeadWatcher gave."""
+        if not version:
+            raise no_such_game()
+        game = self._cache.get(game_id) or await self._load(game_id)
+        return game if game.table.version >= version else await self.catch_up(game)
+
+    async def at_least(self, game: CachedGame, version: int) -> CachedGame:
+        """For one who holds the game, though the cache may have forgotten it."""
+        game = self._cache.put(game)
+        return game if game.table.version >= version else await self.catch_up(game)
+
+    async def catch_up(self, game: CachedGame) -> CachedGame:
+        """With all that the log has now."""
+        return self.put(await self._threads.run(self._extend, game))
+
+    def put(self, game: CachedGame) -> CachedGame:
+        """Take in a committed state, and return the newest that is known."""
+        if (newest := self._cache.put(game)) is game:
+            self._publish(game)
+        return newest
+
+    async def _load(self, game_id: str) -> CachedGame:
+        """One client's requests share a load. Another's do not, or they would wait in its line."""
+        async with self._loading.setdefault((current_client.get(), game_id), asyncio.Lock()):
+            if cached := self._cache.get(game_id):
+                return cached
+            found = await self._lookups.run(_load_if_live, game_id)
+            if isinstance(found, Entry):  # No play waits for an ended game.
+                found = await self._readers.sized(found.version).run(_load, game_id)
+            return self.put(found)
+
+    def _extend(self, game: CachedGame) -> CachedGame:
+        new = self._log.stretch(game.table, game.seed, game.table.version)
+        with blaming(game.table.id):
+            return game.extended(fold(game.table, new.records), new.records, rows.keys(new.rows))
+
+
+def _load(store: Store, game_id: str) -> CachedGame:
+    return CachedGame.of(store.log.game(game_id))
+
+
+def _load_if_live(store: Store, game_id: str) -> CachedGame | Entry:
+    if (last := store.log.last(game_id)) is None:
+        raise no_such_game()
+    return last if last.topic == "GameEnded" else _load(store, game_id)

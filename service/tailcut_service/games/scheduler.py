@@ -1,0 +1,164 @@
+"""What happens with no request: bots' moves, time-outs, and the end of an expired lobby.
+
+No process owns a game. The one that wrote last moves its bots. All else that falls due in
+`live_games` is claimed by whichever process sees it first, and the log settles any race.
+"""
+
+import asyncio
+from collections import Counter
+from contextvars import Context
+from weakref import WeakValueDictionary
+
+from cachetools import TTLCache
+
+from tailcut_domain.table import clock
+from tailcut_domain.table.draft import Draft
+from tailcut_service.games.commands import Commands
+from tailcut_service.games.heads import HeadWatcher
+from tailcut_service.games.timekeeper import Enforceable, Timekeeper
+from tailcut_service.runtime import damage
+from tailcut_service.runtime.clock import Clock
+from tailcut_service.runtime.fair_queue import current_client
+from tailcut_service.runtime.health import StoreHealth
+from tailcut_service.runtime.logs import log
+from tailcut_service.runtime.quotas import Quotas
+from tailcut_service.runtime.threads import ThreadPool
+from tailcut_service.store.errors import Damaged, NewerRelease, StoreError, Unavailable
+from tailcut_service.store.live_games import LiveGames
+from tailcut_service.store.writes import LEASE_MS, LiveGame, WaitsFor, Write
+
+_MOVES_PER_SLICE = 8
+_CLAIMS_AT_ONCE = 200
+_MOST_IN_HAND = 5_000
+_LONG_LEASE_MS = 30_000
+_LEFT_ALONE = 500
+_ANY_TURN = 2**31
+
+# How many games are tended at once, in all and of one creator's. Tables of bots get few, so
+# however many there are, they leave time for people.
+_WITH_PEOPLE = 32, 8
+_BOTS_ALONE = 2, 1
+
+
+class Scheduler:
+    def __init__(
+        self,
+        live_games: LiveGames,
+        threads: ThreadPool,
+        commands: Commands,
+        heads: HeadWatcher,
+        timekeeper: Timekeeper,
+        health: StoreHealth,
+        quotas: Quotas,
+        clock: Clock,
+    ) -> None:
+        self._live_games = live_games
+        self._threads = threads
+        self._commands = commands
+        self._heads = heads
+        self._timekeeper = timekeeper
+        self._health = health
+        self._quotas = quotas
+        self._clock = clock
+        self._in_hand: dict[str, LiveGame] = {}
+        """What is next to be done for each game that has a task."""
+        self._tasks: set[asyncio.Task[None]] = set()
+        self._slots = {it: asyncio.Semaphore(it[0]) for it in (_WITH_PEOPLE, _BOTS_ALONE)}
+        self._shares: WeakValueDictionary[object, asyncio.Semaphore] = WeakValueDictionary()
+        self._newer: TTLCache[str, bool] = TTLCache(_LEFT_ALONE, ttl=60)
+        self._stopped = False
+
+    def note(self, write: Write) -> None:
+        if write.live and write.live.waits_for in ("bot", "bots_alone"):
+            self._take(write.live)
+
+    async def run(self) -> None:
+        try:
+            while True:
+                try:
+                    await self._claim(await self._timekeeper.tick())
+                except StoreError as error:
+                    self._health.fail("writes", error)
+        finally:
+            self._stopped = True
+            for task in self._tasks:
+                task.cancel()
+
+    async def _claim(self, enforceable: Enforceable) -> None:
+        now = self._clock.milliseconds()
+        in_hand = Counter(game.waits_for for game in self._in_hand.values())
+        bounds: dict[WaitsFor, tuple[int, int]] = {"players": enforceable, "turn": enforceable}
+        bounds |= {"bot": (now, _ANY_TURN), "bots_alone": (now, _ANY_TURN)}
+        wanted = {kind: it for kind, it in bounds.items() if in_hand[kind] < _MOST_IN_HAND}
+        due = await self._threads.run(
+            self._live_games.due, wanted, list(self._newer), _CLAIMS_AT_ONCE
+        )
+        if waiting := [game for game in due if game.game in self._in_hand]:
+            await self._threads.run(self._live_games.claim, waiting, now + _LONG_LEASE_MS)
+        if new := [game for game in due if game not in waiting]:
+            claimed = await self._threads.run(self._live_games.claim, new, now + LEASE_MS)
+            for game in new:
+                if game.game in claimed and game.game not in self._in_hand:
+                    self._take(game)
+
+    def _take(self, game: LiveGame) -> None:
+        has_task, self._in_hand[game.game] = game.game in self._in_hand, game
+        if not has_task and not self._stopped:
+            task = asyncio.create_task(self._work(game.game), context=Context())
+            self._tasks.add(task)
+            task.add_done_callback(self._tasks.discard)
+
+    async def _work(self, game_id: str) -> None:
+        """Whatever fails is due again when its lease is up."""
+        done = None
+        try:
+            while (game := self._in_hand[game_id]) is not done:
+                await self._in_turn(done := game)
+        except Unavailable:
+            pass
+        except NewerRelease as newer:
+            log.warning("%s", newer)
+            self._newer[game_id] = True
+        except Exception as error:
+            if isinstance(error, Damaged):
+                damage.report(error)
+            else:
+                log.exception("Cannot tend a game.", extra={"fields": {"game": game_id}})
+            await asyncio.sleep(2 * _LONG_LEASE_MS / 1000)  # In hand, it is claimed seldom.
+        finally:
+            del self._in_hand[game_id]
+
+    async def _in_turn(self, game: LiveGame) -> None:
+        """Creators take turns, and one who is past a quota has slower bots."""
+        kind = _BOTS_ALONE if game.waits_for == "bots_alone" else _WITH_PEOPLE
+        records = self._quotas.bot_records.get(game.waits_for)
+        current_client.set(game.creator)
+        async with self._shares.setdefault((kind, game.creator), asyncio.Semaphore(kind[1])):
+            if records and (debt := records.debt(game.creator)):
+                await asyncio.sleep(debt)
+            async with self._slots[kind]:
+                stored = await self._tend(game)
+            if records:
+                records.spend(game.creator, stored)
+
+    async def _tend(self, game: LiveGame) -> int:
+        """Returns the number of records that it stored."""
+        stored = 0
+
+        def decide(draft: Draft) -> None:
+            nonlocal stored
+            table = draft.table
+            if game.waits_for in ("players", "turn") and table.version == game.version:
+                if self._clock.now() < table.at:
+                    # The wall clock is behind the game, whose time-out the audit accepts only
+                    # at its deadline. That the wait has lasted long enough is what `due` says.
+                    draft.now = max(draft.now, clock.expiry(table) or draft.now)
+                draft.run_clock()
+            draft.move_bots(_MOVES_PER_SLICE)
+            stored = len(draft.records)
+
+        heads = await self._heads.check([game.game])
+        table = await self._commands.change(game.game, heads.games[game.game], decide)
+        if not stored:
+            await self._threads.run(self._live_games.correct, game, table, self._clock.now())
+        return stored

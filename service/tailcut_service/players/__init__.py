@@ -1,0 +1,1 @@
+"""Players while the service runs."""

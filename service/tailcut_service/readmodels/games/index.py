@@ -1,0 +1,136 @@
+"""The index of games, which lists and searches read."""
+
+from collections.abc import Sequence
+
+import msgspec
+
+from tailcut_domain.table.events import TABLE_EVENTS, TurnTimedOut
+from tailcut_domain.table.state import Table, fold
+from tailcut_projections.summary import summary_of
+from tailcut_service.readmodels.generations import Generation, ReadModel
+from tailcut_service.readmodels.layout import Layout, storable
+from tailcut_service.runtime.damage import setting_aside
+from tailcut_service.store import decoding
+from tailcut_service.store.errors import Damaged
+from tailcut_service.store.log import Entry, Log
+from tailcut_service.store.sql import Row, Statement, inserts, marks
+from tailcut_service.store.store import Store
+
+_PAGE = 200
+_SMALL_ROWS = 1_500
+_USUAL_ROWS = 10
+_TOPICS = tuple(kind.__name__ for kind in TABLE_EVENTS if kind is not TurnTimedOut)
+
+# `position` is the log position of a game's first record.
+_TABLES = {
+    "games": Layout(
+        {
+            "position": int,
+            "id": str,
+            "created_at": str,
+            "ruleset": str,
+            "seats": int,
+            "status": str,
+            "visibility": str,
+            "summary": str,
+        },
+        key=("position",),
+        indexes=(
+            "created_at, position",
+            "status, created_at, position",
+            "ruleset, created_at, position",
+            "seats, created_at, position",
+            "ruleset, seats, created_at, position",
+        ),
+    ),
+    "game_players": Layout(
+        {"position": int, "player": str, "created_at": str, "seated": int, "won": int},
+        key=("position", "player"),
+        indexes=("player, created_at, position",),
+    ),
+}
+
+
+def _next_page(log: Log, after: int, upto: int) -> list[Entry]:
+    return [
+        Entry(row.id, str(row.originator_id), row.originator_version, row.topic)
+        for row in log.tail(after, _PAGE, upto, _TOPICS)
+    ]
+
+
+def _is_small(page: Sequence[Entry]) -> bool:
+    """A game has few table events, unless many have come and gone at it."""
+    rows = {it.game: it.version if it.topic.startswith("Player") else _USUAL_ROWS for it in page}
+    return sum(rows.values()) <= _SMALL_ROWS
+
+
+def _project(store: Store, generation: Generation, page: Sequence[Entry]) -> list[Statement]:
+    """Write each touched game's rows afresh, from its table events up to the end of the page."""
+    outlines = store.log.outlines({entry.game for entry in page}, _TOPICS, page[-1].position)
+    positions = [outline[0][0].position for outline in outlines.values()]
+    games: list[Row] = []
+    players: list[Row] = []
+    for (game_id, outline), position in zip(outlines.items(), positions, strict=True):
+        with setting_aside(game_id):
+            table = _fold(store, game_id, outline)
+            game, its_players = _game_row(table, position), _player_rows(table, position)
+            games.append(game)
+            players += its_players
+    changes = []
+    for name, rows in (("games", games), ("game_players", players)):
+        delete = f"DELETE FROM {generation.table(name)} WHERE position IN ({marks(positions)})"
+        changes += [Statement(delete, positions), *inserts(generation.table(name), rows)]
+    return changes
+
+
+def _fold(store: Store, game_id: str, outline: Sequence[tuple[Entry, list[bytes]]]) -> Table:
+    (_, first), *rest = outline
+    game = decoding.whole_game(game_id, first, store.registry)
+    table = game.first
+    for entry, stored in rest:
+        if len(stored) < 2:
+            raise Damaged(game_id, f"record {entry.version - 1} is missing")
+        table = fold(table, decoding.stretch(table, game.seed, entry.version - 1, stored).records)
+    return table
+
+
+def _game_row(table: Table, position: int) -> Row:
+    setup = table.setup
+    return (
+        position,
+        table.id,
+        storable(table.created_at),
+        setup.ruleset,
+        setup.seats,
+        table.status,
+        setup.visibility,
+        msgspec.json.encode(summary_of(table)).decode(),
+    )
+
+
+def _player_rows(table: Table, position: int) -> list[Row]:
+    """The game's own people: its creator, those seated, and while it waits those invited."""
+    seated = {chair.player for chair in table.chairs if chair.player}
+    if table.status == "waiting":
+        seated.update(filter(None, table.setup.reserved))
+    winners = {table.chairs[seat].player for seat in table.outcome.winners} if table.outcome else ()
+    return [
+        (
+            position,
+            storable(player),
+            table.created_at,
+            int(player in seated),
+            int(player in winners),
+        )
+        for player in sorted(seated | {table.setup.creator})
+    ]
+
+
+GAME_INDEX = ReadModel(
+    name="games",
+    revision=1,
+    tables=_TABLES,
+    next_page=_next_page,
+    project=_project,
+    is_small=_is_small,
+)

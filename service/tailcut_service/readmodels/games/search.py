@@ -1,0 +1,76 @@
+"""Questions put to the index of games."""
+
+import msgspec
+from msgspec import Raw, Struct
+from msgspec.structs import replace
+
+from tailcut_domain.table.state import is_bot
+from tailcut_projections.summary import GameSummary
+from tailcut_service.readmodels.games.index import GAME_INDEX
+from tailcut_service.readmodels.generations import Generation, read
+from tailcut_service.store.sql import Row, Sql
+from tailcut_service.store.store import Store
+
+_decode_summary = msgspec.json.Decoder(GameSummary).decode
+_encode = msgspec.json.Encoder().encode
+
+Age = tuple[str, int]
+"""A game's creation time and log position, which order the lists."""
+
+
+class Search(Struct, frozen=True, kw_only=True):
+    caller: str | None = None
+    ruleset: str | None = None
+    status: str | None = None
+    player: str | None = None
+    winner: str | None = None
+    seats: int | None = None
+    since: str | None = None
+    until: str | None = None
+
+
+def find_games(
+    store: Store, search: Search, before: Age | None, limit: int
+) -> list[tuple[Age, Raw]]:
+    """Each a GameSummary, newest first. Unlisted games are found only by their own people."""
+    rows = read(store.database, GAME_INDEX, lambda sql, it: _search(sql, it, search, before, limit))
+    games = [_decode_summary(summary) for _, _, summary in rows]
+    names = store.players.names({it.player for game in games for it in game.seats if it.player})
+    for game in games:
+        game.seats[:] = [replace(seat, name=names.get(seat.player or "")) for seat in game.seats]
+    return [(row[:2], Raw(_encode(game))) for row, game in zip(rows, games, strict=True)]
+
+
+def _search(
+    sql: Sql, generation: Generation, search: Search, before: Age | None, limit: int
+) -> list[Row]:
+    games, players = generation.table("games"), generation.table("game_players")
+    # The search walks whichever games are likely to be fewest: the unfinished ones, or else one
+    # person's. An expression in position of a bare column keeps SQLite from choosing another index.
+    unfinished = search.status in ("waiting", "playing")
+    people = sorted(filter(None, (search.winner, search.player)), key=is_bot)
+    person = people[0] if people and not unfinished else None
+    source = f"{players} AS o CROSS JOIN {games} AS g" if person else f"{games} AS g"
+    order = "o" if person else "g"
+    member = f"EXISTS (SELECT 1 FROM {players} AS p WHERE p.position = g.position AND p.player = ?"
+    conditions = {
+        f"(g.visibility = 'public' OR {member}))": search.caller or "",
+        "g.position = o.position AND o.player = ?": person,
+        f"{member} AND p.seated = 1)": search.player,
+        f"{member} AND p.won = 1)": search.winner,
+        "g.ruleset || '' = ?" if unfinished else "g.ruleset = ?": search.ruleset,
+        "g.seats + 0 = ?" if unfinished else "g.seats = ?": search.seats,
+        "g.status = ?": search.status,
+        f"{order}.created_at >= ?": search.since,
+        f"{order}.created_at < ?": search.until,
+    }
+    given = {condition: value for condition, value in conditions.items() if value is not None}
+    where, parameters = list(given), list(given.values())
+    if before:
+        where.append(f"({order}.created_at, {order}.position) < (?, ?)")
+        parameters += before
+    return sql.run(
+        f"SELECT g.created_at, g.position, g.summary FROM {source} WHERE {' AND '.join(where)} "
+        f"ORDER BY {order}.created_at DESC, {order}.position DESC LIMIT ?",
+        [*parameters, limit],
+    )

@@ -1,0 +1,113 @@
+"""Each player's record and rating in each ruleset, and how a person's rating got there."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from tailcut_domain.table.state import is_bot
+from tailcut_projections.ratings import NEWCOMER, Skill, bot_skill, rate
+from tailcut_projections.stats.finished import FinishedGame
+from tailcut_service.readmodels.finished import finished_game, next_endings
+from tailcut_service.readmodels.generations import Generation, ReadModel
+from tailcut_service.readmodels.layout import Layout, storable
+from tailcut_service.runtime.damage import setting_aside
+from tailcut_service.store.database import Database
+from tailcut_service.store.log import Entry
+from tailcut_service.store.sql import Row, Statement, inserts, marks
+from tailcut_service.store.store import Store
+
+_WHO: dict[str, type] = {"ruleset": str, "player": str}
+_SKILL: dict[str, type] = {"mu": float, "sigma": float}
+
+_TABLES = {
+    "standings": Layout(
+        _WHO | {"games": int, "wins": int} | _SKILL | {"rating": float},
+        key=("ruleset", "player"),
+        indexes=("ruleset, rating, player",),
+    ),
+    "history": Layout(
+        _WHO | {"games": int, "game": str, "ended_at": str, "won": int} | _SKILL,
+        key=("ruleset", "player", "games"),
+    ),
+}
+_REPLACE = "ON CONFLICT (ruleset, player) DO UPDATE SET " + ", ".join(
+    f"{column} = excluded.{column}" for column in _TABLES["standings"].columns if column not in _WHO
+)
+
+
+class _Standing(NamedTuple):
+    games: int = 0
+    wins: int = 0
+    skill: Skill = NEWCOMER
+
+
+_Standings = dict[tuple[str, str], _Standing]
+"""By ruleset and player."""
+
+
+def _project(store: Store, generation: Generation, page: Sequence[Entry]) -> list[Statement]:
+    games = []
+    for ending in page:
+        with setting_aside(ending.game):
+            if game := finished_game(store.log, ending):
+                for text in (game.table.at, *game.players):
+                    storable(text)
+                games.append(game)
+    known = _stored(store.database, generation, games)
+    history: list[Row] = []
+    for game in games:
+        with setting_aside(game.table.id):
+            after = _after(game, known)
+            history += _history(game, after)
+            known |= after
+    standings = [
+        (*who, played, wins, skill.mu, skill.sigma, skill.rating)
+        for who, (played, wins, skill) in known.items()
+    ]
+    return [
+        *inserts(generation.table("standings"), standings, _REPLACE),
+        *inserts(generation.table("history"), history),
+    ]
+
+
+def _after(game: FinishedGame, known: _Standings) -> _Standings:
+    """The standings of those who played. Each of a bot's seats counts."""
+    ruleset = game.table.ruleset.name
+    standings = {player: known.get((ruleset, player), _Standing()) for player in game.players}
+    skills = rate(game, {player: standing.skill for player, standing in standings.items()})
+    for seat, player in enumerate(game.players):
+        played, wins, _ = standings[player]
+        skill = bot_skill(player) if is_bot(player) else skills[player]
+        standings[player] = _Standing(played + 1, wins + (seat in game.outcome.winners), skill)
+    return {(ruleset, player): standing for player, standing in standings.items()}
+
+
+def _history(game: FinishedGame, after: _Standings) -> list[Row]:
+    table, winners = game.table, {game.players[seat] for seat in game.outcome.winners}
+    return [
+        (ruleset, player, played, table.id, table.at, int(player in winners), skill.mu, skill.sigma)
+        for (ruleset, player), (played, _, skill) in after.items()
+        if not is_bot(player)
+    ]
+
+
+def _stored(
+    database: Database, generation: Generation, games: Sequence[FinishedGame]
+) -> _Standings:
+    seated: dict[str, set[str]] = defaultdict(set)
+    for game in games:
+        seated[game.table.ruleset.name].update(game.players)
+    return {
+        (ruleset, player): _Standing(played, wins, Skill(mu, sigma))
+        for ruleset, players in seated.items()
+        for player, played, wins, mu, sigma in database.query(
+            f"SELECT player, games, wins, mu, sigma FROM {generation.table('standings')} "
+            f"WHERE ruleset = ? AND player IN ({marks([*players])})",
+            [ruleset, *players],
+        )
+    }
+
+
+RATINGS = ReadModel(
+    name="ratings", revision=1, tables=_TABLES, next_page=next_endings, project=_project
+)

@@ -1,0 +1,1 @@
+"""Facts and figures, with a read model for each subject."""

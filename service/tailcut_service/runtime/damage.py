@@ -1,0 +1,28 @@
+"""Setting a damaged game aside, so that it stops no other."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from tailcut_service.runtime.logs import log
+from tailcut_service.store.decoding import blaming
+from tailcut_service.store.errors import Damaged
+
+found: set[str] = set()
+"""The games that this process knows to be damaged."""
+
+
+def report(damage: Damaged) -> None:
+    if damage.game_id not in found:
+        found.add(damage.game_id)
+        fields = {"game": damage.game_id}
+        log.error("%s", damage, exc_info=damage.__cause__, extra={"fields": fields})
+
+
+@contextmanager
+def setting_aside(game_id: str) -> Iterator[None]:
+    """For work on one game of many."""
+    try:
+        with blaming(game_id):
+            yield
+    except Damaged as damage:
+        report(damage)

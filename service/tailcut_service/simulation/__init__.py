@@ -1,0 +1,1 @@
+"""Bots playing each other with no server: simulations, and the demo."""

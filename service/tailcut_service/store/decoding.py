@@ -1,0 +1,92 @@
+"""From rows to games, taking no row on trust. What is not sound is Damaged or a NewerRelease."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+import msgspec
+from msgspec import Struct
+
+from tailcut_domain.refusal import Refusal
+from tailcut_domain.registry import Registry
+from tailcut_domain.ruleset import AnyRuleset
+from tailcut_domain.table import play
+from tailcut_domain.table.events import GameCreated, PlayerJoined
+from tailcut_domain.table.records import Record
+from tailcut_domain.table.state import BOT_PREFIX, Table, fold, initial, is_bot
+from tailcut_service.store import rows
+from tailcut_service.store.errors import Damaged, NewerRelease, StoreError
+from tailcut_service.store.rows import Row
+
+
+class Stretch(Struct, frozen=True):
+    """Consecutive records of a game, and the rows that they came from."""
+
+    records: list[Record]
+    rows: list[Row]
+
+
+class StoredGame(Stretch, frozen=True):
+    """A game from its beginning."""
+
+    first: Table
+    """As it stood after its first record."""
+    seed: bytes
+
+    def folded(self) -> Table:
+        with blaming(self.first.id):
+            return require_settled(fold(self.first, self.records[1:]), self.seed)
+
+
+@contextmanager
+def blaming(game_id: str) -> Iterator[None]:
+    """For code that trusts a game's records. Whatever it trips over is that game's damage."""
+    try:
+        yield
+    except StoreError:
+        raise
+    except Exception as error:
+        raise Damaged(game_id, f"its records cannot be read ({type(error).__name__})") from error
+
+
+def require_settled(table: Table, seed: bytes) -> Table:
+    """A write holds every automatic event that follows it, so a game never stops short of one."""
+    if not table.ended and not table.turn and play.automatic(table, seed):
+        raise Damaged(table.id, f"the records after {table.version} are missing")
+    return table
+
+
+def whole_game(game_id: str, stored: Sequence[bytes], registry: Registry) -> StoredGame:
+    with blaming(game_id):
+        parsed = rows.parse(stored)
+        seed = bytes.fromhex(parsed[0].seed or "")
+        _require_chain(game_id, parsed, seed, 0, game_id)
+        setup = msgspec.json.decode(parsed[0].event, type=GameCreated)
+        try:
+            ruleset = registry.find(setup.ruleset, setup.rules_version)
+            first = initial(game_id, ruleset, Record(1, parsed[0].at, setup, parsed[0].hash))
+        except Refusal:
+            raise NewerRelease(game_id, "it has rules or options that this one lacks") from None
+        return StoredGame(_records(game_id, ruleset, stored), parsed, first, seed)
+
+
+def stretch(table: Table, seed: bytes, after: int, stored: Sequence[bytes]) -> Stretch:
+    """The records past the version `after`, from rows that begin with that version's own."""
+    with blaming(table.id):
+        parsed, previous = rows.parse(stored), table.id
+        if after:
+            stored, previous = stored[1:], parsed.pop(0).hash
+        _require_chain(table.id, parsed, seed, after, previous)
+        return Stretch(_records(table.id, table.ruleset, stored), parsed)
+
+
+def _require_chain(game_id: str, parsed: list[Row], seed: bytes, after: int, previous: str) -> None:
+    if version := rows.first_break(parsed, seed, after, previous):
+        raise Damaged(game_id, f"record {version} is changed or missing")
+
+
+def _records(game_id: str, ruleset: AnyRuleset, stored: Sequence[bytes]) -> list[Record]:
+    records = rows.decode(ruleset, stored)
+    for player in (it.event.player for it in records if type(it.event) is PlayerJoined):
+        if is_bot(player) and player.removeprefix(BOT_PREFIX) not in ruleset.bots:
+            raise NewerRelease(game_id, f"it has the bot {player[:40]!r}")
+    return records

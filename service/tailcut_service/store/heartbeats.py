@@ -1,0 +1,43 @@
+"""How promptly each server is answering, so that none times out a move that another still holds."""
+
+from typing import NamedTuple
+
+from tailcut_service.store.database import Database
+
+_FORGOTTEN_AFTER_MS = 86_400_000
+
+
+class Heartbeat(NamedTuple):
+    """Times are in milliseconds from 1970."""
+
+    answered: int
+    """The server has dealt with the moves that had reached it by then."""
+    recovered: int
+    """When it last came back from a stall or an outage."""
+
+
+class Heartbeats:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def beat(self, server: str, heartbeat: Heartbeat) -> None:
+        with self._database.transaction() as sql:
+            sql.insert(
+                "heartbeats",
+                [(server, *heartbeat)],
+                "ON CONFLICT (server) DO UPDATE "
+                "SET answered = excluded.answered, recovered = excluded.recovered",
+            )
+
+    def stop(self, server: str, now: int) -> None:
+        with self._database.transaction() as sql:
+            statement = "DELETE FROM heartbeats WHERE server = ? OR answered < ?"
+            sql.run(statement, [server, now - _FORGOTTEN_AFTER_MS])
+
+    def of_others(self, server: str, since: int, until: int) -> list[Heartbeat]:
+        found = self._database.query(
+            "SELECT answered, recovered FROM heartbeats "
+            "WHERE server <> ? AND answered BETWEEN ? AND ?",
+            [server, since, until],
+        )
+        return [Heartbeat(*row) for row in found]

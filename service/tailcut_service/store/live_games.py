@@ -1,0 +1,95 @@
+"""The unfinished games: what each waits for, and until when. Every append keeps this current."""
+
+from collections.abc import Collection, Mapping, Sequence
+
+from tailcut_domain.table.clock import LOBBY_SECONDS
+from tailcut_domain.table.records import Instant
+from tailcut_domain.table.state import Table
+from tailcut_service.store.database import Database
+from tailcut_service.store.sql import marks
+from tailcut_service.store.writes import LiveGame, Turn, WaitsFor, live_game, turns
+
+_COLUMNS = ", ".join(LiveGame._fields)
+_LENGTH = (
+    f"CASE waits_for WHEN 'turn' THEN turn_seconds WHEN 'players' THEN {LOBBY_SECONDS} ELSE 0 END"
+)
+_LEEWAY_MS = 61_000  # More than any claim lasts.
+
+
+class LiveGames:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def count(self) -> int:
+        return int(self._database.query("SELECT COUNT(*) FROM live_games")[0][0])
+
+    def created_by(self, creator: str) -> int:
+        statement = "SELECT COUNT(*) FROM live_games WHERE creator = ?"
+        return int(self._database.query(statement, [creator])[0][0])
+
+    def has(self, game_id: str) -> bool:
+        return bool(self._database.query("SELECT 1 FROM live_games WHERE game = ?", [game_id]))
+
+    def turns_of(self, player: str, after: tuple[str, str], limit: int) -> list[Turn]:
+        """The earliest deadline first, past a deadline and a game."""
+        found = self._database.query(
+            f"SELECT {', '.join(Turn._fields)} FROM turns WHERE player = ? "
+            "AND (deadline, game) > (?, ?) ORDER BY deadline, game LIMIT ?",
+            [player, *after, limit],
+        )
+        return [Turn(*row) for row in found]
+
+    def due(
+        self, by: Mapping[WaitsFor, tuple[int, int]], but: Sequence[str], limit: int
+    ) -> list[LiveGame]:
+        """Of each kind, the most overdue by a time, among those whose turns are no longer than so.
+
+        Each kind has the whole limit, so that a backlog of one holds up no other.
+        """
+        if not by:
+            return []
+        others = f"AND game NOT IN ({marks(but)})" if but else ""
+        select = (
+            f"SELECT * FROM (SELECT {_COLUMNS} FROM live_games WHERE waits_for = ? AND due <= ? "
+            f"AND turn_seconds <= ? {others} ORDER BY due LIMIT {limit}) AS overdue"
+        )
+        parameters = [value for kind, bounds in by.items() for value in (kind, *bounds, *but)]
+        found = self._database.query(" UNION ALL ".join([select] * len(by)), parameters)
+        return [LiveGame(*row) for row in found]
+
+    def claim(self, games: Sequence[LiveGame], until: int) -> Collection[str]:
+        """Put off those that nobody has claimed or changed since they were read, and name them."""
+        ids = [game.game for game in games]
+        as_read = [f"{game.game} {game.version} {game.due}" for game in games]
+        with self._database.transaction() as sql:
+            claimed = sql.run(
+                "UPDATE live_games SET due = ? WHERE game IN (SELECT game FROM live_games "
+                f"WHERE game IN ({marks(ids)}) AND game || ' ' || version || ' ' || due "
+                f"IN ({marks(as_read)}) {sql.dialect.skip_locked}) RETURNING game",
+                [until, *ids, *as_read],
+            )
+        return {game_id for (game_id,) in claimed}
+
+    def correct(self, claimed: LiveGame, table: Table, now: Instant) -> None:
+        """Write a game's entries afresh, if they still are as they were claimed."""
+        with self._database.transaction() as sql:
+            if sql.run(
+                "DELETE FROM live_games WHERE game = ? AND version = ? RETURNING game",
+                [claimed.game, claimed.version],
+            ):
+                sql.run("DELETE FROM turns WHERE game = ?", [claimed.game])
+                sql.insert("live_games", list(filter(None, [live_game(table, now)])))
+                sql.insert("turns", turns(table))
+
+    def shorten_waits(self, now: int) -> int:
+        """After the wall clock has stepped back, leave no wait more than its length. Count them."""
+        end = f"CAST(? AS BIGINT) + 1000 * {_LENGTH}"
+        too_long = f"SELECT game FROM live_games WHERE due > {end}"
+        if not self._database.query(f"{too_long} LIMIT 1", [now + _LEEWAY_MS]):
+            return 0
+        with self._database.transaction() as sql:
+            statement = (
+                f"UPDATE live_games SET due = {end} "
+                f"WHERE game IN ({too_long} {sql.dialect.skip_locked}) RETURNING 1"
+            )
+            return len(sql.run(statement, [now, now + _LEEWAY_MS]))

@@ -1,0 +1,77 @@
+"""The database's format, and the numbered steps that lead to it from any earlier one.
+
+These steps are the one declaration of the durable tables. `tailcut copy` carries whatever they
+create, except what TRANSIENT names. A step never changes once it has been released.
+"""
+
+import random
+import time
+
+from tailcut_domain.registry import Registry
+from tailcut_service.store.database import Database
+from tailcut_service.store.errors import InUse, StoreError
+from tailcut_service.store.migrations import format_1, format_2
+from tailcut_service.store.sql import Sql
+
+MIGRATIONS = (format_1.migrate, format_2.migrate)
+FORMAT = len(MIGRATIONS)
+TRANSIENT = frozenset({"heartbeats"})
+"""Tables that describe running servers, and mean nothing elsewhere."""
+
+_PATIENCE_SECONDS = 3
+
+
+def bring_up_to_date(database: Database, registry: Registry, *, create: bool) -> None:
+    """All the steps share one transaction, so a kill leaves the format that there was."""
+    give_up = time.monotonic() + _PATIENCE_SECONDS
+    while True:
+        with database.inspection() as sql:
+            found = _format(sql, database.label, create=create)
+        if create:
+            database.prepare_for_writing()
+        if found == FORMAT:
+            return
+        if time.monotonic() > give_up:
+            raise StoreError(
+                f"{database.label} must be upgraded from format {found} to {FORMAT}, but is in "
+                "use. Stop every server of the older release, and try again. Nothing has changed."
+            )
+        try:
+            with database.migration() as sql:
+                migrate(sql, database, registry, _format(sql, database.label, create=create))
+        except InUse:  # Perhaps only by another process that has come to do the same.
+            time.sleep(random.uniform(0.02, 0.2))
+
+
+def migrate(sql: Sql, database: Database, registry: Registry, found: int) -> None:
+    if found < FORMAT:
+        for statement in database.recorder_statements():
+            sql.run(statement)
+        for step in MIGRATIONS[found:]:
+            step(sql, registry)
+        sql.run("UPDATE tailcut_meta SET value = ? WHERE name = 'format'", [str(FORMAT)])
+
+
+def setting(sql: Sql, label: str, name: str) -> str:
+    found = sql.run("SELECT value FROM tailcut_meta WHERE name = ?", [name])
+    if not found:
+        raise StoreError(f"{label} is damaged: tailcut_meta has no {name}. Restore a backup.")
+    return str(found[0][0])
+
+
+def _format(sql: Sql, label: str, *, create: bool) -> int:
+    """0 for an empty database. One that is not ours to use is refused."""
+    tables = sql.table_names()
+    if "tailcut_meta" not in tables:
+        if sql.dialect.name == "postgresql":  # There we may share a schema with others.
+            tables &= {"players", "stored_events", sql.dialect.tracking_table}
+        if tables or not create:
+            raise StoreError(f"{label} is not a Tailcut database. Check --database.")
+        return 0
+    found = setting(sql, label, "format")
+    if found not in map(str, range(1, FORMAT + 1)):
+        raise StoreError(
+            f"{label} is in format {found}, from a newer release; "
+            f"this one reads formats up to {FORMAT}. Upgrade Tailcut."
+        )
+    return int(found)

@@ -1,0 +1,1 @@
+"""PostgreSQL, reached by any URL that libpq accepts."""

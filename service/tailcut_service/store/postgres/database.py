@@ -1,0 +1,263 @@
+"""The database on a server."""
+
+import inspect
+import secrets
+import time
+import zlib
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+
+import msgspec
+import psycopg
+from eventsourcing.postgres import (
+    PostgresApplicationRecorder,
+    PostgresDatastore,
+    PostgresTrackingRecorder,
+)
+from psycopg.rows import DictRow, dict_row, tuple_row
+from psycopg_pool import ConnectionPool
+
+from tailcut_service.store.database import Database, HeadReader, Listener, Topic
+from tailcut_service.store.errors import InUse, StoreError
+from tailcut_service.store.postgres.address import PATIENCE_SECONDS, Address
+from tailcut_service.store.postgres.watching import PostgresHeadReader, PostgresListener, channel
+from tailcut_service.store.sql import Dialect, Row, Sql
+from tailcut_service.store.writes import Write
+
+POSTGRESQL = Dialect(
+    name="postgresql",
+    position="notification_id",
+    tracking_table="notification_tracking",
+    integer="BIGINT",
+    real="DOUBLE PRECISION",
+    text='TEXT COLLATE "C"',
+    clustered="",
+    skip_locked="FOR UPDATE SKIP LOCKED",
+)
+
+_MOST_CONNECTIONS = 11  # One for each thread of a server that may want one, so that none waits.
+_SERVER_LOOKS_WITHIN_SECONDS = 1.2
+_encode = msgspec.json.Encoder().encode
+
+Connection = psycopg.Connection[DictRow]
+
+
+class _Datastore(PostgresDatastore):
+    def register_type_adapters(self) -> None:
+        """`tailcut_append` needs none, and the library's look-up does not quote the schema."""
+
+
+class _Recorder(PostgresApplicationRecorder):
+    """Without the library's ten blind retries, which turn an outage into a long wait."""
+
+    select_notifications = inspect.unwrap(PostgresApplicationRecorder.select_notifications)
+    max_notification_id = inspect.unwrap(PostgresApplicationRecorder.max_notification_id)
+
+
+class _Sql(Sql):
+    dialect = POSTGRESQL
+
+    def __init__(self, connection: Connection, tracker: PostgresTrackingRecorder) -> None:
+        self._connection = connection
+        self._tracker = tracker
+
+    def run(self, statement: str, parameters: Sequence[object] = ()) -> list[Row]:
+        # psycopg's own placeholders are parsed in Python, which is slow for an insert of many rows.
+        first, *rest = statement.split("?")
+        numbered = first + "".join([f"${place}{part}" for place, part in enumerate(rest, 1)])
+        with psycopg.RawCursor(self._connection, row_factory=tuple_row) as cursor:
+            # Unprepared, since the best plan depends on the values.
+            cursor.execute(numbered, parameters or None, prepare=False, binary=True)
+            return [] if cursor.rownumber is None else cursor.fetchall()
+
+    def pages(self, statement: str, size: int) -> Iterator[list[Row]]:
+        self.run(f"DECLARE pages NO SCROLL CURSOR FOR {statement}")
+        while page := self.run(f"FETCH {size} FROM pages"):
+            yield page
+        self.run("CLOSE pages")
+
+    def track(self, name: str, position: int) -> None:
+        tracking = {"application_name": name, "notification_id": position}
+        self._connection.execute(self._tracker.insert_tracking_statement, tracking)
+
+    def table_names(self) -> set[str]:
+        found = self.run("SELECT tablename FROM pg_tables WHERE schemaname = current_schema()")
+        return {name for (name,) in found}
+
+
+class PostgresDatabase(Database):
+    dialect = POSTGRESQL
+    driver_error = psycopg.Error
+
+    recorder: _Recorder
+
+    def __init__(self, url: str) -> None:
+        self._address = Address(url)
+        self.label = self._address.label
+        self._origin = secrets.token_hex(8)
+        self._datastore = _Datastore("", "", "", "", "", originator_id_type="text")
+        # The library's own pool takes no URL.
+        self._pool = self._datastore.pool = ConnectionPool(  # type: ignore[assignment]
+            self._address.conninfo,
+            connection_class=Connection,
+            kwargs={"row_factory": dict_row, "autocommit": True},
+            configure=self._configure,
+            min_size=1,
+            max_size=_MOST_CONNECTIONS,
+            num_workers=2,
+            timeout=PATIENCE_SECONDS * self._address.hosts,
+            reconnect_timeout=PATIENCE_SECONDS,  # Backing off for longer would delay recovery.
+            open=False,
+        )
+        with self.guarded(), self._connect() as connection:  # A pool would hide why it cannot.
+            (found,) = connection.execute("SELECT current_schema()")
+        if found["current_schema"] is None:
+            raise StoreError(f"Cannot use {self.label}: its search_path names no schema.")
+        self._datastore.schema = found["current_schema"]
+        self.recorder = _Recorder(self._datastore)
+        self._tracker = PostgresTrackingRecorder(self._datastore)
+
+    @contextmanager
+    def _connect(self) -> Iterator[Connection]:
+        conninfo = self._address.conninfo()
+        with Connection.connect(conninfo, autocommit=True, row_factory=dict_row) as connection:
+            self._configure(connection)
+            yield connection
+
+    def _configure(self, connection: Connection) -> None:
+        self._address.prefer(connection.info)
+        for statement, parameters in self._address.session():
+            connection.execute(statement, parameters)
+        with suppress(psycopg.DataError, psycopg.ProgrammingError):  # Not every server can.
+            # A query then stops when the process that wanted it has been ended.
+            connection.execute("SET client_connection_check_interval = '1s'")
+
+    def append(self, writes: Sequence[Write]) -> int:
+        topics = [Topic("game", write.game) for write in writes]
+        topics += [Topic("player", turn.player) for write in writes for turn in write.turns]
+        batch = {
+            "origin": self._origin,
+            "channels": list(map(channel, topics)),
+            "games": [write.game for write in writes],
+            "ended": [write.game for write in writes if not write.live],
+            "live": [write.live for write in writes if write.live],
+            "turns": [turn for write in writes for turn in write.turns],
+            "rows": [
+                (row.originator_id, row.originator_version, row.topic, row.state)
+                for write in writes
+                for row in write.rows
+            ],
+        }
+        with self.guarded(), self._datastore.get_connection() as connection:
+            cursor = psycopg.RawCursor(connection, row_factory=tuple_row)
+            cursor.execute("SELECT tailcut_append($1)", [_encode(batch).decode()], prepare=True)
+            return int(cursor.fetchall()[0][0])
+
+    def probe(self) -> None:
+        self.append([])
+        with self.transaction(lock="probe") as sql:
+            numbering = "pg_get_serial_sequence('stored_events', 'notification_id')"
+            if sql.run(f"SELECT has_sequence_privilege({numbering}, 'USAGE, UPDATE')") != [(True,)]:
+                raise StoreError(f"Cannot use {self.label}: permission denied for its sequence")
+            sql.run("DELETE FROM tailcut_meta WHERE name = 'probe'")
+            sql.insert("tailcut_meta", [("probe", secrets.token_hex(16))])
+
+    def query(self, statement: str, parameters: Sequence[object] = ()) -> list[Row]:
+        with self.guarded(), self._datastore.get_connection() as connection:
+            return _Sql(connection, self._tracker).run(statement, parameters)
+
+    @contextmanager
+    def transaction(self, lock: str | None = None) -> Iterator[Sql]:
+        with self.guarded(), self._datastore.transaction(commit=True) as cursor:
+            sql = _Sql(cursor.connection, self._tracker)
+            if lock is not None:
+                _take(sql, lock)
+            yield sql
+
+    @contextmanager
+    def snapshot(self) -> Iterator[Sql]:
+        with self.guarded(), self._datastore.transaction() as cursor:
+            cursor.execute(
+                "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY; "
+                "SET LOCAL idle_in_transaction_session_timeout = 0"
+            )
+            yield _Sql(cursor.connection, self._tracker)
+
+    @contextmanager
+    def inspection(self) -> Iterator[Sql]:
+        with self.transaction() as sql:
+            for limit in ("statement", "lock", "idle_in_transaction_session"):
+                sql.run(f"SET LOCAL {limit}_timeout = 0")
+            _take(sql, "schema")
+            yield sql
+
+    @contextmanager
+    def migration(self) -> Iterator[Sql]:
+        """A server reads tailcut_meta twice a second, so it soon shows itself by waiting for it."""
+        with self.inspection() as sql:
+            if "tailcut_meta" in sql.table_names():
+                sql.run(f"SET LOCAL lock_timeout = '{PATIENCE_SECONDS}s'")
+                try:
+                    sql.run("LOCK TABLE tailcut_meta")
+                except psycopg.errors.LockNotAvailable:
+                    raise InUse(self.label) from None
+                until = time.monotonic() + _SERVER_LOOKS_WITHIN_SECONDS
+                while time.monotonic() < until:
+                    time.sleep(0.02)
+                    if sql.run(
+                        "SELECT 1 FROM pg_locks WHERE relation = 'tailcut_meta'::regclass "
+                        "AND pg_backend_pid() = ANY(pg_blocking_pids(pid))"
+                    ):
+                        raise InUse(self.label)
+            yield sql
+
+    def recorder_statements(self) -> list[str]:
+        statements = (*self.recorder.sql_create_statements, *self._tracker.sql_create_statements)
+        return [it.as_string() for it in statements if "IF NOT EXISTS" in it.as_string()]
+
+    def prepare_for_writing(self) -> None:
+        ((encoding,),) = self.query("SHOW server_encoding")
+        if encoding != "UTF8":
+            raise StoreError(
+                f"{self.label} has the encoding {encoding}, and names need UTF8. Make a database "
+                "with createdb -E UTF8 -T template0; tailcut copy moves games to it."
+            )
+        # Two sessions that take turns get one backend from a pooler that shares backends.
+        with self.guarded(), self._connect() as one, self._connect() as other:
+            asked = [it.execute("SELECT pg_backend_pid()").fetchall() for it in (one, other) * 2]
+        if asked[0] == asked[1] or asked[:2] != asked[2:]:
+            raise StoreError(f"{self.label} is behind a pooler that must be in session mode.")
+
+    def analyze(self, tables: Iterable[str]) -> None:
+        for table in tables:
+            with self.transaction() as sql:
+                sql.run(f"ANALYZE {table}")
+
+    def head_reader(self) -> HeadReader:
+        return PostgresHeadReader(self, self._address)
+
+    def listener(self) -> Listener:
+        return PostgresListener(self, self._address, self._origin)
+
+    def close(self) -> None:
+        self._pool.close(timeout=0.5)
+
+    def _is_outage(self, error: BaseException) -> bool:
+        return isinstance(
+            error,
+            psycopg.OperationalError
+            | psycopg.InterfaceError
+            | psycopg.errors.ReadOnlySqlTransaction
+            | psycopg.errors.IdleInTransactionSessionTimeout,
+        )
+
+    def _is_conflict(self, error: BaseException) -> bool:
+        return isinstance(error, psycopg.errors.UniqueViolation)
+
+    def _after_outage(self) -> None:
+        if not self._pool.closed:
+            self._pool.drain()
+
+
+def _take(sql: Sql, lock: str) -> None:
+    sql.run("SELECT pg_advisory_xact_lock(?)", [zlib.crc32(f"tailcut {lock}".encode())])

@@ -1,0 +1,178 @@
+"""Noticing other processes' writes, on the event loop's own connections, which reopen."""
+
+import asyncio
+import time
+import zlib
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from contextlib import suppress
+
+import msgspec
+import psycopg
+
+from tailcut_service.store.database import Database, HeadReader, Heads, Listener, Topic
+from tailcut_service.store.errors import StoreError, Unavailable
+from tailcut_service.store.postgres.address import Address
+from tailcut_service.store.sql import Row
+
+_PATIENCE_SECONDS = 2.5
+_LINGER_SECONDS = 10
+
+_HEADS = """
+SELECT value, COALESCE(notification_id, 0), COALESCE(state, ''),
+    (SELECT COALESCE(json_object_agg(id, (
+        SELECT COALESCE(MAX(originator_version), 0) FROM stored_events WHERE originator_id = id
+    )), '{}')::text FROM json_array_elements_text($1) AS id),
+    (SELECT COALESCE(json_object_agg(id, revision), '{}')::text FROM players WHERE revision > $2)
+FROM tailcut_meta LEFT JOIN (
+    SELECT notification_id, state FROM stored_events ORDER BY notification_id DESC LIMIT 1
+) AS last ON TRUE WHERE name = 'format'
+"""
+# The plan is made once, perhaps while the tables are still empty.
+_PLAN_ONCE = "SET plan_cache_mode = force_generic_plan; SET enable_seqscan = off; SET jit = off"
+
+_encode = msgspec.json.Encoder().encode
+_decode = msgspec.json.Decoder().decode
+
+Connection = psycopg.AsyncConnection[Row]
+
+
+def channel(topic: Topic) -> str:
+    """Ids are too long for channels' names. Two topics that share one only cost a look."""
+    return f"tailcut_{topic.kind}_{zlib.crc32(topic.id.encode()):08x}"
+
+
+async def _connect(address: Address) -> Connection:
+    connection = await Connection.connect(
+        address.conninfo(), autocommit=True, cursor_factory=psycopg.AsyncRawCursor
+    )
+    try:
+        address.prefer(connection.info)
+        for statement, parameters in address.session():
+            await psycopg.AsyncCursor(connection).execute(statement, parameters)
+        await connection.execute(_PLAN_ONCE)
+    except BaseException:
+        await connection.close()
+        raise
+    return connection
+
+
+class PostgresHeadReader(HeadReader):
+    def __init__(self, database: Database, address: Address) -> None:
+        self._database = database
+        self._address = address
+        self._connection: Connection | None = None
+        self._asking: asyncio.Task[Heads] | None = None
+
+    async def read(self, game_ids: Sequence[str], players_revision: int) -> Heads:
+        # Cancelling a query on a hung connection can itself hang, so it is left to fail.
+        if self._asking is None or self._asking.done():
+            question = [_encode(game_ids).decode(), players_revision]
+            self._asking = asyncio.create_task(self._ask_any_connection(question))
+            self._asking.add_done_callback(lambda task: task.cancelled() or task.exception())
+            with suppress(TimeoutError):
+                async with asyncio.timeout(_PATIENCE_SECONDS):
+                    return await asyncio.shield(self._asking)
+        raise Unavailable("The database does not answer.")
+
+    async def _ask_any_connection(self, question: Sequence[object]) -> Heads:
+        if self._connection is not None:
+            with suppress(Unavailable):  # The server may have restarted since the last time.
+                return await self._ask(self._connection, question)
+        with self._database.guarded():
+            self._connection = await _connect(self._address)
+        return (await self._ask(self._connection, question))._replace(reconnected=True)
+
+    async def _ask(self, connection: Connection, question: Sequence[object]) -> Heads:
+        try:
+            with self._database.guarded():
+                cursor = await connection.execute(_HEADS, question, prepare=True, binary=True)
+                (found,) = await cursor.fetchall()
+        except StoreError:
+            await self.close()
+            raise
+        return Heads(found[0], found[1], found[2], _decode(found[3]), _decode(found[4]))
+
+    async def close(self) -> None:
+        connection, self._connection = self._connection, None
+        if connection is not None:
+            await connection.close()
+
+
+class PostgresListener(Listener):
+    """Each topic has a channel, so the database sends a server only what its clients wait for."""
+
+    def __init__(self, database: Database, address: Address, origin: str) -> None:
+        self._database = database
+        self._address = address
+        self._origin = origin
+        self._connection: Connection | None = None
+        self._topics: dict[str, set[Topic]] = defaultdict(set)
+        self._added: set[str] = set()
+        self._listening: set[str] = set()
+        self._tidied_at = time.monotonic()
+        self._stirred = asyncio.Event()
+
+    def add(self, topic: Topic) -> None:
+        self._topics[channel(topic)].add(topic)
+        self._added.add(channel(topic))
+        self._stirred.set()
+
+    def remove(self, topic: Topic) -> None:
+        name = channel(topic)
+        self._topics[name].remove(topic)
+        if not self._topics[name]:
+            del self._topics[name]
+
+    async def changed(self) -> Collection[Topic]:
+        try:
+            with self._database.guarded():
+                while True:
+                    names = await self._hear()
+                    if changed := [it for name in names for it in self._topics.get(name, ())]:
+                        return changed
+        except StoreError:
+            await self.close()
+            raise
+
+    async def _hear(self) -> set[str]:
+        if self._connection is None:
+            while not self._topics:
+                self._stirred.clear()
+                await self._stirred.wait()
+            self._connection = await _connect(self._address)
+            self._added, self._listening = set(self._topics), set()
+        connection = self._connection
+        if not self._added:
+            await self._until_stirred(connection.fileno())
+        heard, self._added = self._added, set()
+        await self._tune(connection, heard)
+        async for notice in connection.notifies(timeout=0):
+            if notice.payload != self._origin:
+                heard.add(notice.channel)
+        return heard
+
+    async def _until_stirred(self, socket: int) -> None:
+        loop = asyncio.get_running_loop()
+        self._stirred.clear()
+        loop.add_reader(socket, self._stirred.set)
+        try:
+            await self._stirred.wait()
+        finally:
+            loop.remove_reader(socket)
+
+    async def _tune(self, connection: Connection, wanted: set[str]) -> None:
+        """A channel is kept for a while, since a long poll comes straight back."""
+        commands = [f"LISTEN {name}" for name in wanted - self._listening]
+        self._listening |= wanted
+        if time.monotonic() - self._tidied_at > _LINGER_SECONDS:
+            self._tidied_at = time.monotonic()
+            commands += [f"UNLISTEN {name}" for name in self._listening - self._topics.keys()]
+            self._listening &= self._topics.keys()
+        if commands:
+            await connection.execute("; ".join(commands), prepare=False)
+
+    async def close(self) -> None:
+        connection, self._connection = self._connection, None
+        if connection is not None:
+            await connection.close()

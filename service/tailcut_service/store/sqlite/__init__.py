@@ -1,0 +1,1 @@
+"""SQLite: one file, synced before each commit returns."""
