@@ -12,10 +12,10 @@ from benchmarks.measuring import table
 from benchmarks.speed.midplay import game_in_play
 from benchmarks.speed.report import spread
 from benchmarks.speed.rig import Rig
-from tailcut_service.store import rows
 from tailcut_service.store.errors import Unavailable
 from tailcut_service.store.ids import new_game_id
 from tailcut_service.store.store import Store
+from tailcut_service.store.writes import Write
 
 _WRITERS = (1, 2, 4)
 _BATCHES = (1, 32)
@@ -51,11 +51,13 @@ def _run(rig: Rig, kind: str, batch: int, writers: int) -> tuple[float, int]:
 
 def _write(database: str, batch: int, seconds: float, start: Barrier) -> tuple[int, float, int]:
     """Appends copies of a played card's row to games of its own, one row to a game per batch."""
-    draft = game_in_play()
-    row = next(it for it in rows.encode("", draft.records, draft.seed) if it.topic == "CardPlayed")
+    played = Write.of(game_in_play())
+    row = next(it for it in played.rows if it.topic == "CardPlayed")
     games = [new_game_id() for _ in range(_GAMES)]
     writes = (
-        [StoredEvent(game, version, row.topic, row.state)] for version in count(1) for game in games
+        _copy(played, game, StoredEvent(game, version, row.topic, row.state))
+        for version in count(1)
+        for game in games
     )
     records = timed_out = 0
     with Store(database) as store:
@@ -67,3 +69,9 @@ def _write(database: str, batch: int, seconds: float, start: Barrier) -> tuple[i
             except Unavailable:
                 timed_out += 1
     return records, spent, timed_out
+
+
+def _copy(write: Write, game: str, row: StoredEvent) -> Write:
+    same = {"game": game, "version": row.originator_version}
+    turns = [turn._replace(**same) for turn in write.turns]
+    return Write(game, [row], write.live._replace(**same), turns)

@@ -6,10 +6,10 @@ from operator import or_
 
 import uvicorn
 from litestar import Litestar, get, post
-from tailcut_service.runtime.protocol import HttpProtocol
 
 from benchmarks.speed.midplay import game_in_play
 from tailcut_projections.game import Game, game_for
+from tailcut_service.api.http.protocol import HttpProtocol
 from tailcut_service.runtime.server import listen, tune_collector
 from tailcut_service.store.ids import new_token
 

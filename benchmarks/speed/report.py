@@ -13,10 +13,6 @@ def spread(values: Sequence[float], form: str = ",.0f") -> str:
     return f"{middle} ({min(values):{form}} to {max(values):{form}})" if values[1:] else middle
 
 
-def verdict(reached: bool) -> str:
-    return "yes" if reached else "NO"
-
-
 def load_table(results: dict[str, list[Lap]]) -> None:
     costs = [f"{who} CPU µs/move" for who in ("Server", "Database", "Generator")]
     table(
@@ -42,15 +38,12 @@ def _cost(laps: list[Lap], part: str) -> str:
     return f"{per_move * 1e6:,.0f} ({share:.0%})" if per_move else ""
 
 
-def ratio_table(
-    results: dict[str, list[Lap]], goals: Iterable[tuple[str, str, float, float]]
-) -> None:
-    """A goal is our set-up, theirs, the ratio to reach and the aim. Ratios are taken by repeat."""
+def ratio_table(results: dict[str, list[Lap]], pairs: Iterable[tuple[str, str]]) -> None:
+    """Each pair is our set-up and theirs. Ratios are taken by repeat."""
     rows = []
-    for ours, theirs, must, aim in goals:
+    for ours, theirs in pairs:
         if ours in results and theirs in results:
             ratios = [a.rate / b.rate for a, b in zip(results[ours], results[theirs], strict=True)]
-            reached = [f"{goal}: {verdict(median(ratios) >= goal)}" for goal in (must, aim)]
-            rows.append([ours, theirs, spread(ratios, ".2f"), *reached])
+            rows.append([ours, theirs, spread(ratios, ".2f")])
     if rows:
-        table(["Moves/s of", "Against", "Ratio", "Must reach", "Aim"], rows)
+        table(["Moves/s of", "Against", "Ratio"], rows)

@@ -11,7 +11,6 @@ import msgspec
 
 from benchmarks.measuring import table
 from benchmarks.speed.midplay import game_in_play, next_move
-from benchmarks.speed.report import verdict
 from benchmarks.speed.rig import Rig, serving
 from benchmarks.speed.usage import megabytes
 from tailcut_service.store.store import Store
@@ -21,7 +20,6 @@ from tests.servers import Server
 _FOURSOMES = 500
 _GAMES_EACH = 20
 _CLIENTS = 8
-_MOST, _AIM = 400, 200
 
 
 class _Game(NamedTuple):
@@ -43,9 +41,8 @@ def memory(rig: Rig) -> None:
             games = _store_games(database)
             with serving(database) as server:
                 loaded, peak = _measure(server, games)
-        goals = [f"{goal}: {verdict(loaded <= goal)}" for goal in (_MOST, _AIM)]
-        results.append([kind, f"{empty:.0f}", f"{loaded:.0f}", f"{peak:.0f}", *goals])
-    table(["Database", "Empty MB", "Loaded MB", "Peak MB", "At most", "Aim"], results)
+        results.append([kind, f"{empty:.0f}", f"{loaded:.0f}", f"{peak:.0f}"])
+    table(["Database", "Empty MB", "Loaded MB", "Peak MB"], results)
 
 
 def _store_games(database: str) -> list[_Game]:

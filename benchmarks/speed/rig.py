@@ -6,12 +6,13 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
 from tests.postgres import Cluster
+from tests.released.code import FORMAT_1, check_out
 from tests.servers import Server
 
 NODE = Path(__file__).parent / "node"
@@ -40,7 +41,7 @@ class Rig:
     stack: ExitStack
 
     @cached_property
-    def _cluster(self) -> Cluster:
+    def cluster(self) -> Cluster:
         return self.stack.enter_context(Cluster()).create().start()
 
     @contextmanager
@@ -50,17 +51,22 @@ class Rig:
             with tempfile.TemporaryDirectory(prefix="tailcut-speed-") as folder:
                 yield f"{folder}/tailcut.db"
         else:
-            url = self._cluster.new_database()
+            url = self.cluster.new_database()
             yield url
-            self._cluster.execute(f"DROP DATABASE {url.rpartition('/')[2]} WITH (FORCE)")
+            self.cluster.execute(f"DROP DATABASE {url.rpartition('/')[2]} WITH (FORCE)")
 
     @contextmanager
-    def tailcut(self, kind: str, *, servers: int = 1, workers: int = 1) -> Iterator[Target]:
+    def tailcut(self, kind: str, *, servers: int = 1, **settings: object) -> Iterator[Target]:
         with self.database(kind) as database, ExitStack() as stack:
-            running = [
-                stack.enter_context(serving(database, workers=workers)) for _ in range(servers)
-            ]
-            yield self._target(running, kind)
+            running = [stack.enter_context(serving(database, **settings)) for _ in range(servers)]
+            yield self.target(running, kind)
+
+    def release(self, kind: str) -> AbstractContextManager[Target]:
+        return self.tailcut(kind, program=[*self._released, "serve"])
+
+    @cached_property
+    def _released(self) -> list[str]:
+        return check_out(FORMAT_1, Path(self.stack.enter_context(tempfile.TemporaryDirectory())))
 
     @contextmanager
     def boardgame(self, kind: str) -> Iterator[Target]:
@@ -69,30 +75,30 @@ class Rig:
         with ExitStack() as stack:
             database = "memory" if kind == SQLITE else stack.enter_context(self.database(kind))
             server = stack.enter_context(serving(database, program=program))
-            yield self._target([server], kind, "boardgame")
+            yield self.target([server], kind, "boardgame")
 
     @contextmanager
     def bare(self) -> Iterator[Target]:
         with serving("", program=[sys.executable, "-m", "benchmarks.speed.bare"]) as server:
             yield Target([server.url], [server.process.pid])
 
-    def _target(self, servers: list[Server], kind: str, protocol: str = "tailcut") -> Target:
+    def target(self, servers: list[Server], kind: str, protocol: str = "tailcut") -> Target:
         urls, pids = [it.url for it in servers], [it.process.pid for it in servers]
         if kind == SQLITE:
             return Target(urls, pids, [], protocol)
-        postmaster = int((self._cluster.data / "postmaster.pid").read_text().split()[0])
+        postmaster = int((self.cluster.data / "postmaster.pid").read_text().split()[0])
         return Target(urls, pids, [postmaster], protocol)
 
 
 @contextmanager
 def serving(database: str, **settings: object) -> Iterator[Server]:
-    """A server with no quotas. Whatever it logs is passed on, since that is only ever trouble."""
-    with Server(database, log_level="warning", **settings) as server:
+    """A server with no quotas. What it logs beside requests is trouble, and is passed on."""
+    with Server(database, **settings) as server:
         try:
             yield server
         finally:
             for line in server.output().splitlines():
-                if not line.startswith("Tailcut is at"):
+                if not line.startswith("Tailcut is at") and '"level":"info"' not in line:
                     print(line, file=sys.stderr)
 
 

@@ -7,18 +7,19 @@ from benchmarks.speed.report import load_table, ratio_table
 from benchmarks.speed.rig import SQLITE, Rig
 from tailcut_domain.match import Match
 
-_OURS, _BARE = "Tailcut on SQLite", "Litestar, storing nothing"
+_OURS, _RELEASE, _BARE = "Tailcut on SQLite", "The release on SQLite", "Litestar, storing nothing"
 
 
 def ceiling(rig: Rig) -> None:
-    """64 games at once with no viewers, beside a Litestar handler that stores nothing."""
+    """64 games at once with no viewers, beside the release and a handler that stores nothing."""
     tables = [
         [_script(f"table {number}", **game) for game in games]
         for number, games in enumerate(STAGGERED)
     ]
-    results = compare(rig, {_OURS: partial(rig.tailcut, SQLITE), _BARE: rig.bare}, tables=tables)
+    set_ups = {_OURS: partial(rig.tailcut, SQLITE), _RELEASE: partial(rig.release, SQLITE)}
+    results = compare(rig, set_ups | {_BARE: rig.bare}, tables=tables)
     load_table(results)
-    ratio_table(results, [(_OURS, _BARE, 0.4, 0.7)])
+    ratio_table(results, [(_OURS, _RELEASE), (_OURS, _BARE)])
 
 
 def _script(seed: str, target: int) -> dict[str, object]:

@@ -2,54 +2,41 @@
 
 from contextlib import nullcontext
 from functools import partial
-from statistics import median
 
 from benchmarks.measuring import table
 from benchmarks.speed.load import SetUps, compare, drive
-from benchmarks.speed.report import load_table, ratio_table, verdict
+from benchmarks.speed.report import load_table, ratio_table
 from benchmarks.speed.rig import POSTGRESQL, SQLITE, Rig
 from benchmarks.speed.usage import megabytes
 
-_PEERS = {
-    SQLITE: ("boardgame.io in memory", 0.6, 1),
-    POSTGRESQL: ("boardgame.io with bgio-postgres", 3, 6),
-}
+_PEERS = {SQLITE: "boardgame.io in memory", POSTGRESQL: "boardgame.io with bgio-postgres"}
 _PACE = 200
 _SOAK_LAPS = 10
 
 
 def peers(rig: Rig) -> None:
-    """64 games at once with four live viewers each, beside boardgame.io."""
+    """64 games at once with four live viewers each, beside the release and boardgame.io."""
     set_ups: SetUps = {}
+    pairs = []
     for kind in rig.databases:
-        set_ups[f"Tailcut on {kind}"] = partial(rig.tailcut, kind)
-        set_ups[_PEERS[kind][0]] = partial(rig.boardgame, kind)
-    if POSTGRESQL in rig.databases:
-        set_ups["Tailcut on PostgreSQL, 2 workers"] = partial(rig.tailcut, POSTGRESQL, workers=2)
+        ours, release = f"Tailcut on {kind}", f"The release on {kind}"
+        set_ups[ours] = partial(rig.tailcut, kind)
+        set_ups[release] = partial(rig.release, kind)
+        set_ups[_PEERS[kind]] = partial(rig.boardgame, kind)
+        pairs += [(ours, release), (ours, _PEERS[kind])]
     results = compare(rig, set_ups)
     load_table(results)
-    ratio_table(results, [(f"Tailcut on {kind}", *goal) for kind, goal in _PEERS.items()])
+    ratio_table(results, pairs)
 
 
 def delivery(rig: Rig) -> None:
     """At 200 moves a second, the time from sending a move until the other seats hear of it."""
     set_ups: SetUps = {}
-    limits = {}
     for kind in rig.databases:
-        for label, servers, limit in [("one process", 1, 25), ("across two processes", 2, 50)]:
-            set_ups[f"{kind}, {label}"] = partial(rig.tailcut, kind, servers=servers)
-            limits[f"{kind}, {label}"] = limit
-    results = compare(rig, set_ups, rate=_PACE)
-    load_table(results)
-    if not rig.given:
-        p99 = {name: median(lap.p99 for lap in laps) for name, laps in results.items()}
-        table(
-            ["Set-up", "p99 ms", "At most"],
-            (
-                [name, f"{p99[name]:.1f}", f"{limit}: {verdict(p99[name] <= limit)}"]
-                for name, limit in limits.items()
-            ),
-        )
+        set_ups[f"{kind}, one process"] = partial(rig.tailcut, kind)
+        set_ups[f"{kind}, one process of the release"] = partial(rig.release, kind)
+        set_ups[f"{kind}, across two processes"] = partial(rig.tailcut, kind, servers=2)
+    load_table(compare(rig, set_ups, rate=_PACE))
 
 
 def soak(rig: Rig) -> None:

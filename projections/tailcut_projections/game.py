@@ -93,6 +93,11 @@ def occupants(table: Table, names: Names) -> list[Occupant]:
 
 
 def game_for(table: Table, viewer: Viewer, names: Names) -> Game:
+    return game_with_seats(table, viewer, occupants(table, names))
+
+
+def game_with_seats(table: Table, viewer: Viewer, seats: list[Occupant]) -> Game:
+    """For one who shows a game many times. Its seats are the same to all, and seldom change."""
     ruleset, setup, turn = table.ruleset, table.setup, table.turn
     you = viewer if isinstance(viewer, int) else None
     legal: Sequence[Action] = ()
@@ -114,7 +119,7 @@ def game_for(table: Table, viewer: Viewer, names: Names) -> Game:
         version=table.version,
         hash=table.hash,
         commitment=setup.commitment,
-        seats=occupants(table, names),
+        seats=seats,
         you=you,
         turn=turn,
         deadline=deadline(table),

@@ -7,12 +7,14 @@ from click.testing import CliRunner
 from tailcut_domain.table.draft import Draft
 from tailcut_domain.table.state import fold, initial
 from tailcut_service.cli import main
+from tailcut_service.runtime import damage
 from tailcut_service.store.store import Store
 from tailcut_service.store.writes import Write
 
 
 def run(*arguments, stdin=None, **environment):
     """An exception that would be a traceback fails the test."""
+    damage.found.clear()  # As in a new process.
     runner = CliRunner(env={"TAILCUT_DATABASE": None} | environment, catch_exceptions=False)
     return runner.invoke(main, list(map(str, arguments)), input=stdin)
 

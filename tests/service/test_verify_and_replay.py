@@ -186,4 +186,4 @@ def test_a_number_that_overflows_does_not_pass_for_null():
     forged = re.sub(r'("reserved": \[[^]]*?)null', r"\g<1>1e999", export)
     assert forged != export
     done = run("verify", stdin=forged)
-    assert (done.exit_code, "this number is too large" in done.stderr) == (2, True)
+    assert (done.exit_code, "overflow" in done.stderr) == (2, True)

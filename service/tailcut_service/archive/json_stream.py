@@ -3,11 +3,9 @@
 import gzip
 import io
 import json
-import math
 import zlib
 from collections.abc import Container, Iterator
 from contextlib import contextmanager
-from decimal import Decimal
 from typing import IO, Any, cast
 
 import ijson  # type: ignore[import-untyped]
@@ -76,20 +74,18 @@ class JsonStream:
                 if event == "end_array":
                     return items
                 items.append(value if event == "string" else self.value(event, value, depth + 1))
-        # 1e999 would be read as infinity, which is written back, and so hashed, as null.
-        if type(value) is Decimal and math.isinf(value := float(value)):
-            raise self.error("this number is too large to be part of a game.")
         return value
 
     def _parse(self, stream: IO[bytes]) -> Iterator[Event]:
         found, empty = ijson.sendable_list(), True
-        parser = ijson.basic_parse_coro(found, multiple_values=True)
+        # As floats, so that the parser itself refuses a number that is too large.
+        parser = ijson.basic_parse_coro(found, multiple_values=True, use_float=True)
         for piece in self._pieces(stream):
             failure = None
             try:
                 # Files that were joined with `cat` have a byte-order mark between their games.
                 parser.send(piece.replace("\ufeff", " ").encode(errors="surrogateescape"))
-            except (ijson.JSONError, ValueError, ArithmeticError) as error:
+            except (ijson.JSONError, UnicodeError) as error:
                 failure = error
             empty = empty and not found
             yield from found

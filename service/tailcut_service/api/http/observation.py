@@ -51,6 +51,7 @@ def observed(app: ASGIApp, quotas: Quotas, access_log: AccessLog | None) -> ASGI
                     await asyncio.sleep(seconds)
             await send(message)
 
+        scope["state"]["send"] = send_marked
         try:
             return await app(scope, receive, send_marked)
         finally:
@@ -64,6 +65,12 @@ def observed(app: ASGIApp, quotas: Quotas, access_log: AccessLog | None) -> ASGI
                 access_log.add(operation, status, seconds, host, about, identity.decode())
 
     return observe
+
+
+def body_sender(scope: Scope) -> Send:
+    """For the body of a reply that has begun, in which no layer below this one has a part."""
+    send: Send = scope["state"]["send"]
+    return send
 
 
 @lru_cache(maxsize=1_024)

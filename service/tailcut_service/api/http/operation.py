@@ -9,12 +9,11 @@ import inspect
 from collections import defaultdict
 from collections.abc import Awaitable, Callable, Iterable, Mapping
 from dataclasses import dataclass
-from typing import Any, Literal, cast, get_args
+from typing import Any, Literal, get_args
 
 import msgspec
 from litestar import HttpMethod, route
-from litestar.connection import ASGIConnection
-from litestar.handlers import BaseRouteHandler, HTTPRouteHandler
+from litestar.handlers import HTTPRouteHandler
 from litestar.response.base import ASGIResponse
 from msgspec import Struct
 
@@ -95,15 +94,10 @@ def operation(
             else HttpMethod(method),
             status_code=200,  # The reply sets the real one. A DELETE's default would forbid that.
             name=declared.name,
-            guards=[_require_token] if needs_token else None,
             opt={"operation": declared},
         )(_strict(handler, declared, reads_body=method in ("POST", "PATCH") and not raw_body))
 
     return declare
-
-
-async def _require_token(request: ASGIConnection[Any, Any, Any, Any], _: BaseRouteHandler) -> None:
-    cast(RequestContext, request).player  # noqa: B018
 
 
 def _strict(handler: Handler, declared: Operation, *, reads_body: bool) -> Handler:
@@ -112,6 +106,8 @@ def _strict(handler: Handler, declared: Operation, *, reads_body: bool) -> Handl
     decoder = msgspec.json.Decoder(hints.get("body", Nothing))
 
     async def handle(request: RequestContext, **given: object) -> ASGIResponse:
+        if declared.needs_token:
+            request.player  # noqa: B018 - A missing token comes before a malformed request.
         if "request" in hints:
             given["request"] = request
         if "query" in hints:

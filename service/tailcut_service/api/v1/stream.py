@@ -1,5 +1,6 @@
 """A game as server-sent events."""
 
+import asyncio
 import re
 from contextlib import suppress
 from typing import Annotated, Literal, cast
@@ -13,6 +14,7 @@ from msgspec import Meta
 
 from tailcut_domain.refusal import Refusal, invalid
 from tailcut_service.api.http.context import RequestContext
+from tailcut_service.api.http.observation import body_sender
 from tailcut_service.api.http.operation import operation
 from tailcut_service.api.http.queries import Query
 from tailcut_service.api.http.replies import NO_STORE
@@ -74,7 +76,9 @@ class _Stream(ASGIStreamingResponse):
             # A revoked token or a lost seat ends the stream, and reconnecting says why.
             with suppress(Refusal, UnreadableGame):
                 if self._request.method == "GET":
-                    await self._follow(subscription, send, opening)
+                    # Its own task and send, or each message would pass through every layer twice.
+                    direct = body_sender(scope)
+                    await asyncio.create_task(self._follow(subscription, direct, opening))
             await send({"type": "http.response.body", "body": b"", "more_body": False})
 
     async def _follow(

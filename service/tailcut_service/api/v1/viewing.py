@@ -5,11 +5,11 @@ from contextlib import contextmanager
 from typing import Annotated, Literal, cast
 
 import msgspec
-from msgspec import Meta
+from msgspec import Meta, Raw
 
 from tailcut_domain.seats import VIEWER_PATTERN, Viewer, read_viewer
 from tailcut_domain.table.state import Table
-from tailcut_projections.game import game_for, viewer_for
+from tailcut_projections.game import Occupant, game_for, game_with_seats, occupants, viewer_for
 from tailcut_service.api.http.context import RequestContext
 from tailcut_service.api.http.replies import EncodedGame
 from tailcut_service.api.http.waiting import Waits, hold
@@ -61,10 +61,18 @@ class Viewing:
     async def show(self, table: Table, viewer: Viewer) -> EncodedGame:
         """While anybody is watching, each view of a game's newest state is encoded once."""
         channel = self._notifier.channel(Topic("game", table.id))
-        views = channel.views if channel and channel.game and channel.game.table is table else {}
-        if (json := views.get(key := (viewer, self._players.revision))) is None:
+        if not (channel and channel.game and channel.game.table is table):
             names = await self._players.names([chair.player for chair in table.chairs])
-            json = views[key] = _encode(game_for(table, viewer, names))
+            return EncodedGame(table.id, table.version, _encode(game_for(table, viewer, names)))
+        views, seats, revision = channel.views, channel.seats, self._players.revision
+        if (json := views.get((viewer, revision))) is None:
+            if not seats or seats[0] != revision:
+                names = await self._players.names([chair.player for chair in table.chairs])
+                seats = revision, Raw(_encode(occupants(table, names)))
+                if channel.game.table is table:
+                    channel.seats = seats
+            game = game_with_seats(table, viewer, cast(list[Occupant], seats[1]))
+            json = views[viewer, revision] = _encode(game)
         return EncodedGame(table.id, table.version, json)
 
     @contextmanager
