@@ -1,7 +1,7 @@
 """A database with a long past, for benchmarks/history.py.
 
 Playing 20,000 games would take longer than measuring them, so a thousand are played and each is
-stored many times, with another id, date and players. The copies would fail an audit.
+stored many times, with another id, date and players.
 """
 
 from collections.abc import Iterator
@@ -10,8 +10,12 @@ from functools import cache
 from itertools import accumulate, chain, zip_longest
 from random import Random
 
+from msgspec.structs import replace
+
 from tailcut_domain.registry import RULESETS
 from tailcut_domain.table.draft import Draft
+from tailcut_domain.table.events import PlayerJoined
+from tailcut_domain.table.records import Record, link
 from tailcut_service.store import ids, rows
 from tailcut_service.store.store import Store
 
@@ -22,7 +26,6 @@ PLAYERS = [f"p_{number:016}" for number in range(2000)]
 _PLAYED = 1000
 _AT_ONCE = 20
 _BOT_SHARE = 0.25
-_NOON = "2000-01-01T12:00:00.000Z"
 _WEIGHTS = list(accumulate(1 / rank for rank in range(1, len(PLAYERS) + 1)))
 
 
@@ -40,18 +43,22 @@ def fill(location: str, games: int) -> None:
 
 
 def _copy(number: int, day: date, rng: Random) -> Iterator[tuple[str, int, str, bytes]]:
-    game_id, seated = ids.new_game_id(), set()
-    for version, topic, state in _played(number % _PLAYED):
-        if topic == "PlayerJoined" and rng.random() > _BOT_SHARE:
+    played, at, seated, records = _played(number % _PLAYED), _noon(day), set(), []
+    game_id = chained = ids.new_game_id()
+    for version, event in enumerate((record.event for record in played.records), 1):
+        if type(event) is PlayerJoined and rng.random() > _BOT_SHARE:
             (player,) = rng.choices(PLAYERS, cum_weights=_WEIGHTS)
             if player not in seated:
                 seated.add(player)
-                state = state.replace(b"bot:heuristic", player.encode())
-        yield game_id, version, topic, state.replace(_NOON[:10].encode(), str(day).encode())
+                event = replace(event, player=player)
+        chained = link(played.seed, chained, version, at, event)
+        records.append(Record(version, at, event, chained))
+    for row in rows.encode(game_id, records, played.seed):
+        yield game_id, row.originator_version, row.topic, row.state
 
 
 @cache
-def _played(number: int) -> list[tuple[int, str, bytes]]:
+def _played(number: int) -> Draft:
     rng = Random(number)
     if number % 2:
         name, seats, options = "snoozer", rng.choice([4, 4, 4, 5, 6, 7]), ["full_deal"]
@@ -63,9 +70,12 @@ def _played(number: int) -> list[tuple[int, str, bytes]]:
         ["bot"] * seats,
         creator=PLAYERS[0],
         seed=rng.randbytes(32),
-        now=_NOON,
+        now=_noon(FIRST_DAY),
         options={option: rng.random() < 0.5 for option in options},
     )
     draft.move_bots()
-    stored = rows.encode("g", draft.records, draft.seed)
-    return [(row.originator_version, row.topic, row.state) for row in stored]
+    return draft
+
+
+def _noon(day: date) -> str:
+    return f"{day}T12:00:00.000Z"

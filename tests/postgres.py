@@ -17,10 +17,10 @@ class Cluster:
         versions = sorted(Path("/usr/lib/postgresql").glob("*/bin"), reverse=True)
         self._bin = Path(require_program("initdb", "postgresql", *versions)).parent
         # PostgreSQL refuses to run as root, and its own user cannot enter pytest's folders.
-        self._user = "postgres" if os.geteuid() == 0 else None
+        self.user = "postgres" if os.geteuid() == 0 else None
         self.folder = Path(tempfile.mkdtemp(prefix="tailcut-postgres-"))
-        if self._user:
-            shutil.chown(self.folder, self._user)
+        if self.user:
+            shutil.chown(self.folder, self.user)
         self.data = self.folder / "data"
         self.port = free_port()
 
@@ -35,7 +35,7 @@ class Cluster:
     def run(self, program, *arguments):
         command = [self._bin / program, *map(str, arguments)]
         done = subprocess.run(
-            command, user=self._user, cwd=self.folder, capture_output=True, text=True
+            command, user=self.user, cwd=self.folder, capture_output=True, text=True
         )
         assert done.returncode == 0, done.stdout + done.stderr
 

@@ -6,13 +6,18 @@ from contextlib import ExitStack
 import click
 
 from benchmarks.speed.appends import log
+from benchmarks.speed.growth import live, vacuum
 from benchmarks.speed.resident import memory
 from benchmarks.speed.rig import POSTGRESQL, SQLITE, Rig, Target, install_node_packages
+from benchmarks.speed.servers import distant, idle
 from benchmarks.speed.unwatched import ceiling
 from benchmarks.speed.watched import delivery, peers, soak
 
 _DRIVEN = (peers, ceiling, delivery, soak)
-_PARTS = {part.__name__: part for part in (peers, ceiling, delivery, memory, log, soak)}
+_PARTS = {
+    part.__name__: part
+    for part in (peers, ceiling, delivery, idle, distant, live, vacuum, memory, log, soak)
+}
 _POSITIVE = click.FloatRange(0, min_open=True)
 
 
@@ -30,7 +35,7 @@ _POSITIVE = click.FloatRange(0, min_open=True)
 @click.option(
     "--database",
     type=click.Choice([SQLITE, POSTGRESQL], case_sensitive=False),
-    help="Only this one. Otherwise both, and SQLite for the soak. The ceiling is always on SQLite.",
+    help="Only this one, in the parts that have a choice. Otherwise both, and SQLite for the soak.",
 )
 @click.option("--url", help="Load only this running server, started with --rate-limit 0.")
 @click.option("--pid", type=int, help="That server's process, to read its CPU time and memory.")
@@ -44,7 +49,7 @@ def main(
     parts = [_PARTS[name] for name in names or _PARTS]
     if url and not set(parts) <= set(_DRIVEN):
         raise click.UsageError("With --url, choose among peers, ceiling, delivery and soak.")
-    if set(parts) & set(_DRIVEN):
+    if set(parts) & {*_DRIVEN, idle, distant}:
         install_node_packages()
     with ExitStack() as stack:
         rig = Rig(

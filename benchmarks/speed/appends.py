@@ -38,7 +38,7 @@ def log(rig: Rig) -> None:
 def _run(rig: Rig, kind: str, batch: int, writers: int) -> tuple[float, int]:
     context = multiprocessing.get_context("spawn")
     with (
-        rig.database(kind) as database,
+        rig.empty(kind) as database,
         context.Manager() as shared,
         ProcessPoolExecutor(writers, context) as pool,
     ):

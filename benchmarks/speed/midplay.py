@@ -12,11 +12,9 @@ from tailcut_domain.table.state import Table
 from tailcut_service.runtime.clock import now
 from tailcut_service.store.ids import new_game_id, new_player_id
 
-_MOVES = 46
-"""Three tricks into the second round."""
 
-
-def game_in_play(players: Sequence[str] = ()) -> Draft:
+def game_in_play(players: Sequence[str] = (), moves: int = 46) -> Draft:
+    """By default three tricks into the second round."""
     creator, *others = players or [new_player_id() for _ in range(4)]
     draft = Draft.new_game(
         new_game_id(),
@@ -28,7 +26,7 @@ def game_in_play(players: Sequence[str] = ()) -> Draft:
     )
     for player in others:
         draft.append(seating.join(draft.table, player, None, ""))
-    for _ in range(_MOVES):
+    for _ in range(moves):
         draft.append(play.act(draft.table, *next_move(draft.table), draft.seed))
     return draft
 

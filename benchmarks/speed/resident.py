@@ -35,7 +35,7 @@ def memory(rig: Rig) -> None:
     resource.setrlimit(resource.RLIMIT_NOFILE, (most_files, most_files))
     results = []
     for kind in rig.databases:
-        with rig.database(kind) as database:
+        with rig.empty(kind) as database:
             with serving(database) as server:
                 empty = megabytes(server.process.pid)
             games = _store_games(database)

@@ -30,14 +30,7 @@ class Target:
 
 
 @dataclass
-class Rig:
-    seconds: float
-    warm_up: float
-    repeats: int
-    minutes: float
-    databases: tuple[str, ...]
-    given: Target | None
-    """A server that is already running, to load in place of all others."""
+class Databases:
     stack: ExitStack
 
     @cached_property
@@ -45,7 +38,7 @@ class Rig:
         return self.stack.enter_context(Cluster()).create().start()
 
     @contextmanager
-    def database(self, kind: str) -> Iterator[str]:
+    def empty(self, kind: str) -> Iterator[str]:
         """An empty database, removed afterwards so that no vacuum of it disturbs the next run."""
         if kind == SQLITE:
             with tempfile.TemporaryDirectory(prefix="tailcut-speed-") as folder:
@@ -55,25 +48,37 @@ class Rig:
             yield url
             self.cluster.execute(f"DROP DATABASE {url.rpartition('/')[2]} WITH (FORCE)")
 
+
+@dataclass
+class Rig(Databases):
+    seconds: float
+    warm_up: float
+    repeats: int
+    minutes: float
+    databases: tuple[str, ...]
+    given: Target | None
+    """A server that is already running, to load in place of all others."""
+
     @contextmanager
     def tailcut(self, kind: str, *, servers: int = 1, **settings: object) -> Iterator[Target]:
-        with self.database(kind) as database, ExitStack() as stack:
+        with self.empty(kind) as database, ExitStack() as stack:
             running = [stack.enter_context(serving(database, **settings)) for _ in range(servers)]
             yield self.target(running, kind)
 
     def release(self, kind: str) -> AbstractContextManager[Target]:
-        return self.tailcut(kind, program=[*self._released, "serve"])
+        return self.tailcut(kind, **self.as_released)
 
     @cached_property
-    def _released(self) -> list[str]:
-        return check_out(FORMAT_1, Path(self.stack.enter_context(tempfile.TemporaryDirectory())))
+    def as_released(self) -> dict[str, list[str]]:
+        folder = Path(self.stack.enter_context(tempfile.TemporaryDirectory()))
+        return {"program": [*check_out(FORMAT_1, folder), "serve"]}
 
     @contextmanager
     def boardgame(self, kind: str) -> Iterator[Target]:
         """boardgame.io has no SQLite store, so there it keeps its games in memory."""
         program = ["env", "NODE_ENV=production", "node", str(NODE / "peer/server.js")]
         with ExitStack() as stack:
-            database = "memory" if kind == SQLITE else stack.enter_context(self.database(kind))
+            database = "memory" if kind == SQLITE else stack.enter_context(self.empty(kind))
             server = stack.enter_context(serving(database, program=program))
             yield self.target([server], kind, "boardgame")
 

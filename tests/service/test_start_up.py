@@ -72,3 +72,8 @@ def test_somebody_elses_tables_in_postgresql(cluster):
 def test_a_place_that_cannot_hold_a_database(tmp_path, location, cause):
     place = "mysql://127.0.0.1/games" if location is None else f"{tmp_path}{location}"
     assert cause in refusal("--database", place)
+
+
+@pytest.mark.parametrize("value", ["false", "0", "no", "off", ""])
+def test_a_demo_that_is_turned_off_adds_no_game(tmp_path, start_server, value):
+    assert start_server(tmp_path / "new.db", demo=value).spectator.items("/v1/games") == []
