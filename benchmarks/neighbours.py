@@ -57,12 +57,14 @@ def _beside(name: str, database: str, pool: ProcessPoolExecutor) -> list[object]
         players, tokens = Players(server), [server.register().token for _ in range(4)]
         players.play(1)
         quiet, head = median(players.play(_QUIET_SECONDS).moves), store.log.head()
-        nuisance = Nuisance(server.port, tokens, "g_long", players.game["id"])
+        game = server.spectator.game(players.game)
+        stream = f"games/{game['id']}/stream?after={game['version']}"
+        nuisance = Nuisance(server.port, tokens, "g_long", stream)
         lead = NUISANCES[name][0]
         replies = pool.submit(nuisances.run, name, nuisance, lead + _SECONDS + 1)
         time.sleep(lead)
         busy = players.play(_SECONDS)
-        frame = f"/v1/games/{players.game['id']}/replay?limit=1&after="
+        frame = f"/v1/games/{game['id']}/replay?limit=1&after="
         frames = [timed(lambda it=it: server.spectator.read(f"{frame}{it}")) for it in range(9, 20)]
         return [
             name,

@@ -19,7 +19,7 @@ class Nuisance:
     port: int
     tokens: list[str]
     long_game: str
-    watched_game: str
+    live_stream: str
     statuses: Counter[str] = field(default_factory=Counter)
 
     async def ask(self, path: str, body: object = None, client: int = 0) -> bytes:
@@ -56,8 +56,8 @@ class Nuisance:
         """They open at a rate that the quota of requests allows."""
         async with asyncio.TaskGroup() as opened:
             for _ in range(1_900):
-                opened.create_task(self.ask(f"games/{self.watched_game}/stream"))
-                await asyncio.sleep(1 / 380)
+                opened.create_task(self.ask(self.live_stream))
+                await asyncio.sleep(1 / 300)
 
     async def gone(self, route: str) -> None:
         with suppress(TimeoutError):
@@ -86,7 +86,7 @@ NUISANCES: dict[str, tuple[float, Callable[[Nuisance], Awaitable[None]]]] = {
         0,
         lambda it: it.at_once(8, f"games/{it.long_game}/stream"),
     ),
-    "1,900 streams on the timed game": (6, Nuisance.streams),
+    "1,900 streams on the timed game": (7, Nuisance.streams),
     "`/audit` of a long game for 8 s, then gone": (0, lambda it: it.gone("audit")),
     "`/export` of a long game for 8 s, then gone": (0, lambda it: it.gone("export")),
     "Four clients paging `/v1/exports`": (0, Nuisance.mirrors),

@@ -12,7 +12,7 @@ from tailcut_service.store.writes import Write
 
 _CROWD = 16
 """A channel with more subscriptions than this is woken a few at a time."""
-_WAKES_A_SECOND = 6_000
+_WAKES_A_SECOND = 3_000
 _REST_SECONDS = 0.002
 _MOST_AT_ONCE = 256
 
