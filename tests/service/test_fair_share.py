@@ -56,7 +56,9 @@ def test_clients_take_turns_however_much_each_has_asked_for():
     async def ask():
         with one_slot() as queue:
             order = ["greedy"] * 5 + ["modest"]
-            await asyncio.gather(*[asking(queue, it, lambda _, who: done.append(who), it) for it in order])
+            await asyncio.gather(
+                *[asking(queue, it, lambda _, who: done.append(who), it) for it in order]
+            )
 
     asyncio.run(ask())
     assert done == ["greedy", "modest", *["greedy"] * 4]
@@ -156,7 +158,9 @@ def test_play_the_lobby_and_health_need_no_worker(usual):
             game, players = seated(usual)
             moved = move(game, players)
             assert usual.spectator.read("/v1/games")["items"][0]["id"] == game["id"]
-            assert usual.spectator.read(path_of(game, "replay"), after=moved["version"] - 1)["items"]
+            assert usual.spectator.read(path_of(game, "replay"), after=moved["version"] - 1)[
+                "items"
+            ]
             assert usual.spectator.get("/health/ready").is_success
             assert not any(it.done() for it in stuck)
         assert all(it.result().is_success for it in stuck)

@@ -82,7 +82,10 @@ def test_an_encoding_that_cannot_hold_every_name(cluster, encoding):
 
 def test_serializable_transactions_by_default(cluster, start_server):
     server = start_server(with_default(cluster, "default_transaction_isolation = serializable"))
-    renames = [partial(server.register().request, "PATCH", "/v1/me", json={"name": "Bo"}) for _ in range(40)]
+    renames = [
+        partial(server.register().request, "PATCH", "/v1/me", json={"name": "Bo"})
+        for _ in range(40)
+    ]
     assert {reply.status_code for reply in at_once(*renames)} == {200}
     works(server)
 

@@ -112,7 +112,7 @@ def _start(factory: Factory, log_level: str) -> ASGIApp:
     logs.configure(log_level)
     # The writer thread needs the interpreter lock many times per commit, and by default a busy
     # event loop keeps it waiting 5 ms each time.
-    sys.setswitchinterval(0.0005)
+    sys.setswitchinterval(0.001)
     try:
         return factory(_on_start)
     except Unavailable as outage:  # With any status but the next, the supervisor tries again.

@@ -6,6 +6,7 @@ from contextlib import AbstractContextManager, contextmanager
 from typing import ClassVar, Literal, NamedTuple
 
 from eventsourcing import persistence
+from msgspec import Struct
 
 from tailcut_service.store.errors import Conflict, StoreError, Unavailable
 from tailcut_service.store.sql import Dialect, Row, Sql
@@ -36,7 +37,7 @@ class HeadReader(ABC):
     async def close(self) -> None: ...
 
 
-class Topic(NamedTuple):
+class Topic(Struct, frozen=True, gc=False):
     """What there can be news of: a game's records, or a player's turns."""
 
     kind: Literal["game", "player"]

@@ -5,7 +5,7 @@ It leans on uvicorn's internals, so the pin is narrow, and test_protocol.py fail
 
 import asyncio
 from http import HTTPStatus
-from typing import Any
+from typing import Any, cast
 
 import httptools
 from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol, RequestResponseCycle
@@ -77,6 +77,8 @@ class HttpProtocol(HttpToolsProtocol):
         super().on_headers_complete()
         if not self.pipeline:
             self._answering = self.cycle
+        if self.scope["method"] == "POST":
+            self.cycle.transport = cast(asyncio.Transport, _Corked(self.transport, self.cycle))
         if self.scope["http_version"] == "1.0":
             _without_chunks(self.cycle)
 
@@ -139,6 +141,29 @@ class HttpProtocol(HttpToolsProtocol):
         if self._deadline:
             self._deadline.cancel()
         self._deadline = self.loop.call_later(seconds, self.transport.close) if seconds else None
+
+
+class _Corked:
+    """Holds a reply's head until its body comes, since each write is a system call and a packet."""
+
+    __slots__ = ("_cycle", "_head", "_transport")
+
+    def __init__(self, transport: asyncio.Transport, cycle: RequestResponseCycle) -> None:
+        self._transport = transport
+        self._cycle = cycle
+        self._head = b""
+
+    def write(self, data: bytes) -> None:
+        if self._head:
+            self._cycle.transport = self._transport
+            self._transport.write(self._head + data)
+        elif self._cycle.response_started:
+            self._head = data
+        else:
+            self._transport.write(data)
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._transport, name)
 
 
 def _without_chunks(cycle: RequestResponseCycle) -> None:

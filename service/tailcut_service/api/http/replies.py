@@ -1,7 +1,5 @@
 """A successful reply."""
 
-from typing import NamedTuple
-
 import msgspec
 from litestar.response.base import ASGIResponse
 
@@ -10,7 +8,7 @@ NO_STORE = {"cache-control": "no-store"}  # Replies differ by viewer.
 _encode = msgspec.json.Encoder().encode
 
 
-class EncodedGame(NamedTuple):
+class EncodedGame(msgspec.Struct, frozen=True, gc=False):
     """A Game that is JSON already, since its viewers share it."""
 
     id: str
