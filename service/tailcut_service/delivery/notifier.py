@@ -56,6 +56,10 @@ class Notifier:
                 self.wake(channel)
 
     def wake(self, channel: Channel) -> None:
+        """A round of the event loop later, so that the mover's reply has gone out first."""
+        asyncio.get_running_loop().call_soon(self._wake, channel)
+
+    def _wake(self, channel: Channel) -> None:
         """In a crowd, the players hear at once. The others' turn comes between moves."""
         if channel.size <= _CROWD:
             for subscriptions in channel.by_client.values():

@@ -12,6 +12,7 @@ from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol, RequestResp
 
 from tailcut_domain.refusal import Refusal, invalid
 from tailcut_service.api.http import problems
+from tailcut_service.api.http.corking import CorkedTransport
 
 MOST_HEAD_BYTES = 64 * 1024
 _MOST_IGNORED_BODY_BYTES = 1 << 20
@@ -31,7 +32,7 @@ class HttpProtocol(HttpToolsProtocol):
     _deadline: asyncio.TimerHandle | None = None
 
     def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
-        super().connection_made(transport)
+        super().connection_made(cast(asyncio.Transport, CorkedTransport(transport)))
         self._close_after(self.timeout_keep_alive)
 
     def connection_lost(self, exc: Exception | None) -> None:
@@ -77,8 +78,6 @@ class HttpProtocol(HttpToolsProtocol):
         super().on_headers_complete()
         if not self.pipeline:
             self._answering = self.cycle
-        if self.scope["method"] == "POST":
-            self.cycle.transport = cast(asyncio.Transport, _Corked(self.transport, self.cycle))
         if self.scope["http_version"] == "1.0":
             _without_chunks(self.cycle)
 
@@ -141,29 +140,6 @@ class HttpProtocol(HttpToolsProtocol):
         if self._deadline:
             self._deadline.cancel()
         self._deadline = self.loop.call_later(seconds, self.transport.close) if seconds else None
-
-
-class _Corked:
-    """Holds a reply's head until its body comes, since each write is a system call and a packet."""
-
-    __slots__ = ("_cycle", "_head", "_transport")
-
-    def __init__(self, transport: asyncio.Transport, cycle: RequestResponseCycle) -> None:
-        self._transport = transport
-        self._cycle = cycle
-        self._head = b""
-
-    def write(self, data: bytes) -> None:
-        if self._head:
-            self._cycle.transport = self._transport
-            self._transport.write(self._head + data)
-        elif self._cycle.response_started:
-            self._head = data
-        else:
-            self._transport.write(data)
-
-    def __getattr__(self, name: str) -> Any:
-        return getattr(self._transport, name)
 
 
 def _without_chunks(cycle: RequestResponseCycle) -> None:

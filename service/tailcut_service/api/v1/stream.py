@@ -89,9 +89,6 @@ class _Stream(ASGIStreamingResponse):
         chunk, failing = _OPENING + chunk, False
         while True:
             if chunk:
-                # All who were woken together encode, and then all send. Mixing the two is a
-                # tenth slower, since each system call spoils the processor's caches.
-                await asyncio.sleep(0)
                 await send({"type": "http.response.body", "body": chunk, "more_body": True})
                 del chunk  # A whole backlog, perhaps, which an idle stream would keep.
             if progress == "current":
