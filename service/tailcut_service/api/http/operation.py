@@ -14,6 +14,7 @@ from typing import Any, Literal, get_args
 import msgspec
 from litestar import HttpMethod, route
 from litestar.handlers import HTTPRouteHandler
+from litestar.params import SkipValidation
 from litestar.response.base import ASGIResponse
 from msgspec import Struct
 
@@ -127,7 +128,10 @@ def _strict(handler: Handler, declared: Operation, *, reads_body: bool) -> Handl
         return result if isinstance(result, ASGIResponse) else json_reply(result, declared.status)
 
     others = {name: it for name, it in hints.items() if name not in ("query", "body", "return")}
-    annotations = others | {"request": RequestContext}
+    others["request"] = RequestContext
+    # These are our own objects and the path's text, which Litestar would check through a hook.
+    unchecked: Any = SkipValidation
+    annotations = {name: unchecked[it] for name, it in others.items()}
     parameters = [_REQUEST.replace(name=name, annotation=it) for name, it in annotations.items()]
     handle.__annotations__ = annotations | {"return": ASGIResponse}
     handle.__signature__ = inspect.Signature(parameters, return_annotation=ASGIResponse)  # type: ignore[attr-defined]
