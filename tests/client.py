@@ -65,10 +65,16 @@ class Client:
                 self.act(game, dice.choice(game["legal_actions"]))
         return game
 
-    @contextmanager
     def stream(self, game, *, headers=None, **query):
         """Gives an iterator of messages, each (kind, id, data). A heartbeat's kind is None."""
-        path, headers = path_of(game, "stream"), self._headers(headers)
+        return self._follow(path_of(game, "stream"), headers, query)
+
+    def notices(self, *, headers=None, **query):
+        return self._follow("/v1/me/stream", headers, query)
+
+    @contextmanager
+    def _follow(self, path, headers, query):
+        headers = self._headers(headers)
         with self._http.stream("GET", path, params=query, headers=headers) as response:
             assert response.is_success, response.read()
             yield _messages(response.iter_lines())

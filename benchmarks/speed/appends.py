@@ -74,4 +74,4 @@ def _write(database: str, batch: int, seconds: float, start: Barrier) -> tuple[i
 def _copy(write: Write, game: str, row: StoredEvent) -> Write:
     same = {"game": game, "version": row.originator_version}
     turns = [turn._replace(**same) for turn in write.turns]
-    return Write(game, [row], write.live._replace(**same), turns)
+    return Write(game, [row], write.live._replace(**same), turns, members=None)

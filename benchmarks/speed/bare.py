@@ -8,7 +8,7 @@ import uvicorn
 from litestar import Litestar, get, post
 
 from benchmarks.speed.midplay import game_in_play
-from tailcut_projections.game import Game, game_for
+from tailcut_projections.game import Game, Profile, game_for
 from tailcut_service.api.http.protocol import HttpProtocol
 from tailcut_service.runtime.server import listen, tune_collector
 from tailcut_service.store.ids import new_token
@@ -16,7 +16,7 @@ from tailcut_service.store.ids import new_token
 _TABLE = game_in_play().table
 # A reply goes to the seat that has just moved, which is seldom in turn.
 _GAME = game_for(
-    _TABLE, (_TABLE.turn[0] - 1) % 4, {chair.player: "North" for chair in _TABLE.chairs}
+    _TABLE, (_TABLE.turn[0] - 1) % 4, {chair.player: Profile("North") for chair in _TABLE.chairs}
 )
 SnoozerAction = reduce(or_, _TABLE.ruleset.actions)
 

@@ -10,7 +10,7 @@ from msgspec import Meta, Struct
 from tailcut_domain.messages import Event
 from tailcut_domain.registry import Registry
 from tailcut_domain.ruleset import AnyRuleset
-from tailcut_domain.table.events import GameCreated, PlayerJoined, any_event
+from tailcut_domain.table.events import GameCreated, PlayerJoined, SeatReserved, any_event
 from tailcut_domain.table.records import Record, canonical
 from tailcut_domain.table.state import is_bot
 from tailcut_projections.game import GameId
@@ -31,7 +31,7 @@ _FIRST_EVENTS = {
 }
 
 
-class Export(Struct, frozen=True, gc=False):
+class Export(Struct, frozen=True, omit_defaults=True, gc=False):
     """An ended game with nothing hidden: all that a verifier needs."""
 
     format: Annotated[
@@ -44,6 +44,7 @@ class Export(Struct, frozen=True, gc=False):
         Meta(description="Names by player id; null if erased. No hash covers the names."),
     ]
     records: Annotated[Sequence[Record], Meta(description="Exactly as they were stored.")]
+    tag: Annotated[str | None, Meta(description="If it has one. No hash covers it.")] = None
 
 
 class UnverifiedExport(Struct, frozen=True, gc=False):
@@ -57,6 +58,7 @@ class UnverifiedExport(Struct, frozen=True, gc=False):
     players: dict[str, str | None]
     records: list[Any]
     format: Format = "tailcut/1"
+    tag: Any = None
 
 
 def format_of(events: Sequence[Event]) -> Format:
@@ -103,6 +105,6 @@ def players_in(events: Iterable[Event]) -> list[str]:
     for event in events:
         if isinstance(event, GameCreated):
             players += (event.creator, *event.reserved)
-        elif isinstance(event, PlayerJoined):
+        elif isinstance(event, PlayerJoined | SeatReserved):
             players.append(event.player)
     return [player for player in dict.fromkeys(players) if player is not None]

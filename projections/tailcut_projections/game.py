@@ -8,10 +8,11 @@ from msgspec import Meta, Struct
 from tailcut_domain.messages import Action, Outcome, View
 from tailcut_domain.refusal import Refusal, invalid
 from tailcut_domain.seats import Seat, Viewer
-from tailcut_domain.table.clock import deadline
+from tailcut_domain.table.clock import deadline, expires_at, held_until
 from tailcut_domain.table.events import Commitment, OptionValues, PlayerId, Visibility
 from tailcut_domain.table.records import Hash, Instant, Record, Version
-from tailcut_domain.table.state import BOT_PREFIX, Status, Table
+from tailcut_domain.table.state import BOT_PREFIX, Status, Table, is_bot
+from tailcut_projections.rated import rated_table
 
 GameId = Annotated[
     str,
@@ -20,6 +21,23 @@ GameId = Annotated[
 GameStatus = Annotated[Status, Meta(description="An aborted game counts as `cancelled`.")]
 Names = Mapping[str, str | None]
 """Players' names by id. An erased name is None."""
+IsProgram = Annotated[
+    bool, Meta(description="A built-in bot, or an account that says that it is a program.")
+]
+GameTag = Annotated[str | None, Meta(description="The creator's label, if there is one.")]
+IsRated = Annotated[bool, Meta(description="Whether a game at this table can move ratings.")]
+ExpiresAt = Annotated[
+    Instant | None, Meta(description="While it waits for players: when it will be called off.")
+]
+
+
+class Profile(Struct, frozen=True, gc=False):
+    name: str | None = None
+    bot: bool = False
+
+
+Profiles = Mapping[str, Profile]
+"""By id."""
 
 
 class Occupant(Struct, frozen=True, gc=False):
@@ -33,6 +51,7 @@ class Occupant(Struct, frozen=True, gc=False):
     ]
     reserved_for: PlayerId | None
     left: Annotated[bool, Meta(description="Whether the player gave the seat to a bot for good.")]
+    bot: IsProgram
 
 
 class Game(Struct, frozen=True, gc=False):
@@ -66,6 +85,13 @@ class Game(Struct, frozen=True, gc=False):
     ]
     view: Annotated[View | None, Meta(description="Null until the game starts.")]
     outcome: Annotated[Outcome | None, Meta(description="Null until the game ends.")]
+    tag: GameTag
+    rated: IsRated
+    expires_at: ExpiresAt
+    held_until: Annotated[
+        Instant | None,
+        Meta(description="With no person left at the table: until when the bots wait for one."),
+    ]
 
 
 class Frame(Struct):
@@ -79,21 +105,25 @@ def bot_name(player: str) -> str:
     return f"{player.removeprefix(BOT_PREFIX).capitalize()} bot"
 
 
-def occupants(table: Table, names: Names) -> list[Occupant]:
-    return [
-        Occupant(
-            player=chair.player,
-            name=names.get(chair.player) if chair.player else None,
-            control=("bot" if chair.automated else "player") if chair.player else None,
-            reserved_for=reserved,
-            left=chair.left,
+def occupants(table: Table, profiles: Profiles) -> list[Occupant]:
+    seats = []
+    for chair in table.chairs:
+        profile = profiles.get(chair.player or "") or Profile(bot=is_bot(chair.player or ""))
+        seats.append(
+            Occupant(
+                player=chair.player,
+                name=profile.name,
+                control=("bot" if chair.automated else "player") if chair.player else None,
+                reserved_for=chair.reserved_for,
+                left=chair.left,
+                bot=profile.bot,
+            )
         )
-        for chair, reserved in zip(table.chairs, table.setup.reserved, strict=True)
-    ]
+    return seats
 
 
-def game_for(table: Table, viewer: Viewer, names: Names) -> Game:
-    return game_with_seats(table, viewer, occupants(table, names))
+def game_for(table: Table, viewer: Viewer, profiles: Profiles) -> Game:
+    return game_with_seats(table, viewer, occupants(table, profiles))
 
 
 def game_with_seats(table: Table, viewer: Viewer, seats: list[Occupant]) -> Game:
@@ -127,6 +157,10 @@ def game_with_seats(table: Table, viewer: Viewer, seats: list[Occupant]) -> Game
         anytime_actions=anytime,
         view=None if table.state is None else ruleset.view(table.state, viewer),
         outcome=table.outcome,
+        tag=table.notes.tag,
+        rated=rated_table(table) is not None,
+        expires_at=expires_at(table),
+        held_until=held_until(table),
     )
 
 

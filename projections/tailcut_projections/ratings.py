@@ -1,16 +1,26 @@
 """Ratings: openskill's Plackett-Luce model, applied to one finished game after another."""
 
-from collections.abc import Mapping
+import math
+from collections.abc import Collection, Mapping, Sequence
+from itertools import product
 
 from msgspec import Struct
 from openskill.models import PlackettLuce
 
-from tailcut_domain.table.state import BOT_PREFIX, is_bot
+from tailcut_domain.messages import Side
+from tailcut_domain.table.state import is_bot
+from tailcut_projections.rated import rated_table
 from tailcut_projections.stats.finished import FinishedGame
 
 PROVISIONAL_GAMES = 10
 
 _MODEL = PlackettLuce()
+_SIGMAS = 3
+_BOT_MU = {("snoozer", "bot:random"): -8.0, ("dragons_tail", "bot:random"): 11.4}
+"""Measured against the heuristic, which anchors each ruleset's scale at a newcomer's `mu`."""
+_OWN_SHARE_TO_GAIN = 0.8
+_LEAST_MOVES = 4
+_LEAST_MOVES_BEFORE_SURRENDER = 15
 
 
 class Skill(Struct, frozen=True, gc=False):
@@ -22,35 +32,97 @@ class Skill(Struct, frozen=True, gc=False):
     @property
     def rating(self) -> float:
         """What the player is all but sure to be worth, so that a lucky start tops no table."""
-        return self.mu - 3 * self.sigma
+        return self.mu - _SIGMAS * self.sigma
 
 
 NEWCOMER = Skill()
 
 
-def bot_skill(bot: str) -> Skill:
-    """Fixed, which anchors the scale, and lets one bot hold several seats."""
-    return Skill(mu=15.0 if bot == f"{BOT_PREFIX}random" else 25.0, sigma=1.0)
+def bot_skill(ruleset: str, bot: str) -> Skill:
+    """Fixed, which lets one bot hold several seats."""
+    return Skill(mu=_BOT_MU.get((ruleset, bot), NEWCOMER.mu), sigma=1.0)
 
 
 def rate(game: FinishedGame, skills: Mapping[str, Skill]) -> dict[str, Skill]:
-    """The skill after this game of each person in it. Those not in `skills` are newcomers."""
-    before = [bot_skill(it) if is_bot(it) else skills.get(it, NEWCOMER) for it in game.players]
-    after = {player: before[seat] for seat, player in enumerate(game.players) if not is_bot(player)}
-    if not after or len(game.sides) < 2:
-        return after
-    # The model adds up a side's skills. Counting them from a newcomer's keeps it from taking
-    # three Peasants to be three times as strong as one Dragon.
-    teams = [
-        [_MODEL.rating(before[seat].mu - NEWCOMER.mu, before[seat].sigma) for seat in side.seats]
-        for side in game.sides
+    """The new skill of each person for whom this game counts. One not in `skills` is a newcomer."""
+    winners = game.outcome.winners
+    if (kind := rated_table(game.table)) is None or len(winners) == len(game.players):
+        return {}
+    before = [
+        bot_skill(kind.ruleset, it) if is_bot(it) else skills.get(it, NEWCOMER)
+        for it in game.players
     ]
-    ranks = [1.0 if side.seats[0] in game.outcome.winners else 2.0 for side in game.sides]
-    for side, team in zip(game.sides, _MODEL.rate(teams, ranks), strict=True):
-        for seat, rated in zip(side.seats, team, strict=True):
-            player, skill = game.players[seat], Skill(rated.mu + NEWCOMER.mu, rated.sigma)
-            # Walking away neither dodges a loss nor earns the win of the bot that took over.
-            absent = game.table.chairs[seat].automated
-            if player in after and not (absent and skill.rating > before[seat].rating):
-                after[player] = skill
+    after = updated(before, game.sides, winners, kind.odds)
+    contested, rated = _was_contested(game), {}
+    for seat, player in enumerate(game.players):
+        if is_bot(player):
+            continue
+        # Walking away neither earns the win of the bot that took over, nor dodges a loss.
+        present = _was_present(game, seat)
+        if seat in winners:
+            if contested and present:
+                rated[player] = after[seat]
+        elif contested or not present or game.outcome.reason == "surrender":
+            rated[player] = _no_higher(after[seat], before[seat])
+    return rated
+
+
+def updated(
+    before: Sequence[Skill],
+    sides: Sequence[Side],
+    winners: Collection[int],
+    odds: Mapping[str, float],
+) -> list[Skill]:
+    """By seat. Each winning side has beaten each losing one, and the losers have not met.
+
+    To rank the losers as equals would draw one who never wins up towards the others.
+    """
+    won = [side for side in sides if side.seats[0] in winners]
+    after, weight = list(before), 2 / len(sides)
+    for pair in product(won, [side for side in sides if side not in won]):
+        for seat, skill in _after_a_win(before, pair, odds).items():
+            mu = after[seat].mu + weight * (skill.mu - before[seat].mu)
+            sigma = after[seat].sigma * (skill.sigma / before[seat].sigma) ** weight
+            after[seat] = Skill(mu, sigma)
     return after
+
+
+def _after_a_win(
+    before: Sequence[Skill], pair: tuple[Side, Side], odds: Mapping[str, float]
+) -> dict[int, Skill]:
+    # The model adds up a side's skills. Counting them from a newcomer's keeps it from taking three
+    # Peasants to be three times as strong as one Dragon; `odds` says what they really are.
+    doubt = sum(before[seat].sigma ** 2 for side in pair for seat in side.seats)
+    scale, shifts = math.sqrt(doubt + 2 * _MODEL.beta**2), dict[int, float]()
+    for side in pair:
+        chance = odds.get(side.role or "", 0.5)
+        edge = scale * math.log(chance / (1 - chance)) / len(side.seats)
+        shifts |= dict.fromkeys(side.seats, edge - NEWCOMER.mu)
+    teams = [
+        [_MODEL.rating(before[seat].mu + shifts[seat], before[seat].sigma) for seat in side.seats]
+        for side in pair
+    ]
+    return {
+        seat: Skill(rated.mu - shifts[seat], rated.sigma)
+        for side, team in zip(pair, _MODEL.rate(teams), strict=True)
+        for seat, rated in zip(side.seats, team, strict=True)
+    }
+
+
+def _was_present(game: FinishedGame, seat: int) -> bool:
+    played = game.own_moves[seat] >= _OWN_SHARE_TO_GAIN * game.moves[seat]
+    return played and not game.table.chairs[seat].automated
+
+
+def _was_contested(game: FinishedGame) -> bool:
+    """Whether the losers put up a fight, with moves of their own."""
+    losers = [seat for seat in range(len(game.players)) if seat not in game.outcome.winners]
+    own = sum(game.own_moves[seat] for seat in losers)
+    least = _LEAST_MOVES_BEFORE_SURRENDER if game.outcome.reason == "surrender" else _LEAST_MOVES
+    return own >= max(least * len(losers), sum(game.moves[seat] for seat in losers) / 2)
+
+
+def _no_higher(after: Skill, before: Skill) -> Skill:
+    """A loss makes the model surer, which alone could raise a rating."""
+    ceiling = before.rating + _SIGMAS * after.sigma - 1e-9  # Clear of rounding.
+    return Skill(min(after.mu, ceiling), after.sigma)

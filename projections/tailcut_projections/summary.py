@@ -5,10 +5,20 @@ from typing import Annotated
 from msgspec import Meta, Struct
 
 from tailcut_domain.messages import Outcome
+from tailcut_domain.table.clock import expires_at
 from tailcut_domain.table.events import OptionValues, PlayerId, Visibility
 from tailcut_domain.table.records import Instant
 from tailcut_domain.table.state import Table
-from tailcut_projections.game import GameId, GameStatus, Occupant, occupants
+from tailcut_projections.game import (
+    ExpiresAt,
+    GameId,
+    GameStatus,
+    GameTag,
+    IsRated,
+    Occupant,
+    occupants,
+)
+from tailcut_projections.rated import rated_table
 
 
 class GameSummary(Struct, frozen=True):
@@ -26,6 +36,9 @@ class GameSummary(Struct, frozen=True):
     status: GameStatus
     seats: list[Occupant]
     outcome: Annotated[Outcome | None, Meta(description="Null until the game ends.")]
+    tag: GameTag
+    rated: IsRated
+    expires_at: ExpiresAt
 
 
 def summary_of(table: Table) -> GameSummary:
@@ -44,4 +57,7 @@ def summary_of(table: Table) -> GameSummary:
         status=table.status,
         seats=occupants(table, {}),
         outcome=table.outcome,
+        tag=table.notes.tag,
+        rated=rated_table(table) is not None,
+        expires_at=expires_at(table),
     )

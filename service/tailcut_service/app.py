@@ -8,6 +8,7 @@ from litestar.config.cors import CORSConfig
 from litestar.di import Provide
 from litestar.types import ASGIApp, Middleware
 
+from tailcut_domain.table.records import later
 from tailcut_service.api import health as health_routes
 from tailcut_service.api import v1
 from tailcut_service.api.http import problems
@@ -25,22 +26,28 @@ from tailcut_service.games.cache import GameCache
 from tailcut_service.games.commands import Commands
 from tailcut_service.games.heads import HeadWatcher
 from tailcut_service.games.history import History
+from tailcut_service.games.hosting import Hosting
 from tailcut_service.games.repository import GameRepository
 from tailcut_service.games.scheduler import Scheduler
 from tailcut_service.games.timekeeper import Timekeeper
 from tailcut_service.games.writer import Writer
+from tailcut_service.matchmaking.queues import Matchmaker
+from tailcut_service.matchmaking.rematches import Rematches
 from tailcut_service.players.accounts import Accounts
 from tailcut_service.players.cache import PlayerCache
+from tailcut_service.players.devices import Devices
+from tailcut_service.players.erasure import Erasure
 from tailcut_service.readmodels.models import READ_MODELS
 from tailcut_service.readmodels.runner import Projections
 from tailcut_service.runtime.access_log import AccessLog
-from tailcut_service.runtime.background import BackgroundTasks
+from tailcut_service.runtime.background import BackgroundTasks, every
 from tailcut_service.runtime.capacity import Capacity
 from tailcut_service.runtime.clock import Clock
 from tailcut_service.runtime.health import StoreHealth
 from tailcut_service.runtime.quotas import Quotas
 from tailcut_service.runtime.server import OnStart
 from tailcut_service.settings import Settings
+from tailcut_service.store.notices import KEPT_SECONDS
 from tailcut_service.store.store import Store
 from tailcut_service.web import pages
 
@@ -62,11 +69,11 @@ def create(settings: Settings, clock: Clock, on_start: OnStart) -> ASGIApp:
     background = BackgroundTasks()
     access_log = AccessLog()
 
-    players = PlayerCache(lookups, store.players.revision())
-    cache = GameCache(settings.cached_games)
-    heads = HeadWatcher(store, threads, cache, players, health)
     listener = store.database.listener()
     notifier = Notifier(listener)
+    players = PlayerCache(lookups, store.players.revision(), notifier.wake_client)
+    cache = GameCache(settings.cached_games)
+    heads = HeadWatcher(store, threads, cache, players, health)
     games = GameRepository(store.log, cache, threads, lookups, readers, notifier.publish)
     history = History(readers)
     writer = Writer(store.log, heads, health, settings.write_queue)
@@ -81,6 +88,13 @@ def create(settings: Settings, clock: Clock, on_start: OnStart) -> ASGIApp:
         store, READ_MODELS, readers.bulk, lambda: heads.position, lambda: writer.position
     )
 
+    hosting = Hosting(players, quotas, lookups)
+    devices = Devices(players, lookups, quotas, clock, store.secret)
+    erasure = Erasure(commands, heads, lookups, clock)
+
+    async def drop_old_notices() -> None:
+        await threads.run(store.notices.drop_some, later(clock.now(), -KEPT_SECONDS))
+
     @asynccontextmanager
     async def lifespan(app: Litestar) -> AsyncIterator[None]:
         async with AsyncExitStack() as running:
@@ -89,7 +103,12 @@ def create(settings: Settings, clock: Clock, on_start: OnStart) -> ASGIApp:
             running.enter_context(closing(capacity))
             for part in (heads, timekeeper, writer):
                 running.push_async_callback(part.close)
-            work = (it.run() for it in (health, scheduler, notifier, relay, projections))
+            work = [it.run() for it in (health, scheduler, notifier, relay, projections)]
+            work += [
+                every(1, devices.note_uses),
+                every(3, erasure.finish),
+                every(3, drop_old_notices),
+            ]
             await running.enter_async_context(background.running(*work))
             on_start(notifier.close)
             yield
@@ -100,12 +119,17 @@ def create(settings: Settings, clock: Clock, on_start: OnStart) -> ASGIApp:
         "accounts": Accounts(players, lookups, quotas, rulesets, settings.registration_key),
         "background": background,
         "changing": Changing(commands, viewing, rulesets),
-        "creating": Creating(commands, viewing, players, quotas, lookups, rulesets, store.secret),
+        "creating": Creating(commands, hosting, viewing, rulesets, store.secret),
+        "devices": devices,
+        "erasure": erasure,
         "games": games,
         "heads": heads,
         "health": health,
+        "hosting": hosting,
+        "matchmaker": Matchmaker(commands, hosting, lookups, store.secret),
         "projections": projections,
         "readers": readers,
+        "rematches": Rematches(commands, hosting, players, store.secret),
         "rulesets": rulesets,
         "settings": settings,
         "viewing": viewing,

@@ -12,8 +12,9 @@ class Settings:
     registration_key: str | None = field(default=None, repr=False)
     log_level: str = "info"
     rate_limit: float = 200
-    """Requests a second per client. 0 turns off this and every other quota."""
+    """Requests a second per client. 0 turns off the quotas that protect the server."""
     games_per_creator: int = 2_000
+    invitations_per_guest: int = 20
     waits_per_client: int = 2_000
     registrations_per_hour: int = 2_000
     write_queue: int = 4_096

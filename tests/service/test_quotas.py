@@ -208,17 +208,6 @@ def test_the_longest_wait_and_page(server, route, name, most):
     assert problem(ada.get(path, **{name: most + 1})) == (400, "invalid_request")
 
 
-def test_joins_to_one_waiting_game_and_the_default_page(server):
-    ada = server.register()
-    game = ada.create(**LOBBY)
-    for _ in range(100):
-        ada.join(game)
-        ada.ok("POST", path_of(game, "leave"))
-    retry_after(server.register().post(path_of(game, "join"), {}))
-    assert len(ada.read(path_of(game, "events"))["items"]) == 100
-    assert ada.ok("POST", path_of(game, "start"))["status"] == "playing"
-
-
 @pytest.mark.parametrize(
     "setting",
     [

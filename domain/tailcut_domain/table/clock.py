@@ -1,23 +1,49 @@
 """Deadlines, and what happens when one passes."""
 
 from tailcut_domain.messages import Event
-from tailcut_domain.table.events import GameEnded, TurnTimedOut
+from tailcut_domain.table.events import TurnTimedOut
 from tailcut_domain.table.records import Instant, later
+from tailcut_domain.table.seating import called_off, fill_with_bots
 from tailcut_domain.table.state import Table
 
 DEFAULT_TURN_SECONDS = 86_400
 MOST_TURN_SECONDS = 604_800
 LOBBY_SECONDS = 86_400
+_TURNS_HELD = 10
+_MOST_HELD_SECONDS = 86_400
 
 
 def deadline(table: Table) -> Instant | None:
-    """When the seats in turn run out of time."""
-    return later(table.waiting_since, table.setup.turn_seconds) if table.turn else None
+    """When the seats in turn run out of time. One who ends a hold gets a whole turn."""
+    if not table.turn:
+        return None
+    return held_until(table) or later(turn_began(table), table.setup.turn_seconds)
+
+
+def turn_began(table: Table) -> Instant:
+    return max(table.waiting_since, table.resumed_at)
+
+
+def held_until(table: Table) -> Instant | None:
+    """Until when the bots wait for somebody to come back to a table that has no person left."""
+    if table.deserted_at is None:
+        return None
+    seconds = min(_TURNS_HELD * table.setup.turn_seconds, _MOST_HELD_SECONDS)
+    return until if table.at < (until := later(table.deserted_at, seconds)) else None
+
+
+def expires_at(table: Table) -> Instant | None:
+    """When a game that is still waiting is called off."""
+    if table.status != "waiting":
+        return None
+    return later(table.created_at, max(LOBBY_SECONDS, table.setup.turn_seconds))
 
 
 def expiry(table: Table) -> Instant | None:
-    """When the clock next acts: at the deadline, or when a waiting game is called off."""
-    return later(table.created_at, LOBBY_SECONDS) if table.status == "waiting" else deadline(table)
+    """When the clock next acts."""
+    if table.status == "waiting" and table.notes.bots_after is not None:
+        return later(table.created_at, table.notes.bots_after)
+    return expires_at(table) or deadline(table)
 
 
 def awaited_players(table: Table) -> list[int]:
@@ -26,10 +52,11 @@ def awaited_players(table: Table) -> list[int]:
 
 
 def overdue(table: Table, now: Instant, seed: bytes) -> list[Event]:
-    """The next thing that the clock does, if its time has come."""
-    limit = expiry(table)
-    if limit is None or now < limit:
+    """The next thing that the clock may do by now. It may wait longer, as `expiry` does."""
+    if table.status != "waiting":
+        if now < later(table.waiting_since, table.setup.turn_seconds):
+            return []
+        return [TurnTimedOut(seat) for seat in awaited_players(table)[:1]]
+    if now < (expiry(table) or now):
         return []
-    if table.status == "waiting":
-        return [GameEnded((), "cancelled", seed.hex())]
-    return [TurnTimedOut(seat) for seat in awaited_players(table)[:1]]
+    return [called_off(seed)] if table.notes.bots_after is None else fill_with_bots(table)

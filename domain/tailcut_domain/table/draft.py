@@ -12,6 +12,7 @@ from tailcut_domain.refusal import invalid
 from tailcut_domain.ruleset import AnyRuleset
 from tailcut_domain.table import clock, play
 from tailcut_domain.table.events import GameCreated, PlayerJoined, Visibility
+from tailcut_domain.table.notes import NO_NOTES, Notes
 from tailcut_domain.table.records import Instant, Record, link
 from tailcut_domain.table.seating import bot_id
 from tailcut_domain.table.state import BOT_PREFIX, Table, evolve, initial, is_bot
@@ -42,6 +43,7 @@ class Draft:
         practice: bool = False,
         turn_seconds: int = clock.DEFAULT_TURN_SECONDS,
         visibility: Visibility = "public",
+        notes: Notes = NO_NOTES,
     ) -> Self:
         """`seats` are as the API takes them: `me`, `open`, a bot, or an invited player's id."""
         settled = ruleset.settle_options(options or {}, len(seats))
@@ -63,7 +65,7 @@ class Draft:
             visibility=visibility,
         )
         first = Record(1, now, setup, link(seed, game_id, 1, now, setup))
-        draft = cls(initial(game_id, ruleset, first), seed, now)
+        draft = cls(initial(game_id, ruleset, first, notes), seed, now)
         draft.records.append(first)
         draft.append(
             PlayerJoined(place, creator if seat == "me" else _bot(ruleset, seat), "")
@@ -92,7 +94,7 @@ class Draft:
             self.append(play.bot_move(self.table, seat, self.seed))
 
     def run_clock(self) -> None:
-        """Call off an expired lobby, or time out each awaited seat and finish its turn."""
+        """End the wait for players, or time out each awaited seat and finish its turn."""
         while events := clock.overdue(self.table, self.now, self.seed):
             self.append(events)
             while late := [seat for seat in self.table.turn if seat in self.table.timed_out]:

@@ -64,6 +64,27 @@ class PlayerLeft(Event, frozen=True):
     player: PlayerId
 
 
+class SeatReserved(Event, frozen=True):
+    """The creator chose whom a seat is kept for."""
+
+    seat: Seat
+    player: Annotated[PlayerId | None, Meta(description="Null opens the seat to anybody.")]
+
+
+class InvitationDeclined(Event, frozen=True):
+    """A player gave up a reserved seat, which is now open."""
+
+    seat: Seat
+    player: PlayerId
+
+
+class PlayerTookOver(Event, frozen=True):
+    """A player who came late took the seat that was kept for them from its built-in bot."""
+
+    seat: Seat
+    player: PlayerId
+
+
 class GameStarted(Event, frozen=True):
     """The last seat was filled."""
 
@@ -98,6 +119,9 @@ TABLE_EVENTS: tuple[type[Event], ...] = (
     GameCreated,
     PlayerJoined,
     PlayerLeft,
+    SeatReserved,
+    InvitationDeclined,
+    PlayerTookOver,
     GameStarted,
     TurnTimedOut,
     BotTookOver,

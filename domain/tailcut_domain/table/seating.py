@@ -5,11 +5,21 @@ import re
 from tailcut_domain.messages import Event
 from tailcut_domain.refusal import Refusal, invalid
 from tailcut_domain.ruleset import AnyRuleset
-from tailcut_domain.table.events import GameEnded, PlayerJoined, PlayerLeft, PlayerReturned
+from tailcut_domain.table.events import (
+    GameEnded,
+    InvitationDeclined,
+    PlayerJoined,
+    PlayerLeft,
+    PlayerReturned,
+    PlayerTookOver,
+    SeatReserved,
+)
 from tailcut_domain.table.state import BOT_PREFIX, Table, is_bot
 
 ENTROPY_PATTERN = "^[A-Za-z0-9_-]{0,64}$"
 MOST_JOINS = 100
+_MOST_JOINS_EACH = 8
+_MOST_RESERVATIONS = 50
 
 
 def bot_id(ruleset: AnyRuleset, name: str | None = None) -> str:
@@ -21,7 +31,7 @@ def bot_id(ruleset: AnyRuleset, name: str | None = None) -> str:
 
 
 def join(table: Table, player: str, seat: int | None, entropy: str) -> list[Event]:
-    """Take a seat in a waiting game, or take one's seat back from a bot."""
+    """Take a seat in a waiting game, or take from a bot one's own seat or the one kept for one."""
     if not re.fullmatch(ENTROPY_PATTERN, entropy):
         raise invalid("Entropy is at most 64 of A-Z, a-z, 0-9, _ and -.")
     if seat is not None and seat not in range(table.setup.seats):
@@ -34,11 +44,66 @@ def join(table: Table, player: str, seat: int | None, entropy: str) -> list[Even
         if not chair.automated or seat not in (None, own):
             raise Refusal("already_seated", f"You are in seat {own}, and may hold only one.")
         return [PlayerReturned(own)]
+    if table.status == "playing" and kept_for(table, player) is not None:
+        return [PlayerTookOver(_seat_for(table, player, seat), player)]
     _require_waiting(table)
     seat = _seat_for(table, player, seat)
-    if table.joins >= MOST_JOINS:
-        raise Refusal("rate_limited", f"This table has had its {MOST_JOINS} joins. Create another.")
+    if len(table.joins) >= MOST_JOINS:
+        raise _worn_out()
     return [PlayerJoined(seat, player, entropy)]
+
+
+def ration_joins(table: Table, player: str) -> None:
+    """Before a join to a waiting game, so that nobody can use up the joins that its guests need.
+
+    It is no rule of the audit, which must pass games that were played without it.
+    """
+    if table.joins.count(player) >= _MOST_JOINS_EACH:
+        raise Refusal("too_many_joins", "You have left this table too often. Join another.")
+    if kept_for(table, player) is None and not has_joins_to_spare(table):
+        raise _worn_out()
+
+
+def has_joins_to_spare(table: Table) -> bool:
+    guests = sum(chair.reserved_for is not None for chair in table.chairs)
+    return len(table.joins) + guests * _MOST_JOINS_EACH < MOST_JOINS
+
+
+def kept_for(table: Table, player: str) -> int | None:
+    return next((seat for seat, it in enumerate(table.chairs) if it.reserved_for == player), None)
+
+
+def free_seats(table: Table) -> list[int]:
+    return [seat for seat in _empty_seats(table) if table.chairs[seat].reserved_for is None]
+
+
+def decline(table: Table, player: str) -> list[Event]:
+    _require_waiting(table)
+    if (own := table.seat_of(player)) is not None:
+        raise Refusal("already_seated", f"You are in seat {own}. Leave it first.")
+    if (seat := kept_for(table, player)) is None:
+        raise Refusal("not_invited", "No seat at this table is reserved for you.")
+    return [InvitationDeclined(seat, player)]
+
+
+def reserve(table: Table, creator: str, seat: int, player: str | None) -> list[Event]:
+    """Keep an empty seat for a player; or in play, one that a bot is keeping for somebody else."""
+    _require_creator(table, creator)
+    require_unfinished(table)
+    if table.notes.matchmade:
+        raise Refusal("not_creator", "Matchmaking fills this table's seats.")
+    if seat not in range(table.setup.seats):
+        raise invalid(f"This table has seats 0 to {table.setup.seats - 1}.")
+    chair = table.chairs[seat]
+    if chair.player and not (is_bot(chair.player) and chair.reserved_for):
+        raise Refusal("seat_taken", f"Seat {seat} is taken.")
+    if chair.reserved_for == player:
+        return []
+    if player and (table.seat_of(player), kept_for(table, player)) != (None, None):
+        raise Refusal("already_seated", "That player has a seat here, and may hold only one.")
+    if table.reservations >= _MOST_RESERVATIONS:
+        raise _worn_out()
+    return [SeatReserved(seat, player)]
 
 
 def leave(table: Table, player: str) -> list[Event]:
@@ -47,16 +112,46 @@ def leave(table: Table, player: str) -> list[Event]:
     return [PlayerLeft(seat, player)]
 
 
+def leave_or_close(table: Table, player: str, seed: bytes) -> list[Event]:
+    """A matchmade table goes with the last who waits at it."""
+    left = leave(table, player)
+    if table.notes.matchmade and table.status == "waiting" and not _has_company(table, player):
+        return [*left, called_off(seed)]
+    return left
+
+
+def withdraw(table: Table, player: str, seed: bytes) -> list[Event]:
+    """What frees the table of a player who will never come back."""
+    seat, kept = table.seat_of(player), kept_for(table, player)
+    if table.status != "waiting":
+        sits = not table.ended and seat is not None and not table.chairs[seat].left
+        return leave(table, player) if sits else []
+    if player == table.setup.creator and not table.notes.matchmade:
+        return [called_off(seed)]
+    freed = [] if seat is None else leave_or_close(table, player, seed)
+    return freed if kept is None else [*freed, InvitationDeclined(kept, player)]
+
+
 def start(table: Table, player: str) -> list[Event]:
     """Fill the free and the reserved seats with bots."""
     _require_creator(table, player)
+    return fill_with_bots(table)
+
+
+def fill_with_bots(table: Table) -> list[Event]:
+    _require_waiting(table)
     bot = bot_id(table.ruleset)
     return [PlayerJoined(seat, bot, "") for seat in _empty_seats(table)]
 
 
 def cancel(table: Table, player: str, seed: bytes) -> list[Event]:
     _require_creator(table, player)
-    return [GameEnded((), "cancelled", seed.hex())]
+    _require_waiting(table)
+    return [called_off(seed)]
+
+
+def called_off(seed: bytes) -> Event:
+    return GameEnded((), "cancelled", seed.hex())
 
 
 def abort(table: Table, seed: bytes) -> list[Event]:
@@ -89,7 +184,16 @@ def _require_waiting(table: Table) -> None:
 def _require_creator(table: Table, player: str) -> None:
     if player != table.setup.creator:
         raise Refusal("not_creator", "Only the game's creator may do that.")
-    _require_waiting(table)
+    if table.notes.matchmade and table.status == "waiting" and _has_company(table, player):
+        raise Refusal("not_creator", "Matchmaking has seated others here. You may only leave.")
+
+
+def _has_company(table: Table, player: str) -> bool:
+    return any(chair.player not in (None, player) for chair in table.chairs)
+
+
+def _worn_out() -> Refusal:
+    return Refusal("too_many_joins", "This table's seats have changed too often. Create another.")
 
 
 def _empty_seats(table: Table) -> list[int]:
@@ -97,15 +201,12 @@ def _empty_seats(table: Table) -> list[int]:
 
 
 def _seat_for(table: Table, player: str, wanted: int | None) -> int:
-    reserved = table.setup.reserved
-    if player in reserved:
+    if (own := kept_for(table, player)) is not None:
         # Sitting elsewhere would leave a seat that nobody can fill.
-        own = reserved.index(player)
         if wanted not in (None, own):
             raise Refusal("already_seated", f"Seat {own} is reserved for you. Take that one.")
         return own
-    free = [seat for seat in _empty_seats(table) if reserved[seat] is None]
-    if not free:
+    if not (free := free_seats(table)):
         raise Refusal("seat_taken", "Every seat is taken or reserved. Join another game.")
     if wanted is not None and wanted not in free:
         raise Refusal("seat_taken", f"Seat {wanted} is taken or reserved. Free seats: {free}.")

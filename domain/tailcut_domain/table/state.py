@@ -6,7 +6,7 @@ from typing import Any, Literal
 from msgspec import Struct
 from msgspec.structs import replace
 
-from tailcut_domain.messages import Event, Move, Options, Outcome
+from tailcut_domain.messages import Move, Options, Outcome
 from tailcut_domain.ruleset import AnyRuleset
 from tailcut_domain.seats import put
 from tailcut_domain.table.events import (
@@ -15,11 +15,15 @@ from tailcut_domain.table.events import (
     GameCreated,
     GameEnded,
     GameStarted,
+    InvitationDeclined,
     PlayerJoined,
     PlayerLeft,
     PlayerReturned,
+    PlayerTookOver,
+    SeatReserved,
     TurnTimedOut,
 )
+from tailcut_domain.table.notes import NO_NOTES, Notes
 from tailcut_domain.table.records import Instant, Record
 
 Status = Literal["waiting", "playing", "finished", "cancelled"]
@@ -38,12 +42,15 @@ class Chair(Struct, frozen=True, gc=False):
     """Who is in a seat, and who moves for it."""
 
     player: str | None = None
+    reserved_for: str | None = None
     entropy: str = ""
     automated: bool = False
     """A bot moves for this seat: it is a bot's own, or a bot has taken it over."""
     left: bool = False
     missed: int = 0
     """Time-outs in a row."""
+    retaken: int = 0
+    """The version at which its player last took it from a bot."""
 
     @property
     def abandoned(self) -> bool:
@@ -62,8 +69,14 @@ class Table(Struct, frozen=True, gc=False):
     hash: str
     at: Instant
     waiting_since: Instant
+    wait_version: int = 1
+    """That of the record at which the wait began."""
+    notes: Notes = NO_NOTES
     status: Status = "waiting"
-    joins: int = 0
+    joins: tuple[str, ...] = ()
+    """Who has sat down, once for each time."""
+    reservations: int = 0
+    """How often the creator has changed one."""
     entropy: tuple[str, ...] = ()
     state: Any = None
     """The ruleset's own, once the game has started."""
@@ -71,6 +84,10 @@ class Table(Struct, frozen=True, gc=False):
     """Seats whose turn in this wait is a bot's to finish."""
     abandoned: int | None = None
     """The seat that a bot is due to take over."""
+    deserted_at: Instant | None = None
+    """Since when bots have had every seat, though somebody could still come back."""
+    resumed_at: Instant = ""
+    """When somebody last did."""
     outcome: Outcome | None = None
 
     @property
@@ -95,7 +112,7 @@ class Table(Struct, frozen=True, gc=False):
         return self.chairs[seat].automated or seat in self.timed_out
 
 
-def initial(game_id: str, ruleset: AnyRuleset, first: Record) -> Table:
+def initial(game_id: str, ruleset: AnyRuleset, first: Record, notes: Notes = NO_NOTES) -> Table:
     """The table after its first record."""
     setup = first.event
     if not isinstance(setup, GameCreated):
@@ -106,7 +123,8 @@ def initial(game_id: str, ruleset: AnyRuleset, first: Record) -> Table:
         setup=setup,
         options=ruleset.settle_options(setup.options, setup.seats),
         created_at=first.at,
-        chairs=(Chair(),) * setup.seats,
+        chairs=tuple(Chair(reserved_for=player) for player in setup.reserved),
+        notes=notes,
         version=first.version,
         hash=first.hash,
         at=first.at,
@@ -121,19 +139,19 @@ def evolve(table: Table, record: Record) -> Table:
 def fold(table: Table, records: Iterable[Record]) -> Table:
     """The ruleset's state is carried beside the table, which is dear to copy for every card."""
     ruleset, state, last = table.ruleset, table.state, None
-    since, timed_out = table.waiting_since, table.timed_out
+    since, began, timed_out = table.waiting_since, table.wait_version, table.timed_out
     for last in records:
         event = last.event
         if type(event) in _TABLE_EVENTS:
             table = replace(table, state=state, waiting_since=since, timed_out=timed_out)
-            table = _seating(table, event, last.at)
+            table = _note_desertion(_seating(table, last), last.at)
             state, since, timed_out = table.state, table.waiting_since, table.timed_out
             continue
         if isinstance(event, Move) and table.chairs[event.seat].missed:
             table = _note_presence(replace(table, timed_out=timed_out), event.seat)
         before, state = state, ruleset.evolve(state, event)
         if not ruleset.same_wait(before, state):
-            since, timed_out = last.at, ()
+            since, began, timed_out = last.at, last.version, ()
     if last is None:
         return table
     return replace(
@@ -143,6 +161,7 @@ def fold(table: Table, records: Iterable[Record]) -> Table:
         at=last.at,
         state=state,
         waiting_since=since,
+        wait_version=began,
         timed_out=timed_out,
     )
 
@@ -158,15 +177,29 @@ def _reseat(table: Table, seat: int, **changes: object) -> Table:
     return replace(table, chairs=put(table.chairs, seat, chair), abandoned=abandoned)
 
 
-def _seating(table: Table, event: Event, at: Instant) -> Table:
-    match event:
+def _note_desertion(table: Table, at: Instant) -> Table:
+    if table.status == "playing" and all(chair.automated for chair in table.chairs):
+        expected = any(not (it.left or is_bot(it.player or "")) for it in table.chairs)
+        return replace(table, deserted_at=table.deserted_at or at if expected else None)
+    return replace(table, deserted_at=None, resumed_at=at) if table.deserted_at else table
+
+
+def _seating(table: Table, record: Record) -> Table:
+    match record.event:
         case PlayerJoined(seat, player, entropy):
-            table = replace(table, joins=table.joins + 1)
+            table = replace(table, joins=(*table.joins, player))
             return _reseat(table, seat, player=player, entropy=entropy, automated=is_bot(player))
         case PlayerLeft(seat) if table.status == "waiting":
             return _reseat(table, seat, player=None, entropy="")
         case PlayerLeft(seat):
             return _reseat(table, seat, left=True)
+        case SeatReserved(seat, player):
+            table = replace(table, reservations=table.reservations + 1)
+            return _reseat(table, seat, reserved_for=player)
+        case InvitationDeclined(seat):
+            return _reseat(table, seat, reserved_for=None)
+        case PlayerTookOver(seat, player):
+            return _reseat(table, seat, player=player, automated=False, retaken=record.version)
         case GameStarted():
             practice = table.setup.practice
             return replace(
@@ -174,7 +207,7 @@ def _seating(table: Table, event: Event, at: Instant) -> Table:
                 status="playing",
                 entropy=() if practice else tuple(chair.entropy for chair in table.chairs),
                 state=table.ruleset.initial(table.options, table.setup.seats),
-                waiting_since=at,
+                waiting_since=record.at,
             )
         case TurnTimedOut(seat):
             table = replace(table, timed_out=(*table.timed_out, seat))
@@ -182,7 +215,7 @@ def _seating(table: Table, event: Event, at: Instant) -> Table:
         case BotTookOver(seat):
             return _reseat(table, seat, automated=True)
         case PlayerReturned(seat):
-            return _reseat(table, seat, automated=False, missed=0)
+            return _reseat(table, seat, automated=False, missed=0, retaken=record.version)
         case GameEnded(winners, reason):
             status = "cancelled" if reason in CALLED_OFF else "finished"
             return replace(table, status=status, outcome=Outcome(winners, reason))

@@ -14,9 +14,12 @@ from tailcut_domain.table.draft import Draft
 from tailcut_domain.table.events import (
     GameCreated,
     GameEnded,
+    InvitationDeclined,
     PlayerJoined,
     PlayerLeft,
     PlayerReturned,
+    PlayerTookOver,
+    SeatReserved,
     TurnTimedOut,
 )
 from tailcut_domain.table.records import Instant
@@ -61,12 +64,20 @@ def decide_again(table: Table, event: Event, at: Instant, seed: bytes) -> Sequen
             return seating.join(table, player, seat, entropy)
         case PlayerLeft(_, player):
             return seating.leave(table, player)
+        case SeatReserved(seat, guest):
+            if guest is not None:
+                _require_id(guest)
+            return seating.reserve(table, table.setup.creator, seat, guest)
+        case InvitationDeclined(_, player):
+            return seating.decline(table, player)
+        case PlayerTookOver(seat, player):
+            return seating.join(table, player, seat, "")
         case PlayerReturned(seat):
             _require_seat(table, seat)
             player = table.chairs[seat].player or ""
             return seating.join(table, player, seating.require_seated(table, player), "")
         case GameEnded(reason="cancelled"):
-            # The creator may do at any moment what the lobby's clock does after a day.
+            # The creator may do at any moment what the lobby's clock does in the end.
             return seating.cancel(table, table.setup.creator, seed)
         case GameEnded(reason="aborted"):
             return seating.abort(table, seed)
@@ -99,9 +110,9 @@ def _action_of(table: Table, move: Move) -> Action:
 def _seat_bot(table: Table, join: PlayerJoined, at: Instant) -> Sequence[Event]:
     """A bot gets a free seat when the game is created, or all that are empty when it is started."""
     bot = seating.bot_id(table.ruleset, join.player.removeprefix(BOT_PREFIX))
-    filled = [replace(each, player=bot) for each in seating.start(table, table.setup.creator)]
+    filled = [replace(each, player=bot) for each in seating.fill_with_bots(table)]
     chosen = PlayerJoined(join.seat, bot, "")
-    if at == table.created_at and chosen in filled and not table.setup.reserved[join.seat]:
+    if at == table.created_at and chosen in filled and not table.chairs[join.seat].reserved_for:
         return [chosen]
     return filled
 

@@ -1,5 +1,6 @@
 """The games that count."""
 
+from collections import Counter
 from collections.abc import Sequence
 from typing import Self
 
@@ -7,7 +8,7 @@ from msgspec import Struct
 
 from tailcut_domain.messages import Move, Outcome, Side
 from tailcut_domain.table.records import Record
-from tailcut_domain.table.state import Table, evolve
+from tailcut_domain.table.state import Table, evolve, is_bot
 
 
 class FinishedGame(Struct, frozen=True):
@@ -21,6 +22,10 @@ class FinishedGame(Struct, frozen=True):
     """By seat."""
     bots: bool
     """Whether a built-in bot made a move, in its own seat or in a player's."""
+    moves: Sequence[int]
+    """By seat."""
+    own_moves: Sequence[int]
+    """Those that the seat's holder made, and not a stand-in."""
 
     @classmethod
     def of(cls, first: Table, records: Sequence[Record]) -> Self | None:
@@ -28,11 +33,20 @@ class FinishedGame(Struct, frozen=True):
         if first.setup.practice or first.setup.visibility != "public":
             return None
         table, bots = first, False
+        movers = Counter[tuple[int, str | None]]()
         for record in records[1:]:
-            if not bots and isinstance(record.event, Move):
-                bots = table.bot_moves_for(record.event.seat)
+            if isinstance(record.event, Move):
+                seat = record.event.seat
+                mover, by_bot = table.chairs[seat].player or "", table.bot_moves_for(seat)
+                movers[seat, mover if is_bot(mover) or not by_bot else None] += 1
+                bots |= by_bot
             table = evolve(table, record)
         if table.status != "finished" or table.outcome is None:
             return None
         players = [chair.player or "" for chair in table.chairs]
-        return cls(table, records, table.outcome, table.ruleset.sides(table.state), players, bots)
+        moves = [
+            sum(n for it, n in movers.items() if it[0] == seat) for seat in range(len(players))
+        ]
+        own = [movers[seat, player] for seat, player in enumerate(players)]
+        sides = table.ruleset.sides(table.state)
+        return cls(table, records, table.outcome, sides, players, bots, moves, own)

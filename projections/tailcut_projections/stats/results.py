@@ -4,7 +4,9 @@ from typing import Annotated
 
 from msgspec import Meta, Struct
 
-from tailcut_domain.table.events import PlayerId
+from tailcut_domain.table.events import AnyId, PlayerId
+from tailcut_domain.table.notes import Tag, tidy_tag
+from tailcut_projections.game import GameTag
 from tailcut_projections.stats.finished import FinishedGame
 from tailcut_projections.stats.measures import Rate
 from tailcut_projections.stats.subject import PERIODS, PLAYER, Grouping, Seats, Subject, between
@@ -23,6 +25,8 @@ class Result(Struct, frozen=True, gc=False):
         Meta(description="`dragon` or `peasant`; `null` where a game has no roles."),
     ]
     won: Annotated[bool, Meta(description="A shared win is a win.")]
+    creator: Annotated[PlayerId, Meta(description="Who created the game.")]
+    tag: GameTag
 
 
 def results_of(game: FinishedGame) -> list[Result]:
@@ -36,6 +40,8 @@ def results_of(game: FinishedGame) -> list[Result]:
             player=game.players[seat],
             role=side.role,
             won=seat in game.outcome.winners,
+            creator=game.table.setup.creator,
+            tag=game.table.notes.tag,
         )
         for seat, (number, side) in sorted(place.items())
     ]
@@ -56,6 +62,8 @@ RESULTS = Subject(
             read=lambda given: None if given == "null" else given,
         ),
         *PERIODS,
+        Grouping("creator", AnyId, indexed=True),
+        Grouping("tag", Tag, tidy_tag, indexed=True),
     ),
     count="games",
     measures=(Rate("won", "wins", "win_rate", "How many of them won."),),

@@ -38,6 +38,8 @@ class Grouping:
     """From the filter's value to the column's. A ValueError says how to write it."""
     ranged: bool = False
     """Whether there are also filters that end in `_min` and `_max`."""
+    indexed: bool = False
+    """For a column in which each value picks out few facts."""
 
 
 def between(least: int, most: int) -> Any:

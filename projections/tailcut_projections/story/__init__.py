@@ -78,6 +78,12 @@ def _at_the_table(event: Event, names: Names, seats: Sequence[str]) -> str | Non
             return f"{_name(player, names)} takes seat {seat}."
         case events.PlayerLeft(seat, player):
             return f"{_name(player, names)} leaves seat {seat}."
+        case events.SeatReserved(seat, guest):
+            return f"Seat {seat} is kept for {_name(guest, names) if guest else 'nobody'}."
+        case events.InvitationDeclined(seat, player):
+            return f"{_name(player, names)} declines seat {seat}."
+        case events.PlayerTookOver(seat, player):
+            return f"{_name(player, names)} takes seat {seat} from the bot."
         case events.TurnTimedOut(seat):
             return f"{seats[seat]} runs out of time, so a bot finishes the turn."
         case events.BotTookOver(seat):

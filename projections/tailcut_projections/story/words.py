@@ -1,15 +1,26 @@
 """Names, cards and lists as they are said at a table."""
 
+import re
 from collections.abc import Iterable, Sequence
 
 from tailcut_domain.cards import HIDDEN, JOKER, RANKS, SUITS, Cards
 
 _LONGEST_NAME = 40
 
+# Spaces, joiners, marks of direction that reorder nothing around them, the tags in flags, and the
+# emoji that are newer than this Python's tables.
+_is_part_of_writing = re.compile(
+    "[\u00a0\u0600-\u0605\u061c\u06dd\u180e\u2000-\u200f\u202f\u2060\u3000"
+    "\U0001f000-\U0001faff\U000e0020-\U000e007f]"
+).fullmatch
+
 
 def printable(text: str) -> str:
     """The text with every control character spelt out, so that none reaches a terminal."""
-    return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)
+    return "".join(
+        char if char.isprintable() or _is_part_of_writing(char) else ascii(char)[1:-1]
+        for char in text
+    )
 
 
 def safe_name(name: str) -> str:

@@ -2,7 +2,10 @@
 
 from typing import Literal, NamedTuple, cast
 
+import msgspec
+
 from tailcut_domain.table.events import GameEnded
+from tailcut_domain.table.notes import Notes, Tag, tidy_tag
 from tailcut_domain.table.state import is_bot
 from tailcut_projections.audit import audit
 from tailcut_projections.export import UnverifiedExport, players_in, records_of, ruleset_of
@@ -32,11 +35,20 @@ def import_game(store: Store, export: UnverifiedExport) -> Verdict:
     # Players go first, so that nobody ever sees the game without its names.
     store.players.introduce(names | dict.fromkeys(unfit))
     seed = bytes.fromhex(cast(GameEnded, records[-1].event).seed)
-    write = Write(export.id, rows.encode(export.id, records, seed), live=None, turns=())
+    stored = rows.encode(export.id, records, seed, notes=Notes(tag=_tag(export)))
+    write = Write(export.id, stored, live=None, turns=())
     if store.log.append([write]).lost:
         return cast(Verdict, _compare_with_stored(store, export))
     remark = f"Left out the name of {', '.join(unfit)}: a name is 1 to 40 printable characters."
     return Verdict("imported", remark if unfit else None)
+
+
+def _tag(export: UnverifiedExport) -> str | None:
+    """The format leaves other fields free, so one that is no tag is not an error."""
+    try:
+        return tidy_tag(msgspec.convert(export.tag, Tag))
+    except (msgspec.ValidationError, UnicodeError):
+        return None
 
 
 def _compare_with_stored(store: Store, export: UnverifiedExport) -> Verdict | None:

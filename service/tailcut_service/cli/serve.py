@@ -69,6 +69,7 @@ def _finite(context: click.Context, option: click.Parameter, number: float) -> f
     callback=_finite,
 )
 @_option("games-per-creator", "The quota of unfinished games.", type=_COUNT)
+@_option("invitations-per-guest", "One creator's that a player has yet to answer.", type=_COUNT)
 @_option("waits-per-client", "The quota of open streams and long polls.", type=_COUNT)
 @_option("registrations-per-hour", "The quota per address.", type=_COUNT)
 @_option("write-queue", "Writes that may wait before the rest get a 503.", type=_COUNT)

@@ -21,6 +21,8 @@ class Notifier:
     def __init__(self, listener: Listener) -> None:
         self._listener = listener
         self._channels: dict[Topic, Channel] = {}
+        self._by_client: dict[str, set[Subscription]] = {}
+        self._waking: dict[str, list[Subscription]] = {}
         self._crowds: deque[Iterator[Subscription]] = deque()
         """For each crowd, those who have yet to be woken."""
         self._crowded = asyncio.Event()
@@ -32,12 +34,16 @@ class Notifier:
             channel = self._channels[topic] = Channel()
             self._listener.add(topic)
         subscription = channel.subscribe(client)
+        self._by_client.setdefault(client, set()).add(subscription)
         if self._closed:
             subscription.close()
         try:
             yield subscription
         finally:
             channel.unsubscribe(subscription)
+            self._by_client[client].remove(subscription)
+            if not self._by_client[client]:
+                del self._by_client[client]
             if not channel.size:
                 del self._channels[topic]
                 self._listener.remove(topic)
@@ -51,9 +57,23 @@ class Notifier:
             self.wake(channel)
 
     def note(self, write: Write) -> None:
-        for turn in write.turns:
-            if channel := self._channels.get(Topic("player", turn.player)):
+        for player in write.players:
+            if channel := self._channels.get(Topic("player", player)):
                 self.wake(channel)
+
+    def wake_client(self, client: str) -> None:
+        """So that each of its requests checks its token. However many, they go as a crowd does."""
+        if own := self._by_client.get(client):
+            waking = self._waking.get(client)
+            self._waking[client] = list(own)
+            if waking is None:
+                self._crowds.append(self._in_turn(client))
+                self._crowded.set()
+
+    def _in_turn(self, client: str) -> Iterator[Subscription]:
+        while self._waking[client]:
+            yield self._waking[client].pop()
+        del self._waking[client]
 
     def wake(self, channel: Channel) -> None:
         """A round of the event loop later, so that the mover's reply has gone out first."""

@@ -22,6 +22,11 @@ from tailcut_service.store.writes import Write
 _MOST_ATTEMPTS = 50
 
 
+def key_reused() -> Refusal:
+    detail = "You used this Idempotency-Key for a different request. Use a new key."
+    return Refusal("idempotency_key_reused", detail)
+
+
 class Commands:
     def __init__(
         self,
@@ -46,12 +51,30 @@ class Commands:
         async with self._lock(game_id):
             if key and (first := await self._first_creation(game_id, key)):
                 return first
-            draft = await draw_up(now := self._clock.now())
-            if await self._commit(CachedGame(draft.table, draft.seed), draft, key, now):
-                return draft.table
+            if table := await self._store_new(await draw_up(self._clock.now()), key):
+                return table
             if key and (first := await self._first_creation(game_id, key)):
                 return first
         raise Unavailable("The new game's id was taken.")
+
+    async def create_or_change(
+        self,
+        game_id: str,
+        draw_up: Callable[[str], Awaitable[Draft]],
+        decide: Callable[[Draft], None],
+        key: IdempotencyKey | None,
+    ) -> Table:
+        """For a game whose id several callers derive. One creates it, and the others change it."""
+        while not (version := (await self._heads.check([game_id])).games[game_id]):
+            draft = await draw_up(self._clock.now())
+            async with self._lock(game_id):
+                if table := await self._store_new(draft, key):
+                    return table
+        return await self.change(game_id, version, decide, key)
+
+    async def _store_new(self, draft: Draft, key: IdempotencyKey | None) -> Table | None:
+        stored = await self._commit(CachedGame(draft.table, draft.seed), draft, key, draft.now)
+        return draft.table if stored else None
 
     async def change(
         self,
@@ -111,8 +134,5 @@ class Commands:
             return None
         earlier, version = found
         if earlier != key:
-            raise Refusal(
-                "idempotency_key_reused",
-                "You used this Idempotency-Key for a different request. Use a new key.",
-            )
+            raise key_reused()
         return await self._history.at(game, version)

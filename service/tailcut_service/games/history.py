@@ -122,7 +122,7 @@ def _folded(wanted: _Stretch, records: Sequence[Record]) -> Table:
     """The table after some of the stretch's first records."""
     table = wanted.table
     if not wanted.after:
-        return fold(initial(table.id, table.ruleset, records[0]), records[1:])
+        return fold(initial(table.id, table.ruleset, records[0], table.notes), records[1:])
     return fold(table, [record for record in records if record.version > table.version])
 
 
@@ -138,9 +138,9 @@ def _frames(
         records, unshown = wanted.read(store), after - wanted.after
         first = _folded(wanted, records[: unshown + 1])
         tables = list(accumulate(records[unshown + 1 :], evolve, initial=first))
-        names = store.players.names({it.player for t in tables for it in t.chairs if it.player})
+        seated = store.players.profiles({it.player for t in tables for it in t.chairs if it.player})
         frames = [
-            _encode(Frame(record_for(table, record, viewer), game_for(table, viewer, names)))
+            _encode(Frame(record_for(table, record, viewer), game_for(table, viewer, seated)))
             for record, table in zip(records[unshown:], tables, strict=True)
         ]
         return frames, tables[-1]

@@ -4,12 +4,10 @@ import asyncio
 from collections.abc import Callable
 from weakref import WeakValueDictionary
 
-from tailcut_domain.table.state import fold
 from tailcut_service.games.cache import CachedGame, GameCache
+from tailcut_service.games.catching_up import CatchingUp
 from tailcut_service.runtime.fair_queue import FairQueue, Readers, current_client
 from tailcut_service.runtime.threads import ThreadPool
-from tailcut_service.store import rows
-from tailcut_service.store.decoding import blaming
 from tailcut_service.store.log import Entry, Log, no_such_game
 from tailcut_service.store.store import Store
 
@@ -24,9 +22,8 @@ class GameRepository:
         readers: Readers,
         publish: Callable[[CachedGame], None],
     ) -> None:
-        self._log = log
         self._cache = cache
-        self._threads = threads
+        self._catching_up = CatchingUp(log, threads)
         self._lookups = lookups
         self._readers = readers
         self._publish = publish
@@ -46,7 +43,7 @@ class GameRepository:
 
     async def catch_up(self, game: CachedGame) -> CachedGame:
         """With all that the log has now."""
-        return self.put(await self._threads.run(self._extend, game))
+        return self.put(await self._catching_up.get(game))
 
     def put(self, game: CachedGame) -> CachedGame:
         """Take in a committed state, and return the newest that is known."""
@@ -63,11 +60,6 @@ class GameRepository:
             if isinstance(found, Entry):  # No play waits for an ended game.
                 found = await self._readers.sized(found.version).run(_load, game_id)
             return self.put(found)
-
-    def _extend(self, game: CachedGame) -> CachedGame:
-        new = self._log.stretch(game.table, game.seed, game.table.version)
-        with blaming(game.table.id):
-            return game.extended(fold(game.table, new.records), new.records, rows.keys(new.rows))
 
 
 def _load(store: Store, game_id: str) -> CachedGame:

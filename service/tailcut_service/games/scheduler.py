@@ -33,6 +33,8 @@ _MOST_IN_HAND = 5_000
 _LONG_LEASE_MS = 30_000
 _LEFT_ALONE = 500
 _ANY_TURN = 2**31
+_FOR_PEOPLE: tuple[WaitsFor, ...] = ("players", "turn", "return")
+_FOR_BOTS: tuple[WaitsFor, ...] = ("filling", "bot", "bots_alone")
 
 # How many games are tended at once, in all and of one creator's. Tables of bots get few, so
 # however many there are, they leave time for people.
@@ -87,8 +89,8 @@ class Scheduler:
     async def _claim(self, enforceable: Enforceable) -> None:
         now = self._clock.milliseconds()
         in_hand = Counter(game.waits_for for game in self._in_hand.values())
-        bounds: dict[WaitsFor, tuple[int, int]] = {"players": enforceable, "turn": enforceable}
-        bounds |= {"bot": (now, _ANY_TURN), "bots_alone": (now, _ANY_TURN)}
+        bounds: dict[WaitsFor, tuple[int, int]] = dict.fromkeys(_FOR_PEOPLE, enforceable)
+        bounds |= dict.fromkeys(_FOR_BOTS, (now, _ANY_TURN))
         wanted = {kind: it for kind, it in bounds.items() if in_hand[kind] < _MOST_IN_HAND}
         due = await self._threads.run(
             self._live_games.due, wanted, list(self._newer), _CLAIMS_AT_ONCE
@@ -148,13 +150,14 @@ class Scheduler:
         def decide(draft: Draft) -> None:
             nonlocal stored
             table = draft.table
-            if game.waits_for in ("players", "turn") and table.version == game.version:
-                if self._clock.now() < table.at:
+            if game.waits_for not in ("bot", "bots_alone") and table.version == game.version:
+                if self._clock.now() < table.at or game.waits_for == "return":
                     # The wall clock is behind the game, whose time-out the audit accepts only
                     # at its deadline. That the wait has lasted long enough is what `due` says.
                     draft.now = max(draft.now, clock.expiry(table) or draft.now)
                 draft.run_clock()
-            draft.move_bots(_MOVES_PER_SLICE)
+            if (clock.held_until(draft.table) or "") <= draft.now:
+                draft.move_bots(_MOVES_PER_SLICE)
             stored = len(draft.records)
 
         heads = await self._heads.check([game.game])

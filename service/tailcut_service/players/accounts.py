@@ -2,13 +2,15 @@
 
 import hmac
 
-from tailcut_domain.refusal import Refusal
+from tailcut_domain.refusal import Refusal, invalid
 from tailcut_domain.registry import Registry
 from tailcut_domain.table.state import BOT_PREFIX, is_bot
+from tailcut_projections.game import bot_name
 from tailcut_service.players.cache import PlayerCache
 from tailcut_service.runtime.fair_queue import FairQueue
 from tailcut_service.runtime.quotas import Quotas
 from tailcut_service.store.ids import could_be_id
+from tailcut_service.store.names import name_key, trimmed
 from tailcut_service.store.players import Account
 
 
@@ -25,34 +27,52 @@ class Accounts:
         self._queue = queue
         self._quotas = quotas
         self._bots = {BOT_PREFIX + bot for ruleset in rulesets for bot in ruleset.bots}
+        self._reserved_names = {
+            name_key(it) for it in ("Former player", *map(bot_name, self._bots))
+        }
         self._registration_key = registration_key
 
-    async def register(self, name: str, address: str, key: bytes) -> tuple[Account, str]:
+    async def register(self, name: str, bot: bool, address: str, key: bytes) -> tuple[Account, str]:
+        name = self._new_name(name)
         self._quotas.registration(address)
         if self._registration_key and not hmac.compare_digest(key, self._registration_key.encode()):
             raise Refusal(
                 "unauthenticated",
                 "This server is closed. Ask its operator for the Registration-Key header's value.",
             )
-        return await self._queue.run(lambda store: store.players.register(name))
+        return await self._queue.run(lambda store: store.players.register(name, bot))
 
     async def find(self, player_id: str) -> Account:
         """A person or a built-in bot, or else a 404."""
         if player_id in self._bots or (could_be_id(player_id) and not is_bot(player_id)):
-            for name in (await self._cache.names([player_id])).values():
-                return Account(player_id, name)
+            for profile in (await self._cache.profiles([player_id])).values():
+                return Account(player_id, profile.name, profile.bot)
         raise Refusal(
             "not_found", "There is no player with that id. Check the id, or search by name."
         )
 
+    async def require_id(self, parameter: str, text: str) -> None:
+        """A name in place of an id must not look like a player who has no games."""
+        if not (text.startswith(("p_", BOT_PREFIX)) or await self._cache.profiles([text])):
+            raise invalid(
+                f"Give {parameter} a player's id, or me. /v1/players?name= finds the id for a name."
+            )
+
     async def named(self, name: str, after_id: str, limit: int) -> list[Account]:
         return await self._queue.run(lambda store: store.players.by_name(name, after_id, limit))
 
-    async def rename(self, player_id: str, name: str) -> None:
-        await self._queue.run(lambda store: store.players.rename(player_id, name))
+    async def starting(self, prefix: str, after: tuple[str, str], limit: int) -> list[Account]:
+        return await self._queue.run(lambda store: store.players.by_prefix(prefix, after, limit))
 
-    async def new_token(self, player_id: str) -> str:
-        return await self._queue.run(lambda store: store.players.new_token(player_id))
+    async def change(self, account: Account, name: str | None, bot: bool | None) -> Account:
+        """A name that is no longer given out may be kept."""
+        name = None if name is None or name == account.name else self._new_name(name)
+        await self._queue.run(lambda store: store.players.change(account.id, name, bot))
+        return Account(account.id, name or account.name, account.bot if bot is None else bot)
 
-    async def erase(self, player_id: str) -> None:
-        await self._queue.run(lambda store: store.players.erase(player_id))
+    def _new_name(self, given: str) -> str:
+        if not (name := trimmed(given)):
+            raise invalid("A name needs a character that can be seen.")
+        if name_key(name) in self._reserved_names:
+            raise invalid("The service shows that name for something else. Choose another.")
+        return name

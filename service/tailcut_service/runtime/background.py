@@ -1,12 +1,12 @@
 """The tasks that run for as long as the server does."""
 
 import asyncio
-from collections.abc import AsyncIterator, Coroutine
-from contextlib import asynccontextmanager
+from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine
+from contextlib import asynccontextmanager, suppress
 from typing import Any
 
 from tailcut_service.runtime.logs import log
-from tailcut_service.store.errors import Unavailable
+from tailcut_service.store.errors import StoreError, Unavailable
 
 
 class BackgroundTasks:
@@ -35,3 +35,11 @@ def _report_death(task: asyncio.Task[None]) -> None:
         log.critical(
             "A background task has stopped. Restart the server.", exc_info=task.exception()
         )
+
+
+async def every(seconds: float, chore: Callable[[], Awaitable[object]]) -> None:
+    """For what can as well be done the next time. Others report an outage."""
+    while True:
+        await asyncio.sleep(seconds)
+        with suppress(StoreError):
+            await chore()

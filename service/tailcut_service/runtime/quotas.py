@@ -21,6 +21,8 @@ _BOT_TABLES_AT_ONCE = 100
 _BYTES_A_SECOND = 20_000_000
 _OTHER_REPLIES_A_SECOND = 500
 _LONGEST_HOLD_SECONDS = 0.5
+_GUESSES_AT_ONCE = 20
+_SECONDS_PER_GUESS = 15
 
 
 class OverQuota(Refusal):
@@ -94,6 +96,7 @@ class Quotas:
         self._too_fast = f"Send at most {rate:g} requests a second."
         self._requests = Buckets(clock, rate, rate * _BURST_SECONDS)
         self._registrations = Buckets(clock, on * hourly / _HOUR, hourly)
+        self._guesses = Buckets(clock, 1 / _SECONDS_PER_GUESS, _GUESSES_AT_ONCE)
         self._bot_tables = Buckets(clock, rate / _USUAL_GAME, _BOT_TABLES_AT_ONCE)
         self._other_replies = Buckets(
             clock, on * _OTHER_REPLIES_A_SECOND, _OTHER_REPLIES_A_SECOND * 2
@@ -129,6 +132,30 @@ class Quotas:
         hourly = self._settings.registrations_per_hour
         detail = f"An address may register {hourly} players an hour. Reuse one."
         self._registrations.take(address, detail)
+
+    @contextmanager
+    def guessing(self, address: str) -> Iterator[None]:
+        """Around trying a code. Only a refusal counts, and no setting lifts this limit."""
+        self._guesses.take(address, "Too many wrong codes have come from your address.")
+        wrong = False
+        try:
+            yield
+        except Refusal:
+            wrong = True
+            raise
+        finally:
+            self._guesses.spend(address, wrong - 1)
+
+    @contextmanager
+    def inviting(self, creator: str, guest: str) -> Iterator[int]:
+        """As `creating`."""
+        with _counted(self._creations, both := f"{creator} {guest}"):
+            yield self._creations[both] - 1
+
+    def pending_invitations(self, count: int) -> None:
+        if count >= (most := self._settings.invitations_per_guest):
+            detail = f"That player has {most} of your invitations to answer. Wait, or cancel one."
+            raise OverQuota(detail, 10)
 
     def table_of_bots(self, creator: str) -> None:
         detail = "You are creating tables of bots faster than they may play. Try tailcut simulate."

@@ -38,7 +38,7 @@ class HeadReader(ABC):
 
 
 class Topic(Struct, frozen=True, gc=False):
-    """What there can be news of: a game's records, or a player's turns."""
+    """What there can be news of: a game's records, or a player's turns and notices."""
 
     kind: Literal["game", "player"]
     id: str

@@ -11,6 +11,7 @@ from tailcut_domain.registry import Registry
 from tailcut_domain.ruleset import AnyRuleset
 from tailcut_domain.table import play
 from tailcut_domain.table.events import GameCreated, PlayerJoined
+from tailcut_domain.table.notes import NO_NOTES
 from tailcut_domain.table.records import Record
 from tailcut_domain.table.state import BOT_PREFIX, Table, fold, initial, is_bot
 from tailcut_service.store import rows
@@ -63,7 +64,8 @@ def whole_game(game_id: str, stored: Sequence[bytes], registry: Registry) -> Sto
         setup = msgspec.json.decode(parsed[0].event, type=GameCreated)
         try:
             ruleset = registry.find(setup.ruleset, setup.rules_version)
-            first = initial(game_id, ruleset, Record(1, parsed[0].at, setup, parsed[0].hash))
+            record = Record(1, parsed[0].at, setup, parsed[0].hash)
+            first = initial(game_id, ruleset, record, parsed[0].notes or NO_NOTES)
         except Refusal:
             raise NewerRelease(game_id, "it has rules or options that this one lacks") from None
         return StoredGame(_records(game_id, ruleset, stored), parsed, first, seed)

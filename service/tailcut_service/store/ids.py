@@ -34,6 +34,15 @@ def new_token() -> str:
     return "tc_" + secrets.token_urlsafe(32)
 
 
+def new_token_id() -> str:
+    return _spell("t_", secrets.token_bytes(10), 16)
+
+
+def derived_token(secret: bytes, source: str) -> str:
+    digest = hmac.digest(secret, f"token {source}".encode(), "sha256")
+    return "tc_" + base64.urlsafe_b64encode(digest).decode().rstrip("=")
+
+
 def token_hash(token: str) -> str:
     """A token has 256 random bits, so a fast hash is enough."""
     return hashlib.sha256(token.encode()).hexdigest()

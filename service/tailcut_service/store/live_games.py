@@ -10,9 +10,9 @@ from tailcut_service.store.sql import marks
 from tailcut_service.store.writes import LiveGame, Turn, WaitsFor, live_game, turns
 
 _COLUMNS = ", ".join(LiveGame._fields)
-_LENGTH = (
-    f"CASE waits_for WHEN 'turn' THEN turn_seconds WHEN 'players' THEN {LOBBY_SECONDS} ELSE 0 END"
-)
+_LENGTH = f"""CASE WHEN waits_for IN ('bot', 'bots_alone') THEN 0
+    WHEN waits_for = 'turn' OR turn_seconds > {LOBBY_SECONDS} THEN turn_seconds
+    ELSE {LOBBY_SECONDS} END"""
 _LEEWAY_MS = 61_000  # More than any claim lasts.
 
 
@@ -26,6 +26,23 @@ class LiveGames:
     def created_by(self, creator: str) -> int:
         statement = "SELECT COUNT(*) FROM live_games WHERE creator = ?"
         return int(self._database.query(statement, [creator])[0][0])
+
+    def invitations(self, creator: str, guests: Sequence[str]) -> dict[str, int]:
+        """How many of the creator's tables are waiting for each guest."""
+        statement = (
+            "SELECT player, COUNT(*) FROM members JOIN live_games USING (game) "
+            f"WHERE player IN ({marks(guests)}) AND invited = 1 AND creator = ? GROUP BY player"
+        )
+        return dict(self._database.query(statement, [*guests, creator]))
+
+    def involving(self, player: str) -> list[str]:
+        """Where the player sits or is invited, and the player's own games that have not begun."""
+        found = self._database.query(
+            "SELECT game FROM members WHERE player = ? UNION "
+            "SELECT game FROM live_games WHERE creator = ? AND waits_for || '' = 'players'",
+            [player, player],
+        )
+        return [game_id for (game_id,) in found]
 
     def has(self, game_id: str) -> bool:
         return bool(self._database.query("SELECT 1 FROM live_games WHERE game = ?", [game_id]))

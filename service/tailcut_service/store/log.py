@@ -2,8 +2,9 @@
 
 import time
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
+from itertools import chain
 from typing import NamedTuple
 
 import msgspec
@@ -110,6 +111,25 @@ class Log:
             raise no_such_game()
         with self._telling_newer_from_damaged(game_id):
             return decoding.whole_game(game_id, stored, self._registry)
+
+    def read_on(self, versions: Mapping[str, int]) -> dict[str, list[bytes]]:
+        """Some games' rows, each from that of the given version."""
+        select = (
+            "SELECT originator_id, originator_version, state FROM stored_events "
+            "WHERE originator_id = ? AND originator_version >= ?"
+        )
+        statement = " UNION ALL ".join([select] * len(versions))
+        found: dict[str, list[bytes]] = {game_id: [] for game_id in versions}
+        for game_id, _, state in sorted(
+            self._database.query(statement, [*chain(*versions.items())])
+        ):
+            found[game_id].append(state or b"")
+        return found
+
+    def continuation(self, table: Table, seed: bytes, stored: Sequence[bytes]) -> Stretch:
+        """The records past the table's, from what `read_on` gave."""
+        with self._telling_newer_from_damaged(table.id):
+            return decoding.stretch(table, seed, table.version, stored)
 
     def stretch(self, table: Table, seed: bytes, after: int, upto: int = _LAST) -> Stretch:
         """The records of the table's game past `after`. All up to a given `upto` must be there."""

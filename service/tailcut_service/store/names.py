@@ -3,6 +3,8 @@
 import re
 import unicodedata
 
+import regex
+
 LONGEST_NAME = 40
 
 # Controls, line breaks and the marks that reorder the text around them are out. Joiners stay,
@@ -12,13 +14,34 @@ _BLANK = r"\u0020\u00a0\u00ad\u1680\u2000-\u200f\u202f\u205f-\u2064\u3000\u3164"
 NAME_PATTERN = f"^[{_BLANK}]*[^{_BANNED}{_BLANK}][^{_BANNED}]*$"
 
 
+_LONGEST_KEY = 80
+# Unicode counts the fillers as ignorable, and the last two as symbols, but all are drawn as gaps.
+_gaps = regex.compile(r"[\p{White_Space}\u115f\u1160\u3164\uffa0\u2800\U0001d159]+")
+_unseen = regex.compile(r"\p{Default_Ignorable_Code_Point}")
+_stands_alone = regex.compile(r"[^\p{Mark}\p{Format} ]").search
+_clusters = regex.compile(r"\X").findall
+
+
 def is_name(text: str) -> bool:
+    """Whether it can be stored and shown. A new name must also have something left once trimmed."""
     lone_surrogate = re.search(r"[\ud800-\udfff]", text)
     return (
         len(text) <= LONGEST_NAME and not lone_surrogate and bool(re.fullmatch(NAME_PATTERN, text))
     )
 
 
-def fold_name(name: str | None) -> str | None:
-    """What look-ups compare, so that letter case and composed forms do not matter."""
-    return name and unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", name).casefold())
+def trimmed(name: str) -> str:
+    """Without what is invisible at its ends. An emoji keeps its joiners and selectors."""
+    clusters = _clusters(name)
+    seen = [index for index, it in enumerate(clusters) if _stands_alone(_visible(it))]
+    return "".join(clusters[seen[0] : seen[-1] + 1]) if seen else ""
+
+
+def name_key(name: str) -> str:
+    """What look-ups compare: the same for names that differ only in case or in what is not seen."""
+    folded = unicodedata.normalize("NFKC", _visible(name)).casefold()
+    return " ".join(unicodedata.normalize("NFKC", folded).split())[:_LONGEST_KEY]
+
+
+def _visible(text: str) -> str:
+    return _unseen.sub("", _gaps.sub(" ", text))

@@ -1,98 +1,120 @@
 """Players. They are kept out of the log, where nothing could ever be erased."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import contextmanager
 from datetime import UTC, datetime
 
 from msgspec import Struct
 
-from tailcut_domain.table.records import instant
+from tailcut_domain.table.records import Instant, instant
 from tailcut_domain.table.state import is_bot
-from tailcut_projections.game import bot_name
+from tailcut_projections.game import Profile, bot_name
 from tailcut_service.store import ids
 from tailcut_service.store.database import Database
-from tailcut_service.store.names import fold_name
-from tailcut_service.store.sql import marks
+from tailcut_service.store.names import name_key
+from tailcut_service.store.sql import Sql, marks
 
 _REVISION = "SELECT COALESCE(MAX(revision), 0) FROM players"
+_NEW = "players (id, name, name_key, bot, created_at)"
 
 
 class Account(Struct, frozen=True, gc=False):
     id: str
     name: str | None
+    bot: bool = False
 
 
 class Players:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    def register(self, name: str) -> tuple[Account, str]:
+    def register(self, name: str, bot: bool = False) -> tuple[Account, str]:
         """A new player and the token, of which only a hash is kept."""
-        account, token = Account(ids.new_player_id(), name), ids.new_token()
-        self._add({account.id: name}, ids.token_hash(token))
+        account, token, now = Account(ids.new_player_id(), name, bot), ids.new_token(), _now()
+        with self._database.transaction() as sql:
+            sql.insert(_NEW, [(account.id, name, name_key(name), int(bot), now)])
+            first = (ids.new_token_id(), account.id, ids.token_hash(token), "account", now)
+            sql.insert("tokens (id, player, hash, scope, created_at)", [first])
         return account, token
 
     def introduce(self, names: Mapping[str, str | None]) -> None:
         """Add players by id, with no token. Those who are known stay exactly as they are."""
-        self._add(names, None)
+        rows = [(id_, name, name and name_key(name), 0, _now()) for id_, name in names.items()]
+        with self._database.transaction() as sql:
+            sql.insert(_NEW, rows, "ON CONFLICT (id) DO NOTHING")
 
     def by_ids(self, player_ids: Collection[str]) -> list[Account]:
         wanted = list(player_ids)
         return self._select(f"id IN ({marks(wanted)})", *wanted) if wanted else []
 
-    def names(self, player_ids: Collection[str]) -> dict[str, str | None]:
+    def profiles(self, player_ids: Collection[str]) -> dict[str, Profile]:
         """Of people and of built-in bots. An id that is nobody's is left out."""
-        bots = {player: bot_name(player) for player in player_ids if is_bot(player)}
+        bots = {player: Profile(bot_name(player), True) for player in player_ids if is_bot(player)}
         people = self.by_ids([player for player in player_ids if player not in bots])
-        return {account.id: account.name for account in people} | bots
+        return {account.id: Profile(account.name, account.bot) for account in people} | bots
+
+    def names(self, player_ids: Collection[str]) -> dict[str, str | None]:
+        return {player: it.name for player, it in self.profiles(player_ids).items()}
 
     def by_name(self, name: str, after_id: str, limit: int) -> list[Account]:
-        clause = "folded_name = ? AND id > ? ORDER BY id LIMIT ?"
-        return self._select(clause, fold_name(name), after_id, limit)
+        clause = "name_key = ? AND id > ? ORDER BY id LIMIT ?"
+        return self._select(clause, name_key(name), after_id, limit)
 
-    def by_token(self, hashed: str) -> Account | None:
-        """Whose token this is. The first use of a new token retires the old one."""
-        if self._select("next_token_hash = ?", hashed):
-            self._change(
-                "token_hash = next_token_hash, next_token_hash = NULL WHERE next_token_hash = ?",
-                hashed,
+    def by_prefix(self, prefix: str, after: tuple[str, str], limit: int) -> list[Account]:
+        """In the order of their names' keys, past a key and an id."""
+        start = name_key(prefix)
+        clause = "(name_key, id) > (?, ?) AND name_key < ? ORDER BY name_key, id LIMIT ?"
+        return self._select(clause, *max(after, (start, "")), f"{start}\U0010ffff", limit)
+
+    def change(self, player_id: str, name: str | None, bot: bool | None) -> None:
+        """None leaves that as it is. A request that races an erasure does not undo it."""
+        with revising(self._database) as sql:
+            sql.run(
+                "UPDATE players SET name = COALESCE(?, name), name_key = COALESCE(?, name_key), "
+                "bot = COALESCE(?, bot) WHERE id = ? AND name IS NOT NULL",
+                [name, name and name_key(name), None if bot is None else int(bot), player_id],
             )
-        return next(iter(self._select("token_hash = ?", hashed)), None)
+            revise(sql, player_id)
 
-    def rename(self, player_id: str, name: str) -> None:
-        self._change("name = ?, folded_name = ? WHERE id = ?", name, fold_name(name), player_id)
+    def erase(self, player_id: str, now: Instant) -> None:
+        with revising(self._database) as sql:
+            sql.run("UPDATE players SET name = NULL, name_key = NULL WHERE id = ?", [player_id])
+            for table in ("tokens", "codes"):
+                sql.run(f"DELETE FROM {table} WHERE player = ?", [player_id])
+            sql.insert("departures", [(player_id, now)], "ON CONFLICT DO NOTHING")
+            revise(sql, player_id)
 
-    def new_token(self, player_id: str) -> str:
-        token = ids.new_token()
-        self._change("next_token_hash = ? WHERE id = ?", ids.token_hash(token), player_id)
-        return token
+    def departures(self, before: Instant) -> list[str]:
+        """Erased players who may still be in unfinished games."""
+        statement = "SELECT player FROM departures WHERE at < ? LIMIT 100"
+        return [player for (player,) in self._database.query(statement, [before])]
 
-    def erase(self, player_id: str) -> None:
-        self._change(
-            "name = NULL, folded_name = NULL, token_hash = NULL, next_token_hash = NULL "
-            "WHERE id = ?",
-            player_id,
-        )
+    def departed(self, player_id: str) -> None:
+        with self._database.transaction(lock="notices") as sql:
+            for table in ("departures", "notices"):
+                sql.run(f"DELETE FROM {table} WHERE player = ?", [player_id])
 
     def revision(self) -> int:
         return int(self._database.query(_REVISION)[0][0])
 
     def _select(self, clause: str, *parameters: object) -> list[Account]:
-        statement = f"SELECT id, name FROM players WHERE {clause}"
-        return [Account(*row) for row in self._database.query(statement, parameters)]
+        found = self._database.query(
+            f"SELECT id, name, bot FROM players WHERE {clause}", parameters
+        )
+        return [Account(player, name, bool(bot)) for player, name, bot in found]
 
-    def _add(self, names: Mapping[str, str | None], token_hash: str | None) -> None:
-        now = instant(datetime.now(UTC))
-        rows = [(id_, name, fold_name(name), token_hash, now) for id_, name in names.items()]
-        with self._database.transaction() as sql:
-            into = "players (id, name, folded_name, token_hash, created_at)"
-            sql.insert(into, rows, "ON CONFLICT (id) DO NOTHING")
 
-    def _change(self, clause: str, *parameters: object) -> None:
-        """The new revision, which commits in order, tells servers whom to drop from a cache."""
-        with self._database.transaction(lock="players") as sql:
-            # The last condition keeps a request that races an erasure from undoing it.
-            sql.run(
-                f"UPDATE players SET revision = ({_REVISION}) + 1, {clause} "
-                "AND token_hash IS NOT NULL",
-                parameters,
-            )
+@contextmanager
+def revising(database: Database) -> Iterator[Sql]:
+    """Changes to accounts take turns, so that their revisions commit in order."""
+    with database.transaction(lock="players") as sql:
+        yield sql
+
+
+def revise(sql: Sql, player_id: str) -> None:
+    """Tell every server to drop the player from its cache."""
+    sql.run(f"UPDATE players SET revision = ({_REVISION}) + 1 WHERE id = ?", [player_id])
+
+
+def _now() -> Instant:
+    return instant(datetime.now(UTC))

@@ -2,7 +2,8 @@
 
     {"version": 1, "at": "…", "event": {…}, "hash": "…", "seed": "…", "key": "…", "request": "…"}
 
-`seed` is on a game's first row. `key` and `request` are on the last row of a keyed request.
+`seed` and any `notes` are on a game's first row. `key` and `request` are on the last row of a
+keyed request.
 """
 
 import hmac
@@ -18,9 +19,10 @@ from msgspec.structs import force_setattr
 from tailcut_domain.messages import Dealt, Event
 from tailcut_domain.ruleset import AnyRuleset
 from tailcut_domain.table.events import any_event
+from tailcut_domain.table.notes import NO_NOTES, Notes
 from tailcut_domain.table.records import Record, canonical, link
 
-SECRETS = ("seed", "key", "request")
+SECRETS = ("seed", "notes", "key", "request")
 
 
 class IdempotencyKey(Struct, frozen=True, gc=False):
@@ -36,6 +38,7 @@ class Row(Struct, omit_defaults=True, gc=False):
     event: Raw
     hash: str
     seed: str | None = None
+    notes: Notes | None = None
     key: str | None = None
     request: str | None = None
 
@@ -45,13 +48,17 @@ _decode_rows = msgspec.json.Decoder(list[Row]).decode
 
 
 def encode(
-    game_id: str, records: Sequence[Record], seed: bytes, key: IdempotencyKey | None = None
+    game_id: str,
+    records: Sequence[Record],
+    seed: bytes,
+    key: IdempotencyKey | None = None,
+    notes: Notes = NO_NOTES,
 ) -> list[StoredEvent]:
     stored = []
     for record in records:
         row = Row(record.version, record.at, Raw(canonical(record.event)), record.hash)
         if record.version == 1:
-            row.seed = seed.hex()
+            row.seed, row.notes = seed.hex(), None if notes == NO_NOTES else notes
         if key and record is records[-1]:
             row.key, row.request = key.key, key.request
         topic = type(record.event).__name__

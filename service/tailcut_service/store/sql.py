@@ -23,6 +23,8 @@ class Dialect:
     real: str
     text: str
     """The type of text that sorts by its bytes."""
+    as_in_the_log: str
+    """What must follow such text, for a comparison with the log's to use the log's index."""
     clustered: str
     """What ends CREATE TABLE if the rows are to be stored by a key that is not one integer."""
     skip_locked: str

@@ -10,8 +10,11 @@ from tailcut_service.store.errors import StoreError
 from tailcut_service.store.heartbeats import Heartbeats
 from tailcut_service.store.live_games import LiveGames
 from tailcut_service.store.log import Log
+from tailcut_service.store.notices import Notices
 from tailcut_service.store.players import Players
+from tailcut_service.store.queues import Queues
 from tailcut_service.store.sqlite.database import SqliteDatabase
+from tailcut_service.store.tokens import Tokens
 
 # Messages show a file's path, so a mistyped URL must not pass for one: it may hold a password.
 _meant_as_url = re.compile(r"://|\bpassword\s*=|^(?!/).*:[^/\\]*@").search
@@ -39,6 +42,9 @@ class Store:
         self.live_games = LiveGames(database)
         self.heartbeats = Heartbeats(database)
         self.players = Players(database)
+        self.tokens = Tokens(database)
+        self.notices = Notices(database)
+        self.queues = Queues(database)
 
     def close(self) -> None:
         self.database.close()

@@ -8,16 +8,19 @@ from eventsourcing.persistence import StoredEvent
 
 from tailcut_domain.table import clock, play
 from tailcut_domain.table.draft import Draft
+from tailcut_domain.table.events import TABLE_EVENTS
 from tailcut_domain.table.records import Instant
-from tailcut_domain.table.state import Table
+from tailcut_domain.table.state import Table, is_bot
+from tailcut_projections.notices import NewNotice, notices_of
 from tailcut_service.store import rows
 from tailcut_service.store.rows import IdempotencyKey
 
 LEASE_MS = 2_000
 """For how long a game is left to the process that wrote it or claimed it."""
 
-WaitsFor = Literal["players", "turn", "bot", "bots_alone"]
-"""To fill the table; for a person to move; for a bot, beside people or with none left."""
+WaitsFor = Literal["players", "turn", "filling", "return", "bot", "bots_alone"]
+"""For people to fill the table, or to move; for the time at which bots fill it; for somebody to
+come back to it; for a bot's move, beside people or with none left."""
 
 
 class LiveGame(NamedTuple):
@@ -39,6 +42,17 @@ class Turn(NamedTuple):
     player: str
     deadline: Instant
     version: int
+    since: int
+    """The version at which the turn began."""
+    at: Instant
+
+
+class Member(NamedTuple):
+    """A row of `members`, which has every person who sits or is invited at an unfinished game."""
+
+    game: str
+    player: str
+    invited: int
 
 
 class Write(NamedTuple):
@@ -48,13 +62,38 @@ class Write(NamedTuple):
     rows: Sequence[StoredEvent]
     live: LiveGame | None
     turns: Sequence[Turn]
+    members: Sequence[Member] | None = ()
+    """None if they are as before."""
+    notices: Sequence[NewNotice] = ()
 
     @classmethod
     def of(cls, draft: Draft, key: IdempotencyKey | None = None, now: Instant = "") -> Self:
         """`now` is the wall clock, if that may be behind the game's own records."""
         table = draft.table
-        stored = rows.encode(table.id, draft.records, draft.seed, key)
-        return cls(table.id, stored, live_game(table, now or draft.now), turns(table))
+        stored = rows.encode(table.id, draft.records, draft.seed, key, table.notes)
+        live = live_game(table, now or draft.now)
+        if at_the_table := [it for it in draft.records if isinstance(it.event, TABLE_EVENTS)]:
+            told = notices_of(table, at_the_table)
+            return cls(table.id, stored, live, turns(table), members(table), told)
+        return cls(table.id, stored, live, turns(table), None)
+
+    @property
+    def players(self) -> list[str]:
+        """Those for whom it may be news."""
+        return [it.player for it in self.turns] + [it.player for it in self.notices]
+
+
+def beside_the_log(writes: Sequence[Write]) -> dict[str, Sequence[object]]:
+    """What a batch changes in the other tables, for each database to apply in one statement."""
+    return {
+        "games": [write.game for write in writes],
+        "ended": [write.game for write in writes if not write.live],
+        "live": [write.live for write in writes if write.live],
+        "turns": [turn for write in writes for turn in write.turns],
+        "reseated": [write.game for write in writes if write.members is not None],
+        "members": [member for write in writes for member in write.members or ()],
+        "notices": [notice for write in writes for notice in write.notices],
+    }
 
 
 def milliseconds(at: Instant) -> int:
@@ -62,8 +101,12 @@ def milliseconds(at: Instant) -> int:
 
 
 def waits_for(table: Table) -> WaitsFor:
+    if table.status == "waiting":
+        return "players" if table.notes.bots_after is None else "filling"
     if play.bot_in_turn(table) is None:
-        return "players" if table.status == "waiting" else "turn"
+        return "turn"
+    if clock.held_until(table):
+        return "return"
     return "bots_alone" if all(chair.automated for chair in table.chairs) else "bot"
 
 
@@ -74,15 +117,24 @@ def live_game(table: Table, now: Instant) -> LiveGame | None:
     if awaited in ("bot", "bots_alone"):
         due = milliseconds(now) + LEASE_MS
     elif now < table.at:  # The wall clock has stepped back, which must make no wait longer.
-        length = setup.turn_seconds if awaited == "turn" else clock.LOBBY_SECONDS
-        due = min(milliseconds(expiry), milliseconds(now) + 1000 * length)
+        due = milliseconds(now) + milliseconds(expiry) - milliseconds(table.at)
     else:
         due = milliseconds(expiry)
     return LiveGame(table.id, table.version, setup.creator, setup.turn_seconds, awaited, due)
 
 
 def turns(table: Table) -> list[Turn]:
+    deadline, at, found = clock.deadline(table) or "", clock.turn_began(table), []
+    for seat in clock.awaited_players(table):
+        chair = table.chairs[seat]
+        since = max(table.wait_version, chair.retaken)
+        found.append(Turn(table.id, chair.player or "", deadline, table.version, since, at))
+    return found
+
+
+def members(table: Table) -> list[Member]:
     return [
-        Turn(table.id, table.chairs[seat].player or "", clock.deadline(table) or "", table.version)
-        for seat in clock.awaited_players(table)
+        Member(table.id, player, int(chair.player is None))
+        for chair in (() if table.ended else table.chairs)
+        if (player := chair.player or chair.reserved_for) and not (chair.left or is_bot(player))
     ]

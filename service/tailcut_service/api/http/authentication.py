@@ -6,13 +6,12 @@ from litestar.connection import ASGIConnection
 from litestar.middleware import AbstractAuthenticationMiddleware, AuthenticationResult
 from litestar.types import ASGIApp
 
-from tailcut_domain.refusal import Refusal
 from tailcut_service.games.heads import HeadWatcher
 from tailcut_service.players.cache import PlayerCache
 from tailcut_service.runtime.fair_queue import current_client
 from tailcut_service.runtime.quotas import Quotas
 from tailcut_service.store.ids import could_be_id, token_hash
-from tailcut_service.store.players import Account
+from tailcut_service.store.tokens import Caller, not_valid
 
 
 class Admission:
@@ -28,15 +27,12 @@ class Admission:
         self.game_version = game_version
         """That of the game in the path, as the request arrived; 0 if there is no such game."""
 
-    async def account(self) -> Account | None:
+    async def account(self) -> Caller | None:
         if self._token_hash is None:
             return None
         self._revision = self._players.revision
         if (account := await self._players.by_token(self._token_hash)) is None:
-            raise Refusal(
-                "unauthenticated",
-                "That token is not valid. Send `Authorization: Bearer TOKEN`, or register.",
-            )
+            raise not_valid()
         return account
 
     @property
@@ -71,4 +67,5 @@ class Authentication(AbstractAuthenticationMiddleware):
         admission = Admission(self._players, hashed, address, heads.games.get(game_id, 0))
         if account := await admission.account():
             current_client.set(account.id)
+            self._players.used.add(account.token_id)
         return AuthenticationResult(account, admission)

@@ -10,25 +10,36 @@ from litestar.exceptions import InternalServerException
 from tailcut_domain.refusal import Refusal, invalid
 from tailcut_domain.table.records import canonical
 from tailcut_service.api.http.authentication import Admission
-from tailcut_service.store.players import Account
 from tailcut_service.store.rows import IdempotencyKey
+from tailcut_service.store.tokens import Caller
 
 MOST_BODY_BYTES = 16 * 1024
 KEY_PATTERN = "^[!-~]([ -~]{0,253}[!-~])?$"
 _is_key = re.compile(KEY_PATTERN).fullmatch
 
 
-class RequestContext(Request[Account | None, Admission, Any]):
+class RequestContext(Request[Caller | None, Admission, Any]):
     __slots__ = ()
 
     @property
-    def player(self) -> Account:
+    def player(self) -> Caller:
         if (account := self.user) is None:
             raise Refusal(
                 "unauthenticated",
                 "Register with POST /v1/players, then send `Authorization: Bearer TOKEN`.",
             )
         return account
+
+    @property
+    def owner(self) -> Caller:
+        """The player, for what only their own devices may do."""
+        if self.player.scope != "account":
+            raise Refusal("insufficient_scope", "This token may only play. Use an account token.")
+        return self.player
+
+    def meaning(self, player: str) -> str:
+        """`me` stands for the caller wherever a player's id may."""
+        return self.player.id if player == "me" else player
 
     @property
     def player_id(self) -> str | None:
@@ -38,13 +49,16 @@ class RequestContext(Request[Account | None, Admission, Any]):
     def header(self, name: str) -> str | None:
         return self.headers.get(name)
 
+    @property
+    def retry_key(self) -> str | None:
+        if (key := self.header("idempotency-key")) is not None and not _is_key(key):
+            raise invalid("An Idempotency-Key is 1 to 255 printable ASCII characters.")
+        return key
+
     def idempotency_key(self, scope: str, *request: object) -> IdempotencyKey | None:
         """The header's, if there is one, bound to the player and to what is asked."""
-        key = self.header("idempotency-key")
-        if key is None:
+        if (key := self.retry_key) is None:
             return None
-        if not _is_key(key):
-            raise invalid("An Idempotency-Key is 1 to 255 printable ASCII characters.")
         return IdempotencyKey(
             hashlib.sha256(f"{self.player.id} {scope} {key}".encode()).hexdigest()[:32],
             hashlib.sha256(canonical(request)).hexdigest()[:16],

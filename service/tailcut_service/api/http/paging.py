@@ -14,9 +14,10 @@ T = TypeVar("T")
 
 Position = Annotated[int, Meta(ge=0, le=2**63 - 1)]
 Key = Annotated[str, Meta(pattern=r"^[ -~]*$")]
+Text = Annotated[str, Meta(pattern=r"^[^\x00]*$")]
 """Types for the parts of a cursor, which keep a forged one from upsetting a database driver."""
 
-Cursor = Annotated[str, Meta(max_length=400, description="The `next` of the page before.")]
+Cursor = Annotated[str, Meta(max_length=1_000, description="The `next` of the page before.")]
 
 
 class Page(Struct, Generic[T]):

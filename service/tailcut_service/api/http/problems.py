@@ -9,7 +9,6 @@ from litestar.exceptions import HTTPException
 from msgspec import UNSET, Meta, Struct, UnsetType
 
 from tailcut_domain.refusal import Refusal
-from tailcut_domain.table.clock import LOBBY_SECONDS
 from tailcut_service.api.http.context import MOST_BODY_BYTES
 from tailcut_service.runtime import damage
 from tailcut_service.runtime.logs import log
@@ -21,7 +20,14 @@ MEDIA_TYPE = "application/problem+json"
 CODES = {
     400: ("invalid_request",),
     401: ("unauthenticated",),
-    403: ("not_seated", "not_creator", "hidden"),
+    403: (
+        "not_seated",
+        "not_creator",
+        "not_invited",
+        "hidden",
+        "insufficient_scope",
+        "invalid_code",
+    ),
     404: ("not_found",),
     405: ("method_not_allowed",),
     409: (
@@ -32,6 +38,8 @@ CODES = {
         "game_not_over",
         "seat_taken",
         "already_seated",
+        "too_many_joins",
+        "too_many_tokens",
     ),
     412: ("stale_version",),
     413: ("too_large",),
@@ -108,17 +116,10 @@ def respond(request: Request[Any, Any, Any], error: Exception) -> Response[bytes
     if status == 401:
         headers["WWW-Authenticate"] = "Bearer"
     if status in (429, 503):
-        headers["Retry-After"] = str(_retry_after(refusal))
+        headers["Retry-After"] = str(refusal.retry_after if isinstance(refusal, OverQuota) else 1)
     if isinstance(error, HTTPException):
         headers |= error.headers or {}
     return Response(body, status_code=status, media_type=MEDIA_TYPE, headers=headers)
-
-
-def _retry_after(refusal: Refusal) -> int:
-    if isinstance(refusal, OverQuota):
-        return refusal.retry_after
-    # The only other quota is a table's joins, which lasts as long as the table waits.
-    return LOBBY_SECONDS if refusal.code == "rate_limited" else 1
 
 
 def _as_refusal(error: Exception) -> Refusal:

@@ -14,10 +14,11 @@ from tailcut_service.api import v1
 from tailcut_service.api.http import problems
 from tailcut_service.api.http.context import KEY_PATTERN
 from tailcut_service.api.http.operation import Operation
+from tailcut_service.api.http.streams import LAST_EVENT_ID_PATTERN
 from tailcut_service.api.openapi.examples import examples
 from tailcut_service.api.openapi.schemas import Schema, Schemas
 from tailcut_service.api.v1.changing import IF_MATCH_PATTERN
-from tailcut_service.api.v1.stream import LAST_EVENT_ID_PATTERN, stream_game
+from tailcut_service.api.v1.stream import stream_game
 
 _INTRODUCTION = """\
 Play, watch, replay and audit card games.
@@ -31,7 +32,8 @@ A client needs no rules: register, create a game, read it with `?wait=`, and pos
 - Every error is `application/problem+json` with a stable `code`.
 """
 _TAGS = {
-    "Players": "Names and tokens.",
+    "Players": "Profiles, and what is waiting for me.",
+    "Devices": "Several tokens for one player, and getting an account back.",
     "Games": "Setting up a table and playing at it.",
     "History": "A game's records: live, replayed, exported and audited.",
     "Statistics": "Figures over finished public games that are not practice.",
@@ -102,8 +104,9 @@ def _parameters(declared: Operation, schemas: Schemas) -> list[Schema]:
     parameters = []
     schema: Schema
     if "{" in declared.path:
-        owner = "player" if "/players/" in declared.path else "game"
-        schema = {"type": "string", "minLength": 1, "description": f"The {owner}'s id."}
+        (owner,) = re.findall(r"{(\w+)_id", declared.path)
+        about = f"The {owner}'s id{', or `me`' if owner == 'player' else ''}."
+        schema = {"type": "string", "minLength": 1, "description": about}
         parameters.append(_parameter("id", "path", schema, required=True))
     for field in msgspec.structs.fields(declared.query):
         schema = schemas.of(field.type)

@@ -5,14 +5,17 @@ from collections.abc import Iterator
 import msgspec
 
 from tailcut_domain.chance import Chance, practice_seed
+from tailcut_domain.messages import Event
 from tailcut_domain.ruleset import AnyRuleset
 from tailcut_domain.table import clock, play, seating
 from tailcut_domain.table.draft import Draft
-from tailcut_projections.game import game_for, record_for
+from tailcut_domain.table.events import TABLE_EVENTS
+from tailcut_projections.game import Profile, game_for, record_for
 from tailcut_projections.summary import summary_of
 
 _NOW = "2026-12-25T10:00:00.000Z"
 _PLAYER = "p_vq3k7d2mxa5nhe4t"
+_GUEST = "p_c6w2hz5rj4ya7bns"
 _GAME = "g_x4tq7hk2m5zdw3rb6nfa"
 _GAMES_PER_TABLE = 8
 _MOVES = 40
@@ -29,7 +32,18 @@ def examples(ruleset: AnyRuleset) -> dict[type, object]:
         for attempt in range(_GAMES_PER_TABLE):
             for value in _seen_in_a_game(ruleset, seats, options, practice_seed(str(attempt))):
                 first.setdefault(type(value), value)
-    return first
+    return {type(event): event for event in _of_an_organiser(ruleset, seats)} | first
+
+
+def _of_an_organiser(ruleset: AnyRuleset, seats: int) -> list[Event]:
+    """A guest declines, and the substitute comes late."""
+    table, seed = [_GUEST, *["open"] * (seats - 1)], practice_seed("")
+    draft = Draft.new_game(_GAME, ruleset, table, creator=_PLAYER, seed=seed, now=_NOW)
+    draft.append(seating.decline(draft.table, _GUEST))
+    draft.append(seating.reserve(draft.table, _PLAYER, 0, _PLAYER))
+    draft.append(seating.start(draft.table, _PLAYER))
+    draft.append(seating.join(draft.table, _PLAYER, None, ""))
+    return [record.event for record in draft.records if isinstance(record.event, TABLE_EVENTS)]
 
 
 def _seen_in_a_game(
@@ -44,7 +58,7 @@ def _seen_in_a_game(
         if draft.table.ended:
             break
         seat = draft.table.turn[0]
-        game = game_for(draft.table, seat, {_PLAYER: "Ada"})
+        game = game_for(draft.table, seat, {_PLAYER: Profile("Ada")})
         yield from (*game.legal_actions, *game.anytime_actions)
         if move == _SEEN_AT_MOVE:
             yield from (game, game.view, draft.table.options, summary_of(draft.table))

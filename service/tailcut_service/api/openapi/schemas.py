@@ -79,7 +79,25 @@ class Schemas:
             "type": "string",
             "enum": [*self._registry.roles, "null"],
         }
-        return dict(sorted((named | self._new_games(named["NewGame"])).items()))
+        named["Game"] = named["Game"] | self._by_ruleset()
+        named |= self._new_games(named["NewGame"])
+        return {name: _defaults_in_words(named[name]) for name in sorted(named)}
+
+    def _by_ruleset(self) -> Schema:
+        """TypeScript narrows a game by this. Inside `allOf`, generators of classes pass over it."""
+        choices = [
+            {
+                "type": "object",
+                "properties": {
+                    "ruleset": {"const": it.name},
+                    "options": self.of_ruleset(it.options_type, it),
+                    "view": {"anyOf": [self.of_ruleset(it.view_type, it), {"type": "null"}]},
+                },
+                "required": ["ruleset", "options", "view"],
+            }
+            for it in self._registry.every_version
+        ]
+        return {"allOf": [{"anyOf": choices}]}
 
     def _settled_options(self, ruleset: AnyRuleset) -> Schema:
         """In a reply every option is there, and a later release may add more."""
@@ -119,6 +137,20 @@ class Schemas:
             choices[ruleset.name] = ref(name)
         named["NewGame"] = {"description": general["description"], **_tagged("ruleset", choices)}
         return named
+
+
+def _defaults_in_words(schema: Schema) -> Schema:
+    """openapi-typescript takes a field with a `default` to be required, even in a request."""
+    if "properties" not in schema:
+        return schema
+    properties = {name: dict(it) for name, it in schema["properties"].items()}
+    for name, field in properties.items():
+        if "default" in field and name not in schema.get("required", ()):
+            default = field.pop("default")
+            if default not in (None, "", {}, []):
+                said = f"By default `{msgspec.json.encode(default).decode()}`."
+                field["description"] = f"{field.get('description', '')} {said}".strip()
+    return schema | {"properties": properties}
 
 
 def _prefix(ruleset: AnyRuleset) -> str:

@@ -9,11 +9,14 @@ from tailcut_service.api.http.context import MOST_BODY_BYTES, RequestContext
 from tailcut_service.api.http.operation import options_routes
 from tailcut_service.api.v1 import (
     archive,
+    devices,
     figures,
     games,
     history,
     lobby,
+    matchmaking,
     moves,
+    notices,
     players,
     ratings,
     rulesets,
@@ -24,10 +27,13 @@ from tailcut_service.api.v1 import (
 PREFIX = "/v1"
 ROUTES = [
     *players.ROUTES,
+    *devices.ROUTES,
     *rulesets.ROUTES,
     *lobby.ROUTES,
+    *matchmaking.ROUTES,
     *games.ROUTES,
     *turns.ROUTES,
+    *notices.ROUTES,
     *moves.ROUTES,
     *history.ROUTES,
     *stream.ROUTES,

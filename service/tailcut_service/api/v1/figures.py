@@ -14,8 +14,9 @@ from tailcut_projections.stats import SUBJECTS
 from tailcut_projections.stats.subject import Subject
 from tailcut_service.api.http.context import RequestContext
 from tailcut_service.api.http.operation import operation
-from tailcut_service.api.http.paging import Key, Page, Position, page_of, read_cursor
+from tailcut_service.api.http.paging import Page, Position, Text, page_of, read_cursor
 from tailcut_service.api.http.replies import NO_STORE
+from tailcut_service.api.v1.players import identify_players
 from tailcut_service.api.v1.subject_types import (
     StatsQuery,
     fact_type,
@@ -23,12 +24,13 @@ from tailcut_service.api.v1.subject_types import (
     query_type,
     read_question,
 )
+from tailcut_service.players.accounts import Accounts
 from tailcut_service.readmodels.runner import Projections
 from tailcut_service.readmodels.stats.listings import Listing, csv_part, json_items
 from tailcut_service.runtime.fair_queue import FairQueue, Readers
 
 _CSV = "text/csv"
-_KEY_TYPES = {int: Position, str: Key}
+_KEY_TYPES = {int: Position, str: Text}
 
 
 async def _page(bulk: FairQueue, listing: Listing, query: StatsQuery) -> Page[Any]:
@@ -70,8 +72,10 @@ def _route(subject: Subject, *, grouped: bool) -> HTTPRouteHandler:
         rulesets: NamedDependency[Registry],
         projections: NamedDependency[Projections],
         readers: NamedDependency[Readers],
+        accounts: NamedDependency[Accounts],
     ) -> object:
         _require_known(query, rulesets)
+        await identify_players(request, query, accounts)
         listing = Listing(read_question(subject, query), grouped)
         await projections.catch_up(listing.question.tables.model)
         if query.format == "csv":

@@ -7,6 +7,7 @@ from msgspec import Meta
 
 from tailcut_domain.registry import Registry
 from tailcut_domain.table.events import AnyId
+from tailcut_domain.table.notes import Tag, tidy_tag
 from tailcut_domain.table.state import Status
 from tailcut_projections.summary import GameSummary
 from tailcut_service.api.http.context import RequestContext
@@ -15,6 +16,8 @@ from tailcut_service.api.http.paging import Key, Page, Paged, Position, page_of,
 from tailcut_service.api.http.queries import Moment, RulesetName, read_moment
 from tailcut_service.api.http.replies import EncodedGame
 from tailcut_service.api.v1.creating import Creating, NewGame
+from tailcut_service.api.v1.players import identify_players
+from tailcut_service.players.accounts import Accounts
 from tailcut_service.readmodels.games.index import GAME_INDEX
 from tailcut_service.readmodels.games.search import Search, find_games
 from tailcut_service.readmodels.runner import Projections
@@ -24,10 +27,15 @@ from tailcut_service.runtime.fair_queue import Readers
 class GameFilter(Paged, kw_only=True):
     ruleset: RulesetName | None = None
     status: Status | None = None
-    player: Annotated[AnyId, Meta(description="Seated, or invited to a waiting game.")] | None = (
-        None
-    )
+    player: (
+        Annotated[AnyId, Meta(description="Seated, or invited to an unfinished game.")] | None
+    ) = None
     winner: Annotated[AnyId, Meta(description="A player among the winners.")] | None = None
+    creator: Annotated[AnyId, Meta(description="Who created it.")] | None = None
+    tag: Tag | None = None
+    joinable: Annotated[
+        bool, Meta(description="True leaves only the waiting tables at which I can sit down.")
+    ] = False
     seats: Annotated[int, Meta(ge=1, le=100, description="How many seats.")] | None = None
     since: Annotated[Moment, Meta(description="Created at or after this.")] | None = None
     until: Annotated[Moment, Meta(description="Created before this.")] | None = None
@@ -59,17 +67,22 @@ async def list_games(
     rulesets: NamedDependency[Registry],
     projections: NamedDependency[Projections],
     readers: NamedDependency[Readers],
+    accounts: NamedDependency[Accounts],
 ) -> Page[GameSummary]:
     """Search games, newest first.
 
     An unlisted game appears only to its creator and its players.
     """
+    await identify_players(request, query, accounts)
     search = Search(
         caller=request.player_id,
         ruleset=None if query.ruleset is None else rulesets.find(query.ruleset).name,
         status=query.status,
         player=query.player,
         winner=query.winner,
+        creator=query.creator,
+        tag=query.tag and (tidy_tag(query.tag) or query.tag),
+        joinable=query.joinable,
         seats=query.seats,
         since=read_moment("since", query.since),
         until=read_moment("until", query.until),

@@ -1,6 +1,7 @@
 """Everything that changes a game."""
 
 from collections.abc import Sequence
+from contextlib import ExitStack
 from functools import partial
 from typing import Annotated
 
@@ -9,13 +10,17 @@ from litestar.params import FromPath
 from msgspec import Meta, Struct
 
 from tailcut_domain.messages import Action, Event
+from tailcut_domain.refusal import invalid
 from tailcut_domain.table import play, seating
+from tailcut_domain.table.draft import reserves
+from tailcut_domain.table.events import AnyId
 from tailcut_domain.table.state import Table
 from tailcut_service.api.http.context import RequestContext
 from tailcut_service.api.http.operation import operation
 from tailcut_service.api.http.replies import EncodedGame
 from tailcut_service.api.v1.actions import read_action
 from tailcut_service.api.v1.changing import Changing
+from tailcut_service.games.hosting import Hosting
 
 _ANY_CHANGE = ("not_found", "game_over", "idempotency_key_reused", "stale_version", "game_damaged")
 _change = partial(
@@ -43,9 +48,16 @@ class Joining(Struct, forbid_unknown_fields=True):
     ] = ""
 
 
+class Reservation(Struct, forbid_unknown_fields=True):
+    """Whom a seat is to be kept for."""
+
+    seat: Annotated[int, Meta(ge=0, examples=[1])]
+    player: Annotated[AnyId | None, Meta(description="Null opens the seat to anybody.")]
+
+
 @_change(
     "/games/{game_id:str}/join",
-    refusals=(*_ANY_CHANGE, "game_started", "seat_taken", "already_seated"),
+    refusals=(*_ANY_CHANGE, "game_started", "seat_taken", "already_seated", "too_many_joins"),
 )
 async def join_game(
     request: RequestContext,
@@ -55,15 +67,59 @@ async def join_game(
 ) -> EncodedGame:
     """Take a seat, or take my seat back from a bot.
 
-    The game starts when its last seat is filled.
+    The game starts when its last seat is filled. If it has started with a bot in the seat that was
+    reserved for me, I take over from that bot.
     """
     me = request.player.id
+
+    def decide(table: Table, seed: bytes) -> Sequence[Event]:
+        events = seating.join(table, me, body.seat, body.entropy)
+        if table.status == "waiting":
+            seating.ration_joins(table, me)
+        return events
+
+    return await changing.apply(request, game_id, ("join", body), decide)
+
+
+@_change(
+    "/games/{game_id:str}/decline",
+    refusals=(*_ANY_CHANGE, "not_invited", "game_started", "already_seated"),
+)
+async def decline_game(
+    request: RequestContext, game_id: FromPath[str], changing: NamedDependency[Changing]
+) -> EncodedGame:
+    """Give up the seat that is reserved for me, which anybody may then take."""
     return await changing.apply(
-        request,
-        game_id,
-        ("join", body),
-        lambda table, _: seating.join(table, me, body.seat, body.entropy),
+        request, game_id, ("decline",), lambda table, _: seating.decline(table, request.player.id)
     )
+
+
+@_change(
+    "/games/{game_id:str}/reserve",
+    refusals=(*_ANY_CHANGE, "not_creator", "seat_taken", "already_seated", "too_many_joins"),
+)
+async def reserve_seat(
+    request: RequestContext,
+    game_id: FromPath[str],
+    body: Reservation,
+    changing: NamedDependency[Changing],
+    hosting: NamedDependency[Hosting],
+) -> EncodedGame:
+    """As the creator, keep a seat for a substitute.
+
+    The seat must be empty, or in play be held by a bot for a player who has not come.
+    """
+    me, guest = request.player.id, body.player and request.meaning(body.player)
+    if guest and not reserves(guest):
+        raise invalid("Give player a person's id, or null to open the seat.")
+    with ExitStack() as until_stored:
+        await hosting.invite(me, [guest] if guest else [], until_stored)
+        return await changing.apply(
+            request,
+            game_id,
+            ("reserve", body),
+            lambda table, _: seating.reserve(table, me, body.seat, guest),
+        )
 
 
 @_change("/games/{game_id:str}/start", refusals=(*_ANY_CHANGE, "not_creator", "game_started"))
@@ -100,7 +156,7 @@ async def leave_game(
         request,
         game_id,
         ("leave",),
-        lambda table, _: seating.leave(table, request.player.id),
+        lambda table, seed: seating.leave_or_close(table, request.player.id, seed),
         needs_seat=True,
     )
 
@@ -134,4 +190,4 @@ async def take_action(
     return await changing.apply(request, game_id, ("act", readings[0]), decide, needs_seat=True)
 
 
-ROUTES = [join_game, start_game, cancel_game, leave_game, take_action]
+ROUTES = [join_game, decline_game, reserve_seat, start_game, cancel_game, leave_game, take_action]

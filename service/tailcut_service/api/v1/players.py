@@ -1,33 +1,44 @@
-"""Players and their tokens."""
+"""Players."""
 
-from typing import Annotated
+from typing import Annotated, Self
 
 from litestar.di import NamedDependency
 from litestar.params import FromPath
-from msgspec import Meta, Struct
+from msgspec import UNSET, Meta, Struct, UnsetType
 
 from tailcut_domain.refusal import invalid
 from tailcut_domain.table.events import PlayerId
+from tailcut_projections.game import IsProgram
 from tailcut_service.api.http.context import RequestContext
 from tailcut_service.api.http.operation import operation
-from tailcut_service.api.http.paging import Key, Page, Paged, page_of, read_cursor
+from tailcut_service.api.http.paging import Key, Page, Paged, Text, page_of, read_cursor
+from tailcut_service.api.http.queries import Query
 from tailcut_service.players.accounts import Accounts
-from tailcut_service.store.names import LONGEST_NAME, NAME_PATTERN, is_name
+from tailcut_service.players.erasure import Erasure
+from tailcut_service.store.names import LONGEST_NAME, NAME_PATTERN, is_name, name_key
+from tailcut_service.store.players import Account
 
 Name = Annotated[
     str,
     Meta(
         min_length=1,
         max_length=LONGEST_NAME,
-        description="A label of printable characters in any script. It need not be unique.",
+        description="A label of printable characters in any script. "
+        "It is trimmed, and need not be unique.",
         examples=["Ada"],
         extra_json_schema={"pattern": NAME_PATTERN},
     ),
 ]
 
 
-def _require_name(text: str) -> None:
-    if not is_name(text):
+Secret = Annotated[
+    str, Meta(description="Send it as `Authorization: Bearer TOKEN`.", examples=["tc_…"])
+]
+SaysBot = Annotated[bool, Meta(description="True says that a program plays for this account.")]
+
+
+def _require_name(text: str | None) -> None:
+    if text is not None and not is_name(text):
         raise invalid(f"A name is 1 to {LONGEST_NAME} printable characters, and not all blank.")
 
 
@@ -35,9 +46,17 @@ class Naming(Struct, forbid_unknown_fields=True):
     """The name that a player wants."""
 
     name: Name
+    bot: SaysBot | UnsetType = UNSET
 
     def __post_init__(self) -> None:
         _require_name(self.name)
+
+
+class ProfileChange(Struct, forbid_unknown_fields=True):
+    """What to change. The rest stays."""
+
+    name: Name | UnsetType = UNSET
+    bot: SaysBot | UnsetType = UNSET
 
 
 class Player(Struct):
@@ -45,21 +64,41 @@ class Player(Struct):
 
     id: PlayerId
     name: Annotated[str | None, Meta(description="Null once erased.", examples=["Ada"])]
+    bot: IsProgram
 
 
 class Credentials(Player):
     """A player with a token, which is shown only this once."""
 
-    token: Annotated[
-        str, Meta(description="Send it as `Authorization: Bearer TOKEN`.", examples=["tc_…"])
-    ]
+    token: Secret
+
+    @classmethod
+    def of(cls, account: Account, token: str) -> Self:
+        return cls(account.id, account.name, account.bot, token)
 
 
 class NameSearch(Paged, kw_only=True):
-    name: Name
+    name: Name | None = None
+    prefix: Annotated[Name, Meta(description="The start of a name, in place of `name`.")] | None = (
+        None
+    )
 
     def __post_init__(self) -> None:
-        _require_name(self.name)
+        if (self.name is None) == (self.prefix is None):
+            raise invalid("This route needs either the query parameter name or prefix.")
+        _require_name(self.name or self.prefix)
+
+
+async def identify_players(request: RequestContext, query: Query, accounts: Accounts) -> None:
+    """Leave an id in each of the query's parameters that names a player."""
+    for parameter in ("player", "winner", "creator", "opponent"):
+        if given := getattr(query, parameter, None):
+            setattr(query, parameter, player := request.meaning(given))
+            await accounts.require_id(parameter, player)
+
+
+def _public(account: Account) -> Player:
+    return Player(account.id, account.name, account.bot)
 
 
 @operation("POST", "/players", tag="Players", status=201, headers=("Registration-Key",))
@@ -68,63 +107,64 @@ async def register(
 ) -> Credentials:
     """Register a player.
 
-    Keep the token: the server stores only its hash.
+    Keep the token: the server stores only its hash. Every call makes another player.
     """
-    key = (request.header("registration-key") or "").encode("latin-1")
-    account, token = await accounts.register(body.name, request.auth.address, key)
-    return Credentials(account.id, account.name, token)
+    key, bot = (request.header("registration-key") or "").encode("latin-1"), body.bot is True
+    return Credentials.of(*await accounts.register(body.name, bot, request.auth.address, key))
 
 
 @operation("GET", "/players", tag="Players")
 async def find_players(query: NameSearch, accounts: NamedDependency[Accounts]) -> Page[Player]:
-    """Find players by name, in any letter case."""
-    found = await accounts.named(query.name, read_cursor(query.cursor, Key) or "", query.limit + 1)
-    players = [Player(account.id, account.name) for account in found]
-    return page_of(players, query.limit, lambda player: player.id)
+    """Find players by their name or its start.
+
+    Letter case and invisible characters do not matter.
+    """
+    cursor, limit = query.cursor, query.limit
+    if query.name is not None:
+        found = await accounts.named(query.name, read_cursor(cursor, Key) or "", limit + 1)
+        return page_of(list(map(_public, found)), limit, lambda it: it.id)
+    after = read_cursor(cursor, tuple[Text, Key]) or ("", "")
+    found = await accounts.starting(query.prefix or "", after, limit + 1)
+    return page_of(list(map(_public, found)), limit, lambda it: (name_key(it.name or ""), it.id))
 
 
 @operation("GET", "/players/{player_id:str}", tag="Players", refusals=("not_found",))
-async def get_player(player_id: FromPath[str], accounts: NamedDependency[Accounts]) -> Player:
+async def get_player(
+    request: RequestContext, player_id: FromPath[str], accounts: NamedDependency[Accounts]
+) -> Player:
     """Read a player's public profile."""
-    account = await accounts.find(player_id)
-    return Player(account.id, account.name)
+    return _public(await accounts.find(request.meaning(player_id)))
 
 
 @operation("GET", "/me", tag="Players", needs_token=True)
 async def get_me(request: RequestContext) -> Player:
     """Read my own profile."""
-    return Player(request.player.id, request.player.name)
+    return _public(request.player)
 
 
-@operation("PATCH", "/me", tag="Players", needs_token=True)
+@operation("PATCH", "/me", tag="Players", needs_token=True, refusals=("insufficient_scope",))
 async def rename_me(
-    request: RequestContext, body: Naming, accounts: NamedDependency[Accounts]
+    request: RequestContext, body: ProfileChange, accounts: NamedDependency[Accounts]
 ) -> Player:
-    """Change my name.
+    """Change my name, or say whether I am a program.
 
     Games hold ids and no names, so history is untouched.
     """
-    await accounts.rename(request.player.id, body.name)
-    return Player(request.player.id, body.name)
+    me, name = request.owner, None if body.name is UNSET else body.name
+    _require_name(name)
+    return _public(await accounts.change(me, name, None if body.bot is UNSET else body.bot))
 
 
-@operation("DELETE", "/me", tag="Players", status=204, needs_token=True)
-async def erase_me(request: RequestContext, accounts: NamedDependency[Accounts]) -> None:
-    """Erase my name and my token.
+@operation(
+    "DELETE", "/me", tag="Players", status=204, needs_token=True, refusals=("insufficient_scope",)
+)
+async def erase_me(request: RequestContext, erasure: NamedDependency[Erasure]) -> None:
+    """Erase my name, my tokens and my codes.
 
-    My id stays in the games that I played. Bots take over my seats as their clocks run out.
+    My id stays in the games that I played. My waiting tables are called off, my seats at others'
+    are freed, and bots take over those in play.
     """
-    await accounts.erase(request.player.id)
+    await erasure.erase(request.owner.id)
 
 
-@operation("POST", "/me/token", tag="Players", needs_token=True)
-async def renew_token(request: RequestContext, accounts: NamedDependency[Accounts]) -> Credentials:
-    """Get a new token.
-
-    Using it for the first time retires the old token. If this reply is lost, ask again.
-    """
-    token = await accounts.new_token(request.player.id)
-    return Credentials(request.player.id, request.player.name, token)
-
-
-ROUTES = [register, find_players, get_player, get_me, rename_me, erase_me, renew_token]
+ROUTES = [register, find_players, get_player, get_me, rename_me, erase_me]

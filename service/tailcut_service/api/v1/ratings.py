@@ -8,6 +8,7 @@ from msgspec import Meta, Struct
 
 from tailcut_domain.registry import Registry
 from tailcut_domain.table.events import PlayerId
+from tailcut_service.api.http.context import RequestContext
 from tailcut_service.api.http.operation import operation
 from tailcut_service.api.http.paging import Page, Paged, Position, page_of, read_cursor
 from tailcut_service.api.http.queries import RulesetName
@@ -42,6 +43,7 @@ class LeaderboardQuery(OneRuleset, kw_only=True):
     provisional: Annotated[
         bool, Meta(description="False leaves out those whose rating is provisional.")
     ] = True
+    bot: Annotated[bool, Meta(description="Only programs, or only people.")] | None = None
 
 
 @operation("GET", "/leaderboard", tag="Statistics")
@@ -53,13 +55,13 @@ async def get_leaderboard(
 ) -> Page[Standing]:
     """Rank the players of a ruleset by rating.
 
-    Built-in bots and erased players are left out.
+    Built-in bots, erased players and those with no rated game are left out.
     """
-    ruleset = rulesets.find(query.ruleset).name
+    board = rankings.Board(rulesets.find(query.ruleset).name, query.provisional, query.bot)
     after = read_cursor(query.cursor, LeaderboardCursor)
     await projections.catch_up(RATINGS)
     found = await readers.sized(query.limit).run(
-        rankings.leaderboard, ruleset, query.provisional, after, query.limit + 1
+        rankings.leaderboard, board, after, query.limit + 1
     )
     page = page_of(found, query.limit, lambda entry: entry[0])
     return Page([standing for _, standing in page.items], page.next)
@@ -67,6 +69,7 @@ async def get_leaderboard(
 
 @operation("GET", "/players/{player_id:str}/stats", tag="Statistics", refusals=("not_found",))
 async def get_player_stats(
+    request: RequestContext,
     player_id: FromPath[str],
     accounts: NamedDependency[Accounts],
     projections: NamedDependency[Projections],
@@ -76,7 +79,7 @@ async def get_player_stats(
 
     For a head-to-head record, ask /v1/stats/results with `player` and `opponent`.
     """
-    player = await accounts.find(player_id)
+    player = await accounts.find(request.meaning(player_id))
     await projections.catch_up(RATINGS)
     found = await readers.small.run(rankings.records, player.id)
     return PlayerStats(player.id, player.name, found)
@@ -84,6 +87,7 @@ async def get_player_stats(
 
 @operation("GET", "/players/{player_id:str}/ratings", tag="Statistics", refusals=("not_found",))
 async def list_ratings(
+    request: RequestContext,
     player_id: FromPath[str],
     query: OneRuleset,
     rulesets: NamedDependency[Registry],
@@ -94,7 +98,7 @@ async def list_ratings(
     """List a player's rating after each game of a ruleset, oldest first."""
     ruleset = rulesets.find(query.ruleset).name
     after = read_cursor(query.cursor, Position) or 0
-    player = await accounts.find(player_id)
+    player = await accounts.find(request.meaning(player_id))
     await projections.catch_up(RATINGS)
     found = await readers.small.run(rankings.history, ruleset, player.id, after, query.limit + 1)
     return page_of(found, query.limit, lambda change: change.games)

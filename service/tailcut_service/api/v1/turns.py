@@ -74,8 +74,8 @@ def _turns(store: Store, player: str, after: tuple[str, str], limit: int) -> lis
 
 
 def _show(store: Store, tables: Sequence[Table], player: str) -> list[Raw]:
-    names = store.players.names({chair.player or "" for table in tables for chair in table.chairs})
-    return [Raw(msgspec.json.encode(game_for(it, viewer_for(it, player), names))) for it in tables]
+    seated = store.players.profiles({it.player or "" for table in tables for it in table.chairs})
+    return [Raw(msgspec.json.encode(game_for(it, viewer_for(it, player), seated))) for it in tables]
 
 
 ROUTES = [list_my_turns]

@@ -62,13 +62,13 @@ class Viewing:
         """While anybody is watching, each view of a game's newest state is encoded once."""
         channel = self._notifier.channel(Topic("game", table.id))
         if not (channel and channel.game and channel.game.table is table):
-            names = await self._players.names([chair.player for chair in table.chairs])
-            return EncodedGame(table.id, table.version, _encode(game_for(table, viewer, names)))
+            seated = await self._players.profiles([chair.player for chair in table.chairs])
+            return EncodedGame(table.id, table.version, _encode(game_for(table, viewer, seated)))
         views, seats, revision = channel.views, channel.seats, self._players.revision
         if (json := views.get((viewer, revision))) is None:
             if not seats or seats[0] != revision:
-                names = await self._players.names([chair.player for chair in table.chairs])
-                seats = revision, Raw(_encode(occupants(table, names)))
+                seated = await self._players.profiles([chair.player for chair in table.chairs])
+                seats = revision, Raw(_encode(occupants(table, seated)))
                 if channel.game.table is table:
                     channel.seats = seats
             game = game_with_seats(table, viewer, cast(list[Occupant], seats[1]))

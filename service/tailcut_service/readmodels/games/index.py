@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import msgspec
 
 from tailcut_domain.table.events import TABLE_EVENTS, TurnTimedOut
+from tailcut_domain.table.seating import free_seats, has_joins_to_spare
 from tailcut_domain.table.state import Table, fold
 from tailcut_projections.summary import summary_of
 from tailcut_service.readmodels.generations import Generation, ReadModel
@@ -32,6 +33,9 @@ _TABLES = {
             "seats": int,
             "status": str,
             "visibility": str,
+            "creator": str,
+            "tag": str,
+            "has_room": int,
             "summary": str,
         },
         key=("position",),
@@ -41,10 +45,12 @@ _TABLES = {
             "ruleset, created_at, position",
             "seats, created_at, position",
             "ruleset, seats, created_at, position",
+            "creator, created_at, position",
+            "tag, created_at, position",
         ),
     ),
     "game_players": Layout(
-        {"position": int, "player": str, "created_at": str, "seated": int, "won": int},
+        {"position": int, "player": str, "created_at": str, "seated": int, "sits": int, "won": int},
         key=("position", "player"),
         indexes=("player, created_at, position",),
     ),
@@ -104,15 +110,18 @@ def _game_row(table: Table, position: int) -> Row:
         setup.seats,
         table.status,
         setup.visibility,
+        storable(setup.creator),
+        storable(table.notes.tag or ""),
+        int(table.status == "waiting" and bool(free_seats(table)) and has_joins_to_spare(table)),
         msgspec.json.encode(summary_of(table)).decode(),
     )
 
 
 def _player_rows(table: Table, position: int) -> list[Row]:
-    """The game's own people: its creator, those seated, and while it waits those invited."""
-    seated = {chair.player for chair in table.chairs if chair.player}
-    if table.status == "waiting":
-        seated.update(filter(None, table.setup.reserved))
+    """The game's own people: its creator, those seated, and until it ends those invited."""
+    sitting = {chair.player for chair in table.chairs if chair.player}
+    invited = {it.reserved_for for it in table.chairs if it.reserved_for and not table.ended}
+    seated = sitting | invited
     winners = {table.chairs[seat].player for seat in table.outcome.winners} if table.outcome else ()
     return [
         (
@@ -120,6 +129,7 @@ def _player_rows(table: Table, position: int) -> list[Row]:
             storable(player),
             table.created_at,
             int(player in seated),
+            int(player in sitting),
             int(player in winners),
         )
         for player in sorted(seated | {table.setup.creator})

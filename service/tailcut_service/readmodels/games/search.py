@@ -24,6 +24,9 @@ class Search(Struct, frozen=True, kw_only=True):
     status: str | None = None
     player: str | None = None
     winner: str | None = None
+    creator: str | None = None
+    tag: str | None = None
+    joinable: bool = False
     seats: int | None = None
     since: str | None = None
     until: str | None = None
@@ -35,9 +38,11 @@ def find_games(
     """Each a GameSummary, newest first. Unlisted games are found only by their own people."""
     rows = read(store.database, GAME_INDEX, lambda sql, it: _search(sql, it, search, before, limit))
     games = [_decode_summary(summary) for _, _, summary in rows]
-    names = store.players.names({it.player for game in games for it in game.seats if it.player})
+    profiles = store.players.profiles({it.player for g in games for it in g.seats if it.player})
     for game in games:
-        game.seats[:] = [replace(seat, name=names.get(seat.player or "")) for seat in game.seats]
+        for number, seat in enumerate(game.seats):
+            if profile := profiles.get(seat.player or ""):
+                game.seats[number] = replace(seat, name=profile.name, bot=profile.bot)
     return [(row[:2], Raw(_encode(game))) for row, game in zip(rows, games, strict=True)]
 
 
@@ -47,7 +52,8 @@ def _search(
     games, players = generation.table("games"), generation.table("game_players")
     # The search walks whichever games are likely to be fewest: the unfinished ones, or else one
     # person's. An expression in position of a bare column keeps SQLite from choosing another index.
-    unfinished = search.status in ("waiting", "playing")
+    unfinished = search.joinable or search.status in ("waiting", "playing")
+    narrowed = unfinished or search.creator or search.tag
     people = sorted(filter(None, (search.winner, search.player)), key=is_bot)
     person = people[0] if people and not unfinished else None
     source = f"{players} AS o CROSS JOIN {games} AS g" if person else f"{games} AS g"
@@ -58,14 +64,20 @@ def _search(
         "g.position = o.position AND o.player = ?": person,
         f"{member} AND p.seated = 1)": search.player,
         f"{member} AND p.won = 1)": search.winner,
-        "g.ruleset || '' = ?" if unfinished else "g.ruleset = ?": search.ruleset,
-        "g.seats + 0 = ?" if unfinished else "g.seats = ?": search.seats,
-        "g.status = ?": search.status,
+        "g.ruleset || '' = ?" if narrowed else "g.ruleset = ?": search.ruleset,
+        "g.seats + 0 = ?" if narrowed else "g.seats = ?": search.seats,
+        "g.status = ?" if unfinished or not narrowed else "g.status || '' = ?": search.status,
+        "g.creator = ?": search.creator,
+        "g.tag = ?": search.tag,
         f"{order}.created_at >= ?": search.since,
         f"{order}.created_at < ?": search.until,
     }
     given = {condition: value for condition, value in conditions.items() if value is not None}
     where, parameters = list(given), list(given.values())
+    if search.joinable:
+        where.append(f"g.status = 'waiting' AND NOT {member} AND p.sits = 1)")
+        where.append(f"(g.has_room = 1 OR {member} AND p.seated = 1))")
+        parameters += [search.caller or ""] * 2
     if before:
         where.append(f"({order}.created_at, {order}.position) < (?, ?)")
         parameters += before

@@ -1,13 +1,13 @@
 """Questions put to the ratings."""
 
-from typing import Annotated, Any
+from typing import Annotated, Any, NamedTuple
 
 from msgspec import Meta, Struct
 
 from tailcut_domain.table.events import PlayerId
 from tailcut_domain.table.records import Instant
 from tailcut_domain.table.state import is_bot
-from tailcut_projections.game import GameId
+from tailcut_projections.game import GameId, IsProgram
 from tailcut_projections.ratings import PROVISIONAL_GAMES, Skill
 from tailcut_projections.stats.measures import High, Low
 from tailcut_projections.stats.results import RESULTS
@@ -17,6 +17,8 @@ from tailcut_service.store.sql import Row, Sql, marks
 from tailcut_service.store.store import Store
 
 RECENT_GAMES = 100
+_ROWS_AT_ONCE = 200
+_COUNTS = "games, wins, rated_games, mu, sigma"
 
 
 class Rated(Struct, frozen=True):
@@ -32,13 +34,15 @@ class RatingChange(Rated, frozen=True):
     ended_at: Annotated[Instant, Meta(description="When the game ended.")]
     games: Annotated[int, Meta(description="How many the player had finished, this one included.")]
     won: Annotated[bool, Meta(description="Whether the player was among the winners.")]
+    rated: Annotated[bool, Meta(description="Whether the game counted for this player's rating.")]
 
 
 class Tally(Rated, frozen=True):
     provisional: Annotated[
-        bool, Meta(description=f"True until a person has finished {PROVISIONAL_GAMES} games.")
+        bool, Meta(description=f"True until a person has {PROVISIONAL_GAMES} rated games.")
     ]
     games: Annotated[int, Meta(description="Games finished. Each of a bot's seats counts.")]
+    rated_games: Annotated[int, Meta(description="How many of them counted for the rating.")]
     wins: Annotated[int, Meta(description="How many of them were won.")]
     win_rate: Annotated[float, Meta(description="`wins` as a share, 0 to 1.")]
     win_rate_low: Low
@@ -51,6 +55,7 @@ class Standing(Tally, frozen=True):
     rank: Annotated[int, Meta(description="From 1. Equal ratings share a rank.")]
     player: PlayerId
     name: Annotated[str, Meta(description="The player's name now.", examples=["Ada"])]
+    bot: IsProgram
 
 
 class RulesetRecord(Tally, frozen=True):
@@ -72,54 +77,60 @@ class LeaderboardCursor(Struct, array_like=True):
     line: Annotated[int, Meta(ge=0, le=2**53)]
 
 
+class Board(NamedTuple):
+    """Who is ranked."""
+
+    ruleset: str
+    provisional: bool
+    bot: bool | None
+
+
 def leaderboard(
-    store: Store, ruleset: str, provisional: bool, after: LeaderboardCursor | None, limit: int
+    store: Store, board: Board, after: LeaderboardCursor | None, limit: int
 ) -> list[tuple[LeaderboardCursor, Standing]]:
-    """The best first. A bot or an erased player has no name, and so no line."""
+    """The best first. A line takes a name and a rated game."""
     return read(
         store.database,
         RATINGS,
-        lambda sql, it: _leaderboard(sql, it, ruleset, provisional, after, limit),
+        lambda sql, it: _leaderboard(sql, it, board, after, limit),
     )
 
 
 def _leaderboard(
     sql: Sql,
     generation: Generation,
-    ruleset: str,
-    provisional: bool,
+    board: Board,
     after: LeaderboardCursor | None,
     limit: int,
 ) -> list[tuple[LeaderboardCursor, Standing]]:
     found: list[tuple[LeaderboardCursor, Standing]] = []
     below = (after.rating, after.player) if after else ()
     while len(found) < limit and (
-        rows := _best(sql, generation, ruleset, provisional, below, limit)
+        rows := _best(sql, generation, board, below, max(limit, _ROWS_AT_ONCE))
     ):
         # Not a join: on PostgreSQL the two tables' collations differ, so it could use no index.
         players = [row[1] for row in rows]
-        names: dict[str, str | None] = dict(
-            sql.run(f"SELECT id, name FROM players WHERE id IN ({marks(players)})", players)
-        )
-        for rating, player, games, wins, mu, sigma in rows:
-            if name := names.get(player):
+        named = f"SELECT id, name, bot FROM players WHERE id IN ({marks(players)})"
+        profiles = {player: (name, bool(bot)) for player, name, bot in sql.run(named, players)}
+        for rating, player, *counts in rows:
+            name, bot = profiles.get(player, (None, False))
+            if name and board.bot in (None, bot):
                 line = after.line + 1 if after else 1
                 rank = after.rank if after and after.rating == rating else line
                 after = LeaderboardCursor(rating, player, rank, line)
-                tally = _tally(player, Skill(mu, sigma), RESULTS.measured(games, [wins]))
-                found.append((after, Standing(rank=rank, player=player, name=name, **tally)))
+                who = {"player": player, "name": name, "bot": bot}
+                found.append((after, Standing(rank=rank, **who, **_tally(player, *counts))))
         below = rows[-1][:2]
     return found[:limit]
 
 
-def _best(
-    sql: Sql, generation: Generation, ruleset: str, provisional: bool, below: Row, limit: int
-) -> list[Row]:
+def _best(sql: Sql, generation: Generation, board: Board, below: Row, limit: int) -> list[Row]:
     return sql.run(
-        f"SELECT rating, player, games, wins, mu, sigma FROM {generation.table('standings')} "
-        f"WHERE ruleset = ? AND games >= ? {'AND (rating, player) < (?, ?)' if below else ''} "
+        f"SELECT rating, player, {_COUNTS} FROM {generation.table('standings')} "
+        "WHERE ruleset = ? AND rated_games >= ? "
+        f"{'AND (rating, player) < (?, ?)' if below else ''} "
         "ORDER BY rating DESC, player DESC LIMIT ?",
-        [ruleset, 0 if provisional else PROVISIONAL_GAMES, *below, limit],
+        [board.ruleset, 1 if board.provisional else PROVISIONAL_GAMES, *below, limit],
     )
 
 
@@ -129,13 +140,13 @@ def records(store: Store, player: str) -> list[RulesetRecord]:
 
     def find(sql: Sql, generation: Generation) -> list[RulesetRecord]:
         found = []
-        for ruleset, games, wins, mu, sigma in sql.run(
-            f"SELECT ruleset, games, wins, mu, sigma FROM {generation.table('standings')} "
+        for ruleset, games, *counts in sql.run(
+            f"SELECT ruleset, {_COUNTS} FROM {generation.table('standings')} "
             f"WHERE ruleset IN ({marks(rulesets)}) AND player = ? ORDER BY ruleset",
             [*rulesets, player],
         ):
             recent = _history(sql, generation, ruleset, player, games - RECENT_GAMES, RECENT_GAMES)
-            tally = _tally(player, Skill(mu, sigma), RESULTS.measured(games, [wins]))
+            tally = _tally(player, games, *counts)
             found.append(RulesetRecord(ruleset=ruleset, history=recent, **tally))
         return found
 
@@ -153,17 +164,25 @@ def _history(
     sql: Sql, generation: Generation, ruleset: str, player: str, after: int, limit: int
 ) -> list[RatingChange]:
     rows = sql.run(
-        f"SELECT mu, sigma, game, ended_at, games, won FROM {generation.table('history')} "
+        f"SELECT mu, sigma, game, ended_at, games, won, rated FROM {generation.table('history')} "
         "WHERE ruleset = ? AND player = ? AND games > ? ORDER BY games LIMIT ?",
         [ruleset, player, after, limit],
     )
     return [
-        RatingChange(Skill(mu, sigma).rating, mu, sigma, game, ended_at, games, bool(won))
-        for mu, sigma, game, ended_at, games, won in rows
+        RatingChange(
+            Skill(mu, sigma).rating, mu, sigma, game, ended_at, games, bool(won), bool(rated)
+        )
+        for mu, sigma, game, ended_at, games, won, rated in rows
     ]
 
 
-def _tally(player: str, skill: Skill, figure: dict[str, Any]) -> dict[str, Any]:
-    provisional = figure["games"] < PROVISIONAL_GAMES and not is_bot(player)
-    rated = {"rating": skill.rating, "mu": skill.mu, "sigma": skill.sigma}
-    return figure | rated | {"provisional": provisional}
+def _tally(
+    player: str, games: int, wins: int, rated_games: int, mu: float, sigma: float
+) -> dict[str, Any]:
+    return RESULTS.measured(games, [wins]) | {
+        "rating": Skill(mu, sigma).rating,
+        "mu": mu,
+        "sigma": sigma,
+        "rated_games": rated_games,
+        "provisional": rated_games < PROVISIONAL_GAMES and not is_bot(player),
+    }

@@ -21,12 +21,12 @@ _SKILL: dict[str, type] = {"mu": float, "sigma": float}
 
 _TABLES = {
     "standings": Layout(
-        _WHO | {"games": int, "wins": int} | _SKILL | {"rating": float},
+        _WHO | {"games": int, "wins": int, "rated_games": int} | _SKILL | {"rating": float},
         key=("ruleset", "player"),
         indexes=("ruleset, rating, player",),
     ),
     "history": Layout(
-        _WHO | {"games": int, "game": str, "ended_at": str, "won": int} | _SKILL,
+        _WHO | {"games": int, "game": str, "ended_at": str, "won": int, "rated": int} | _SKILL,
         key=("ruleset", "player", "games"),
     ),
 }
@@ -38,6 +38,7 @@ _REPLACE = "ON CONFLICT (ruleset, player) DO UPDATE SET " + ", ".join(
 class _Standing(NamedTuple):
     games: int = 0
     wins: int = 0
+    rated: int = 0
     skill: Skill = NEWCOMER
 
 
@@ -58,11 +59,11 @@ def _project(store: Store, generation: Generation, page: Sequence[Entry]) -> lis
     for game in games:
         with setting_aside(game.table.id):
             after = _after(game, known)
-            history += _history(game, after)
+            history += _history(game, known, after)
             known |= after
     standings = [
-        (*who, played, wins, skill.mu, skill.sigma, skill.rating)
-        for who, (played, wins, skill) in known.items()
+        (*who, played, wins, rated, skill.mu, skill.sigma, skill.rating)
+        for who, (played, wins, rated, skill) in known.items()
     ]
     return [
         *inserts(generation.table("standings"), standings, _REPLACE),
@@ -76,19 +77,21 @@ def _after(game: FinishedGame, known: _Standings) -> _Standings:
     standings = {player: known.get((ruleset, player), _Standing()) for player in game.players}
     skills = rate(game, {player: standing.skill for player, standing in standings.items()})
     for seat, player in enumerate(game.players):
-        played, wins, _ = standings[player]
-        skill = bot_skill(player) if is_bot(player) else skills[player]
-        standings[player] = _Standing(played + 1, wins + (seat in game.outcome.winners), skill)
+        played, wins, rated, skill = standings[player]
+        skill = bot_skill(ruleset, player) if is_bot(player) else skills.get(player, skill)
+        won = seat in game.outcome.winners
+        standings[player] = _Standing(played + 1, wins + won, rated + (player in skills), skill)
     return {(ruleset, player): standing for player, standing in standings.items()}
 
 
-def _history(game: FinishedGame, after: _Standings) -> list[Row]:
+def _history(game: FinishedGame, before: _Standings, after: _Standings) -> list[Row]:
     table, winners = game.table, {game.players[seat] for seat in game.outcome.winners}
-    return [
-        (ruleset, player, played, table.id, table.at, int(player in winners), skill.mu, skill.sigma)
-        for (ruleset, player), (played, _, skill) in after.items()
-        if not is_bot(player)
-    ]
+    rows: list[Row] = []
+    for who, (played, _, rated, skill) in after.items():
+        if not is_bot(who[1]):
+            won, counted = int(who[1] in winners), rated - before.get(who, _Standing()).rated
+            rows.append((*who, played, table.id, table.at, won, counted, skill.mu, skill.sigma))
+    return rows
 
 
 def _stored(
@@ -98,10 +101,11 @@ def _stored(
     for game in games:
         seated[game.table.ruleset.name].update(game.players)
     return {
-        (ruleset, player): _Standing(played, wins, Skill(mu, sigma))
+        (ruleset, player): _Standing(played, wins, rated, Skill(mu, sigma))
         for ruleset, players in seated.items()
-        for player, played, wins, mu, sigma in database.query(
-            f"SELECT player, games, wins, mu, sigma FROM {generation.table('standings')} "
+        for player, played, wins, rated, mu, sigma in database.query(
+            f"SELECT player, games, wins, rated_games, mu, sigma "
+            f"FROM {generation.table('standings')} "
             f"WHERE ruleset = ? AND player IN ({marks([*players])})",
             [ruleset, *players],
         )

@@ -45,11 +45,13 @@ class FactTables:
         )
 
     def _layouts(self) -> dict[str, Layout]:
-        indexes = ["ended_at"]
+        indexed = [it.column for it in self.subject.groupings if it.indexed]
+        indexes = ["ended_at", *(f"{column}, ending, number" for column in indexed)]
         if "player" in self.types:
             # It holds all that a figure can need, since one player's facts lie far apart.
             needed = ["player", "ending", "number", "ended_at", "bots"]
-            needed += [it.column for it in (*self.subject.groupings, *self.subject.measures)]
+            needed += [it.column for it in self.subject.groupings if not it.indexed]
+            needed += [it.column for it in self.subject.measures]
             needed += ["side"] if self.subject.has_opponents else []
             indexes.append(", ".join(dict.fromkeys(needed)))
         layouts = {FACTS: Layout(self.types, ("ending", "number"), tuple(indexes))}

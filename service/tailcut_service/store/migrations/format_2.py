@@ -1,13 +1,15 @@
-"""Unfinished games and their turns in tables, so that no server need keep track of them all."""
+"""Unfinished games in tables, so that no server need track them all; notices; several tokens."""
 
 import re
-from collections.abc import Sequence
 
 from tailcut_domain.registry import Registry
+from tailcut_domain.table.state import Table
 from tailcut_service.store import decoding
 from tailcut_service.store.errors import UnreadableGame
+from tailcut_service.store.ids import new_token_id
+from tailcut_service.store.names import name_key
 from tailcut_service.store.sql import Sql
-from tailcut_service.store.writes import LiveGame, Turn, live_game, turns
+from tailcut_service.store.writes import LiveGame, live_game, members, turns
 
 _GAMES_AT_ONCE = 200
 _is_old_read_model = re.compile(r"tailcut_(games|stats)_[0-9a-f]{8}_\d+(_\w+)?").fullmatch
@@ -21,6 +23,7 @@ SET plan_cache_mode = force_generic_plan AS $$
 DECLARE
     games text[] := ARRAY(SELECT jsonb_array_elements_text(batch->'games'));
     ended text[] := ARRAY(SELECT jsonb_array_elements_text(batch->'ended'));
+    reseated text[] := ARRAY(SELECT jsonb_array_elements_text(batch->'reseated'));
     reached bigint;
 BEGIN
     PERFORM pg_notify(channel, batch->>'origin')
@@ -39,8 +42,16 @@ BEGIN
     ON CONFLICT (game) DO UPDATE
     SET version = excluded.version, waits_for = excluded.waits_for, due = excluded.due;
     DELETE FROM turns WHERE game = ANY(games);
-    INSERT INTO turns SELECT it->>0, it->>1, it->>2, (it->3)::bigint
+    INSERT INTO turns SELECT it->>0, it->>1, it->>2, (it->3)::bigint, (it->4)::bigint, it->>5
     FROM jsonb_array_elements(batch->'turns') AS it;
+    DELETE FROM members WHERE game = ANY(reseated);
+    INSERT INTO members SELECT it->>0, it->>1, (it->2)::bigint
+    FROM jsonb_array_elements(batch->'members') AS it;
+    INSERT INTO notices SELECT (
+        SELECT 2 * notification_id FROM stored_events
+        WHERE originator_id = it->>0 AND originator_version = (it->1)::bigint
+    ), it->>0, (it->1)::bigint, it->>2, it->>3, it->>4
+    FROM jsonb_array_elements(batch->'notices') AS it;
     RETURN reached;
 END $$
 """
@@ -48,7 +59,9 @@ END $$
 
 def migrate(sql: Sql, registry: Registry) -> None:
     _create_tables(sql)
+    _create_account_tables(sql)
     _enter_unfinished_games(sql, registry)
+    _move_players(sql)
     _drop_old_read_models(sql)
     # A format-1 server reads this as a number before all that it does. So one that was cut off,
     # and escaped notice, can neither answer nor write when it comes back, and logs why.
@@ -77,16 +90,35 @@ def _create_tables(sql: Sql) -> None:
             player {text},
             deadline {text},
             version {integer},
+            since {integer},
+            at {text},
             PRIMARY KEY (game, player)
         ) {dialect.clustered}""",
         "CREATE INDEX turns_by_player ON turns (player, deadline, game)",
+        f"""CREATE TABLE members (
+            game {text},
+            player {text},
+            invited {integer},
+            PRIMARY KEY (game, player)
+        ) {dialect.clustered}""",
+        "CREATE INDEX members_by_player ON members (player, invited)",
+        f"""CREATE TABLE notices (
+            id {integer},
+            game {text},
+            version {integer},
+            player {text},
+            type {text},
+            at {text},
+            PRIMARY KEY (id, player)
+        ) {dialect.clustered}""",
+        "CREATE INDEX notices_by_player ON notices (player, id)",
+        f"CREATE TABLE queues (name {text} PRIMARY KEY, number {integer})",
+        f"CREATE TABLE tickets (id {text} PRIMARY KEY, request {text}, number {integer})",
         f"""CREATE TABLE heartbeats (
             server {text} PRIMARY KEY,
             answered {integer},
             recovered {integer}
         ) {dialect.clustered}""",
-        f"ALTER TABLE players ADD COLUMN revision {integer} DEFAULT 0",
-        "CREATE INDEX players_by_revision ON players (revision)",
         f"CREATE INDEX stored_events_endings ON stored_events ({endings}) "
         "WHERE topic = 'GameEnded'",
     ):
@@ -94,8 +126,59 @@ def _create_tables(sql: Sql) -> None:
     if dialect.name == "postgresql":
         sql.run(_APPEND)
         # To give pages back, VACUUM would lock the table against writes.
-        for table in ("stored_events", "live_games", "turns", "heartbeats"):
+        for table in ("stored_events", "live_games", "turns", "members", "notices", "heartbeats"):
             sql.run(f"ALTER TABLE {table} SET (vacuum_truncate = false)")
+
+
+def _create_account_tables(sql: Sql) -> None:
+    text, integer = sql.dialect.text, f"{sql.dialect.integer} NOT NULL"
+    for statement in (
+        f"ALTER TABLE players ADD COLUMN revision {integer} DEFAULT 0",
+        f"ALTER TABLE players ADD COLUMN bot {integer} DEFAULT 0",
+        "DROP INDEX players_by_name",
+        "ALTER TABLE players DROP COLUMN folded_name",
+        f"ALTER TABLE players ADD COLUMN name_key {text}",
+        "CREATE INDEX players_by_name ON players (name_key, id)",
+        "CREATE INDEX players_by_revision ON players (revision)",
+        """CREATE TABLE tokens (
+            id TEXT PRIMARY KEY,
+            player TEXT NOT NULL,
+            hash TEXT NOT NULL UNIQUE,
+            next_hash TEXT UNIQUE,
+            label TEXT,
+            scope TEXT NOT NULL,
+            created_at TEXT NOT NULL,
+            last_used_at TEXT
+        )""",
+        "CREATE INDEX tokens_by_player ON tokens (player)",
+        """CREATE TABLE codes (
+            player TEXT NOT NULL,
+            kind TEXT NOT NULL,
+            hash TEXT NOT NULL UNIQUE,
+            token TEXT NOT NULL,
+            expires_at TEXT,
+            PRIMARY KEY (player, kind)
+        )""",
+        "CREATE TABLE departures (player TEXT PRIMARY KEY, at TEXT NOT NULL)",
+    ):
+        sql.run(statement)
+
+
+def _move_players(sql: Sql) -> None:
+    """SQLite cannot drop the columns that held a player's one token, so they are left empty."""
+    last, columns = "", "id, name, token_hash, next_token_hash, created_at"
+    while page := sql.run(
+        f"SELECT {columns} FROM players WHERE id > ? ORDER BY id LIMIT 500", [last]
+    ):
+        tokens = [(new_token_id(), it[0], *it[2:], "account") for it in page if it[2]]
+        sql.insert("tokens (id, player, hash, next_hash, created_at, scope)", tokens)
+        sql.insert(
+            "players (id, name_key, created_at)",
+            [(player, name and name_key(name), at) for player, name, *_, at in page],
+            "ON CONFLICT (id) DO UPDATE "
+            "SET name_key = excluded.name_key, token_hash = NULL, next_token_hash = NULL",
+        )
+        last = page[-1][0]
 
 
 def _enter_unfinished_games(sql: Sql, registry: Registry) -> None:
@@ -105,21 +188,24 @@ def _enter_unfinished_games(sql: Sql, registry: Registry) -> None:
     )
     for start in range(0, len(unfinished), _GAMES_AT_ONCE):
         some = unfinished[start : start + _GAMES_AT_ONCE]
-        entries = [_entries(sql, registry, it) for (it,) in some]
-        sql.insert("live_games", [live for live, _ in entries if live])
-        sql.insert("turns", [turn for _, awaited in entries for turn in awaited])
+        folded = {game_id: _folded(sql, registry, game_id) for (game_id,) in some}
+        tables = list(filter(None, folded.values()))
+        # An unreadable one is due at once, so that a server looks at it and reports it.
+        live = [LiveGame(it, 1, "", 0, "bots_alone", 0) for it in folded if not folded[it]]
+        sql.insert("live_games", live + [it for t in tables if (it := live_game(t, t.at))])
+        sql.insert("turns", [turn for table in tables for turn in turns(table)])
+        sql.insert("members", [member for table in tables for member in members(table)])
 
 
-def _entries(sql: Sql, registry: Registry, game_id: str) -> tuple[LiveGame | None, Sequence[Turn]]:
+def _folded(sql: Sql, registry: Registry, game_id: str) -> Table | None:
     stored = sql.run(
         "SELECT state FROM stored_events WHERE originator_id = ? ORDER BY originator_version",
         [game_id],
     )
     try:
-        table = decoding.whole_game(game_id, [state for (state,) in stored], registry).folded()
-    except UnreadableGame:  # It is due at once, so that a server looks at it and reports it.
-        return LiveGame(game_id, 1, "", 0, "bots_alone", 0), ()
-    return live_game(table, table.at), turns(table)
+        return decoding.whole_game(game_id, [state for (state,) in stored], registry).folded()
+    except UnreadableGame:
+        return None
 
 
 def _drop_old_read_models(sql: Sql) -> None:

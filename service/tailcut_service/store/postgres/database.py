@@ -22,7 +22,7 @@ from tailcut_service.store.errors import InUse, StoreError
 from tailcut_service.store.postgres.address import PATIENCE_SECONDS, Address
 from tailcut_service.store.postgres.watching import PostgresHeadReader, PostgresListener, channel
 from tailcut_service.store.sql import Dialect, Row, Sql
-from tailcut_service.store.writes import Write
+from tailcut_service.store.writes import Write, beside_the_log
 
 POSTGRESQL = Dialect(
     name="postgresql",
@@ -31,6 +31,7 @@ POSTGRESQL = Dialect(
     integer="BIGINT",
     real="DOUBLE PRECISION",
     text='TEXT COLLATE "C"',
+    as_in_the_log='COLLATE "default"',
     clustered="",
     skip_locked="FOR UPDATE SKIP LOCKED",
 )
@@ -134,14 +135,11 @@ class PostgresDatabase(Database):
 
     def append(self, writes: Sequence[Write]) -> int:
         topics = [Topic("game", write.game) for write in writes]
-        topics += [Topic("player", turn.player) for write in writes for turn in write.turns]
+        topics += [Topic("player", player) for write in writes for player in write.players]
         batch = {
             "origin": self._origin,
             "channels": list(map(channel, topics)),
-            "games": [write.game for write in writes],
-            "ended": [write.game for write in writes if not write.live],
-            "live": [write.live for write in writes if write.live],
-            "turns": [turn for write in writes for turn in write.turns],
+            **beside_the_log(writes),
             "rows": [
                 (row.originator_id, row.originator_version, row.topic, row.state)
                 for write in writes

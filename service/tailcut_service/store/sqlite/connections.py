@@ -21,6 +21,7 @@ SQLITE = Dialect(
     integer="INTEGER",
     real="REAL",
     text="TEXT",
+    as_in_the_log="",
     clustered="WITHOUT ROWID",
     skip_locked="",
 )

@@ -9,12 +9,12 @@ from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
-import msgspec
 from eventsourcing.sqlite import SQLiteApplicationRecorder, SQLiteTrackingRecorder
 
 from tailcut_service.store.database import Database, HeadReader, Listener
 from tailcut_service.store.errors import InUse, StoreError, Unavailable
 from tailcut_service.store.sql import Row, Sql
+from tailcut_service.store.sqlite.beside_the_log import KEEP_BESIDE_THE_LOG, SET_UP, beside_as_json
 from tailcut_service.store.sqlite.connections import (
     BUSY_SECONDS,
     SQLITE,
@@ -29,25 +29,6 @@ _MIGRATION_SECONDS = 3_600
 _CHANGES_PER_CHECKPOINT = 1_000
 _ROWS_PER_INSERT = 64  # The driver keeps a prepared statement for each length.
 
-# One insert into this view does the work of four statements, each of which would wait for the
-# interpreter lock.
-_WAITS = """
-PRAGMA temp_store = MEMORY;
-CREATE TEMP VIEW waits (games, ended, live, turns) AS VALUES (NULL, NULL, NULL, NULL);
-CREATE TEMP TRIGGER keep_waits INSTEAD OF INSERT ON waits BEGIN
-    DELETE FROM live_games WHERE game IN (SELECT value FROM json_each(NEW.ended));
-    INSERT INTO live_games SELECT
-        json_extract(value, '$[0]'), json_extract(value, '$[1]'), json_extract(value, '$[2]'),
-        json_extract(value, '$[3]'), json_extract(value, '$[4]'), json_extract(value, '$[5]')
-    FROM json_each(NEW.live) WHERE TRUE ON CONFLICT (game) DO UPDATE
-    SET version = excluded.version, waits_for = excluded.waits_for, due = excluded.due;
-    DELETE FROM turns WHERE game IN (SELECT value FROM json_each(NEW.games));
-    INSERT INTO turns SELECT
-        json_extract(value, '$[0]'), json_extract(value, '$[1]'), json_extract(value, '$[2]'),
-        json_extract(value, '$[3]')
-    FROM json_each(NEW.turns);
-END
-"""
 _OUTAGES = {
     sqlite3.SQLITE_BUSY,
     sqlite3.SQLITE_CANTOPEN,
@@ -91,13 +72,7 @@ class SqliteDatabase(Database):
                 cursor.execute(self.recorder.insert_events_statement + more, values)
             last = cursor.lastrowid or 0
             self._own.pending = range(last - len(events) + 1, last + 1)
-            waits = (
-                [write.game for write in writes],
-                [write.game for write in writes if not write.live],
-                [write.live for write in writes if write.live],
-                [turn for write in writes for turn in write.turns],
-            )
-            cursor.execute("INSERT INTO waits VALUES (?, ?, ?, ?)", list(map(_as_json, waits)))
+            cursor.execute(KEEP_BESIDE_THE_LOG, beside_as_json(writes))
         return last
 
     def probe(self) -> None:
@@ -143,7 +118,7 @@ class SqliteDatabase(Database):
 
     def _connect_writer(self) -> sqlite3.Connection:
         connection = connect(self._path)
-        connection.executescript(_WAITS)
+        connection.executescript(SET_UP)
         return connection
 
     def _checkpoint(self, writer: sqlite3.Connection) -> None:
@@ -226,10 +201,6 @@ class SqliteDatabase(Database):
 
     def _is_conflict(self, error: BaseException) -> bool:
         return isinstance(error, sqlite3.IntegrityError)
-
-
-def _as_json(value: object) -> str:
-    return msgspec.json.encode(value).decode()
 
 
 def _code(error: BaseException) -> int:

@@ -26,9 +26,14 @@ SELECT value,
 FROM tailcut_meta WHERE name = 'format'
 """
 _CHANGED = """
-WITH changed AS (SELECT DISTINCT originator_id FROM stored_events WHERE rowid > ? AND rowid <= ?)
+WITH changed AS (
+    SELECT DISTINCT originator_id FROM stored_events WHERE rowid > :after AND rowid <= :upto
+)
 SELECT (SELECT json_group_array(originator_id) FROM changed),
-    (SELECT json_group_array(player) FROM turns WHERE game IN changed)
+    (SELECT json_group_array(player) FROM (
+        SELECT player FROM turns WHERE game IN changed
+        UNION SELECT player FROM notices WHERE id > 2 * :after AND id <= 2 * :upto
+    ))
 """
 _encode = msgspec.json.Encoder().encode
 _decode = msgspec.json.Decoder().decode
@@ -109,7 +114,7 @@ class SqliteListener(Listener):
         if head <= after or after + 1 in self._own.pending:
             return set()
         upto = min(head, after + _MOST_ROWS)
-        ((games, players),) = self._connection.execute(_CHANGED, (after, upto))
+        ((games, players),) = self._connection.execute(_CHANGED, {"after": after, "upto": upto})
         self._position = upto
         changed = [Topic("game", game_id) for game_id in _decode(games)]
         changed += [Topic("player", player) for player in _decode(players)]

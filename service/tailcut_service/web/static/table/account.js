@@ -16,6 +16,12 @@ export function sentence({ event }, { game, people, ruleset }) {
       return game.seats[event.seat].player === event.player && [who(event.seat), " sat down."];
     case "PlayerLeft":
       return game.seats[event.seat].left && [who(event.seat), " left the game."];
+    case "SeatReserved":
+      return event.player ? "A seat was reserved." : "A reserved seat was opened.";
+    case "InvitationDeclined":
+      return "An invitation was declined.";
+    case "PlayerTookOver":
+      return [who(event.seat), " took over from the bot."];
     case "GameStarted":
       return "The game began.";
     case "Dealt":

@@ -9,13 +9,24 @@ const BOT_NAMES = "Alder Birch Cedar Damson Elm Fern Gorse Hazel Ivy Juniper".sp
 export const isBot = (player) => player?.startsWith("bot:") ?? false;
 export const playerName = (name) => name ?? "Former player";
 
+/** What can be seen of a name. */
+const look = (name) =>
+  name
+    .normalize("NFKC")
+    .replace(/[\s\u115f\u1160\u2800\u{1d159}]+/gu, " ")
+    .replace(/\p{Default_Ignorable_Code_Point}/gu, "")
+    .replace(/ +/g, " ")
+    .trim()
+    .toLowerCase();
+
 /** One name per seat, all different. */
 function seatNames(seats) {
   const names = seats.map(({ player, name }, seat) => {
     if (player === null) return null;
     return isBot(player) ? (BOT_NAMES[seat] ?? name) : playerName(name);
   });
-  const shared = (name) => names.indexOf(name) !== names.lastIndexOf(name);
+  const looks = names.map((name) => name && look(name));
+  const shared = (name) => looks.indexOf(look(name)) !== looks.lastIndexOf(look(name));
   const distinct = (name, seat) => (shared(name) ? `${name} (${seat + 1})` : name);
   return names.map((name, seat) => (name === null ? "Free seat" : distinct(name, seat)));
 }

@@ -1,0 +1,100 @@
+"""Finding opponents: strangers, or the same ones again."""
+
+from typing import Annotated, Any
+
+from litestar.di import NamedDependency
+from litestar.params import FromPath
+from msgspec import Meta, Struct
+
+from tailcut_domain.registry import Registry
+from tailcut_domain.table.clock import DEFAULT_TURN_SECONDS, LOBBY_SECONDS
+from tailcut_domain.table.notes import Notes
+from tailcut_service.api.http.context import RequestContext
+from tailcut_service.api.http.operation import operation
+from tailcut_service.api.http.queries import RulesetName
+from tailcut_service.api.http.replies import EncodedGame
+from tailcut_service.api.v1.creating import TurnSeconds
+from tailcut_service.api.v1.viewing import Viewing, viewer_of
+from tailcut_service.games.hosting import Plan
+from tailcut_service.matchmaking.queues import Matchmaker
+from tailcut_service.matchmaking.rematches import Rematches
+
+
+class Seeking(Struct, forbid_unknown_fields=True):
+    """The table that I am looking for. Only those who ask for the same are seated with me."""
+
+    ruleset: RulesetName
+    seats: Annotated[int, Meta(ge=1, le=100, description="How many.", examples=[4])]
+    options: dict[str, Any] = {}
+    turn_seconds: TurnSeconds = DEFAULT_TURN_SECONDS
+    bots_after: (
+        Annotated[
+            int,
+            Meta(
+                ge=0,
+                le=LOBBY_SECONDS,
+                description="Seconds from the table's creation until bots get its empty seats.",
+            ),
+        ]
+        | None
+    ) = None
+
+
+@operation(
+    "POST",
+    "/matchmaking",
+    tag="Games",
+    needs_token=True,
+    headers=("Idempotency-Key",),
+    refusals=("idempotency_key_reused", "too_many_joins"),
+)
+async def find_game(
+    request: RequestContext,
+    body: Seeking,
+    matchmaker: NamedDependency[Matchmaker],
+    rulesets: NamedDependency[Registry],
+    viewing: NamedDependency[Viewing],
+) -> EncodedGame:
+    """Sit down at a table of the kind that I ask for, which is created if none is waiting.
+
+    Asking again while it waits gives the same table. To stop looking, `leave` it.
+    """
+    plan = Plan(
+        creator=request.player.id,
+        ruleset=rulesets.find(body.ruleset),
+        seats=["me", *["open"] * (body.seats - 1)],
+        options=body.options,
+        turn_seconds=body.turn_seconds,
+        notes=Notes(matchmade=True, bots_after=body.bots_after),
+    )
+    table = await matchmaker.seat(plan, request.idempotency_key("matchmaking", body))
+    return await viewing.show(table, viewer_of(request, table))
+
+
+@operation(
+    "POST",
+    "/games/{game_id:str}/rematch",
+    tag="Games",
+    needs_token=True,
+    refusals=(
+        *("not_found", "not_seated", "game_not_over", "game_damaged"),
+        *("game_over", "game_started", "seat_taken", "too_many_joins"),
+    ),
+)
+async def rematch(
+    request: RequestContext,
+    game_id: FromPath[str],
+    rematches: NamedDependency[Rematches],
+    viewing: NamedDependency[Viewing],
+) -> EncodedGame:
+    """Sit down at the one successor of an ended game in which I had a seat.
+
+    The first to ask creates it, with the same settings and seats and new deals, and the others are
+    invited. The seat of one who left or was erased is open. Asking again gives the same table.
+    """
+    ended = await viewing.current(request, game_id)
+    table = await rematches.seat(ended.table, request.player.id)
+    return await viewing.show(table, viewer_of(request, table))
+
+
+ROUTES = [find_game, rematch]

@@ -1,0 +1,94 @@
+"""From what a player asks for to a new game's first records, within that player's quotas."""
+
+import secrets
+from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
+from typing import NamedTuple
+
+from tailcut_domain.chance import SEED_BYTES
+from tailcut_domain.refusal import invalid
+from tailcut_domain.ruleset import AnyRuleset
+from tailcut_domain.table.draft import Draft, reserves
+from tailcut_domain.table.events import Visibility
+from tailcut_domain.table.notes import NO_NOTES, Notes
+from tailcut_domain.table.records import Instant
+from tailcut_service.players.cache import PlayerCache
+from tailcut_service.runtime.fair_queue import FairQueue
+from tailcut_service.runtime.quotas import Quotas
+from tailcut_service.store.ids import could_be_id
+from tailcut_service.store.store import Store
+
+
+class Plan(NamedTuple):
+    creator: str
+    ruleset: AnyRuleset
+    seats: Sequence[str]
+    options: Mapping[str, object]
+    turn_seconds: int
+    visibility: Visibility = "public"
+    practice: bool = False
+    seed: bytes | None = None
+    notes: Notes = NO_NOTES
+
+
+class Hosting:
+    def __init__(self, players: PlayerCache, quotas: Quotas, lookups: FairQueue) -> None:
+        self._players = players
+        self._quotas = quotas
+        self._lookups = lookups
+
+    @contextmanager
+    def drawing_up(
+        self, game_id: str, plan: Plan
+    ) -> Iterator[Callable[[Instant], Awaitable[Draft]]]:
+        """Hold this until the game is stored. Only calling what it gives touches a quota."""
+
+        async def draw_up(now: Instant) -> Draft:
+            draft = Draft.new_game(
+                game_id,
+                plan.ruleset,
+                plan.seats,
+                creator=plan.creator,
+                seed=plan.seed or secrets.token_bytes(SEED_BYTES),
+                now=now,
+                options=plan.options,
+                practice=plan.practice,
+                turn_seconds=plan.turn_seconds,
+                visibility=plan.visibility,
+                notes=plan.notes,
+            )
+            await self.invite(plan.creator, [it for it in plan.seats if reserves(it)], until_stored)
+            if self._quotas.enforced:
+                under_way = until_stored.enter_context(self._quotas.creating(plan.creator))
+                stored = await self._lookups.run(_unfinished, plan.creator)
+                self._quotas.unfinished_games(stored + under_way)
+                if all(chair.automated for chair in draft.table.chairs):
+                    self._quotas.table_of_bots(plan.creator)
+            return draft
+
+        with ExitStack() as until_stored:
+            yield draw_up
+
+    async def invite(self, creator: str, guests: Sequence[str], until_stored: ExitStack) -> None:
+        """Refuse unless each is a player who has room for another of this creator's invitations."""
+        profiles = await self._players.profiles(filter(could_be_id, guests))
+        for guest in guests:
+            if guest not in profiles or profiles[guest].name is None:
+                raise invalid(
+                    f"The seat {guest!r} is not me, open, bot, bot:NAME or a player's id."
+                )
+        if others := [guest for guest in guests if guest != creator]:
+            under_way = [
+                until_stored.enter_context(self._quotas.inviting(creator, it)) for it in others
+            ]
+            stored = await self._lookups.run(_invitations, creator, others)
+            for guest, more in zip(others, under_way, strict=True):
+                self._quotas.pending_invitations(stored.get(guest, 0) + more)
+
+
+def _unfinished(store: Store, creator: str) -> int:
+    return store.live_games.created_by(creator)
+
+
+def _invitations(store: Store, creator: str, guests: Sequence[str]) -> dict[str, int]:
+    return store.live_games.invitations(creator, guests)

@@ -1,0 +1,1 @@
+"""Bringing players together. The tables' ids are derived, so the log settles every race."""

@@ -1,0 +1,77 @@
+"""Seating strangers. Each kind of table has a numbered series, and only its last is waiting."""
+
+from tailcut_domain.refusal import Refusal
+from tailcut_domain.table import seating
+from tailcut_domain.table.draft import Draft
+from tailcut_domain.table.records import canonical
+from tailcut_domain.table.state import Table
+from tailcut_service.games.commands import Commands, key_reused
+from tailcut_service.games.hosting import Hosting, Plan
+from tailcut_service.runtime.fair_queue import FairQueue
+from tailcut_service.store.errors import Unavailable, UnreadableGame
+from tailcut_service.store.ids import derived_game_id
+from tailcut_service.store.rows import IdempotencyKey
+
+_MOST_TABLES = 500
+
+
+class _Gone(Exception):
+    """The table no longer takes players."""
+
+
+class Matchmaker:
+    def __init__(
+        self, commands: Commands, hosting: Hosting, queue: FairQueue, secret: bytes
+    ) -> None:
+        self._commands = commands
+        self._hosting = hosting
+        self._queue = queue
+        self._secret = secret
+
+    async def seat(self, plan: Plan, key: IdempotencyKey | None) -> Table:
+        """`plan` is the table to create if none is waiting."""
+        options = plan.ruleset.settle_options(plan.options, len(plan.seats))
+        kind = plan.ruleset.name, len(plan.seats), options, plan.turn_seconds, plan.notes.bots_after
+        series = derived_game_id(self._secret, f"queue {canonical(kind).decode()}")
+        first = latest = await self._queue.run(lambda store: store.queues.latest(series))
+        if key:  # A repeat goes over the same tables, so it meets the one that knows its key.
+            used, first = await self._queue.run(lambda store: store.queues.ticket(key, latest))
+            if used != key:
+                raise key_reused()
+        try:
+            number, table = await self._first_with_room(series, first, plan, key)
+        except Refusal:
+            await self._void(key)
+            raise
+        if number > latest:
+            await self._queue.run(lambda store: store.queues.advance(series, number))
+        return table
+
+    async def _first_with_room(
+        self, series: str, first: int, plan: Plan, key: IdempotencyKey | None
+    ) -> tuple[int, Table]:
+        def sit(draft: Draft) -> None:
+            table, me = draft.table, plan.creator
+            if table.status != "waiting":
+                raise _Gone
+            if not seating.has_joins_to_spare(table):
+                draft.append([seating.called_off(draft.seed)])
+            elif table.seat_of(me) is None:
+                seating.ration_joins(table, me)
+                draft.append(seating.join(table, me, None, ""))
+
+        for number in range(first, first + _MOST_TABLES):
+            game_id = derived_game_id(self._secret, f"{series} {number}")
+            try:
+                with self._hosting.drawing_up(game_id, plan) as draw_up:
+                    table = await self._commands.create_or_change(game_id, draw_up, sit, key)
+            except (_Gone, UnreadableGame):
+                continue
+            if not table.ended:
+                return number, table
+        await self._void(key)
+        raise Unavailable("The tables filled faster than this request could follow.")
+
+    async def _void(self, key: IdempotencyKey | None) -> None:
+        if key:
+            await self._queue.run(lambda store: store.queues.void(key))

@@ -1,0 +1,60 @@
+"""Playing again. An ended game has one successor, whoever asks for it first."""
+
+from tailcut_domain.refusal import Refusal
+from tailcut_domain.table import seating
+from tailcut_domain.table.draft import Draft
+from tailcut_domain.table.notes import Notes
+from tailcut_domain.table.state import Chair, Table
+from tailcut_service.games.commands import Commands
+from tailcut_service.games.hosting import Hosting, Plan
+from tailcut_service.players.cache import PlayerCache
+from tailcut_service.store.ids import derived_game_id
+
+
+class Rematches:
+    def __init__(
+        self, commands: Commands, hosting: Hosting, players: PlayerCache, secret: bytes
+    ) -> None:
+        self._commands = commands
+        self._hosting = hosting
+        self._players = players
+        self._secret = secret
+
+    async def seat(self, ended: Table, me: str) -> Table:
+        """Asking again changes nothing, so it needs no idempotency key."""
+        if ended.seat_of(me) is None:
+            raise Refusal("not_seated", "Only those who had a seat may ask for a rematch.")
+        if not ended.ended:
+            raise Refusal("game_not_over", "Ask for a rematch once this game has ended.")
+
+        def sit(draft: Draft) -> None:
+            table = draft.table
+            if table.seat_of(me) is None or table.status == "cancelled":
+                seating.ration_joins(table, me)
+                draft.append(seating.join(table, me, None, ""))
+
+        game_id = derived_game_id(self._secret, f"rematch {ended.id}")
+        with self._hosting.drawing_up(game_id, await self._plan(ended, me)) as draw_up:
+            return await self._commands.create_or_change(game_id, draw_up, sit, None)
+
+    async def _plan(self, ended: Table, me: str) -> Plan:
+        setup, chairs = ended.setup, ended.chairs
+        profiles = await self._players.profiles(it.player or it.reserved_for for it in chairs)
+
+        def seat(chair: Chair) -> str:
+            player = chair.player or chair.reserved_for or ""
+            if player == me:
+                return "me"
+            is_there = not chair.left and player in profiles and profiles[player].name
+            return player if is_there else "open"
+
+        return Plan(
+            creator=me,
+            ruleset=ended.ruleset,
+            seats=list(map(seat, chairs)),
+            options=setup.options,
+            turn_seconds=setup.turn_seconds,
+            visibility=setup.visibility,
+            practice=setup.practice,
+            notes=Notes(tag=ended.notes.tag),
+        )

@@ -1,0 +1,90 @@
+"""Giving a player's other devices and apps a way in, and taking it away."""
+
+from cachetools import TTLCache
+
+from tailcut_domain.refusal import Refusal
+from tailcut_domain.table.records import Instant, later
+from tailcut_service.players.cache import PlayerCache
+from tailcut_service.players.codes import LINK_GROUPS, RECOVERY_GROUPS, code_hash, new_code
+from tailcut_service.runtime.clock import Clock
+from tailcut_service.runtime.fair_queue import FairQueue
+from tailcut_service.runtime.quotas import Quotas
+from tailcut_service.store import ids
+from tailcut_service.store.tokens import Caller, Scope, Token, new_token
+
+_LINK_SECONDS = 600
+_USE_SECONDS = 60
+_USES_AT_ONCE = 5_000
+
+
+class Devices:
+    def __init__(
+        self, cache: PlayerCache, queue: FairQueue, quotas: Quotas, clock: Clock, secret: bytes
+    ) -> None:
+        self._cache = cache
+        self._queue = queue
+        self._quotas = quotas
+        self._clock = clock
+        self._secret = secret
+        self._noted: TTLCache[str, bool] = TTLCache(100_000, _USE_SECONDS, clock.elapsed)
+
+    async def tokens(self, caller: Caller) -> list[Token]:
+        tokens = await self._queue.run(lambda store: store.tokens.of(caller.id))
+        for token in tokens:
+            if token.id in self._cache.used:
+                token.last_used_at = self._clock.now()
+        return tokens
+
+    async def add(self, caller: Caller, label: str | None, scope: Scope) -> tuple[Token, str]:
+        token, secret = new_token(label, scope, self._clock.now()), ids.new_token()
+        await self._queue.run(lambda store: store.tokens.add(caller, token, ids.token_hash(secret)))
+        return token, secret
+
+    async def renew(self, caller: Caller) -> str:
+        secret = ids.new_token()
+        await self._queue.run(lambda store: store.tokens.renew(caller, ids.token_hash(secret)))
+        return secret
+
+    async def revoke(self, caller: Caller, token_id: str) -> None:
+        if not ids.could_be_id(token_id) or not await self._queue.run(
+            lambda store: store.tokens.revoke(caller, token_id)
+        ):
+            raise Refusal("not_found", "You have no token with that id. List them to see.")
+
+    async def link_code(self, caller: Caller) -> tuple[str, Instant]:
+        code, expiry = new_code(LINK_GROUPS), later(self._clock.now(), _LINK_SECONDS)
+        hashed = code_hash(self._secret, code)
+        await self._queue.run(lambda store: store.tokens.set_link_code(caller, hashed, expiry))
+        return code, expiry
+
+    async def recovery_code(self, caller: Caller, current: str | None) -> str:
+        """Its 150 bits are beyond guessing, so attempts at the current one are not counted."""
+        code = new_code(RECOVERY_GROUPS)
+        hashes = code_hash(self._secret, code), current and code_hash(self._secret, current)
+        if not await self._queue.run(lambda store: store.tokens.set_recovery_code(caller, *hashes)):
+            detail = "This account has a recovery code. To replace it, send that one as `code`."
+            raise Refusal("invalid_code", detail)
+        return code
+
+    async def trade(
+        self, code: str, label: str | None, address: str, retry_key: str | None
+    ) -> tuple[Caller, str]:
+        """With a key the token follows from it and the code, so a lost reply loses no account."""
+        spent, token = code_hash(self._secret, code), new_token(label, "account", self._clock.now())
+        secret = ids.new_token()
+        if retry_key:
+            secret = ids.derived_token(self._secret, code_hash(retry_key.encode(), code))
+        hashed = ids.token_hash(secret)
+        with self._quotas.guessing(address):
+            await self._queue.run(lambda store: store.tokens.trade(spent, token, hashed))
+            if (caller := await self._cache.by_token(hashed)) is None:
+                raise Refusal("invalid_code", "That code is wrong, has been used, or has expired.")
+        return caller, secret
+
+    async def note_uses(self) -> None:
+        """Each token's at most once a minute, so that requests cause next to no writes."""
+        used = list(self._cache.used)[:_USES_AT_ONCE]
+        if new := [token_id for token_id in used if token_id not in self._noted]:
+            await self._queue.run(lambda store: store.tokens.note_use(new, self._clock.now()))
+            self._noted.update(dict.fromkeys(new, True))
+        self._cache.used.difference_update(used)

@@ -1,0 +1,44 @@
+"""Players' notices. An id is twice its record's position in the log, so ids commit in order.
+
+`your_turn` is read from the turns that are still pending, and has the odd ids. So a move stores no
+notice, and one that has been overtaken is gone.
+"""
+
+from tailcut_domain.table.records import Instant
+from tailcut_projections.notices import Notice
+from tailcut_service.store.database import Database
+
+KEPT_SECONDS = 31 * 86_400
+_DROPPED_AT_ONCE = 2_000
+
+
+class Notices:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+        dialect = database.dialect
+        self._after = f"""
+            SELECT * FROM (
+                SELECT id, type, game, version, at FROM notices
+                WHERE player = ? AND id > ? ORDER BY id LIMIT ?
+            ) AS stored
+            UNION ALL SELECT * FROM (
+                SELECT (
+                    SELECT 2 * {dialect.position} + 1 FROM stored_events
+                    WHERE originator_id = game {dialect.as_in_the_log}
+                    AND originator_version = since
+                ) AS id, 'your_turn', game, since, at FROM turns WHERE player = ?
+            ) AS pending WHERE id > ?
+            ORDER BY id LIMIT ?
+        """
+
+    def after(self, player: str, notice_id: int, limit: int) -> list[Notice]:
+        return [
+            Notice(*it) for it in self._database.query(self._after, [player, notice_id, limit] * 2)
+        ]
+
+    def drop_some(self, before: Instant) -> None:
+        oldest = f"SELECT id, at FROM notices ORDER BY id LIMIT {_DROPPED_AT_ONCE}"
+        expired = f"SELECT id FROM ({oldest}) AS oldest WHERE at < ?"
+        if self._database.query(f"{expired} LIMIT 1", [before]):
+            with self._database.transaction(lock="notices") as sql:
+                sql.run(f"DELETE FROM notices WHERE id IN ({expired})", [before])

@@ -1,0 +1,134 @@
+"""Strangers' tables, and rematches."""
+
+from collections import Counter
+from functools import partial
+from itertools import count
+
+import pytest
+
+from tests.client import path_of, problem
+from tests.service.tables import at_once
+
+_own_queue = count(1_000)
+
+
+@pytest.fixture
+def wanted():
+    return {"ruleset": "snoozer", "seats": 4, "turn_seconds": next(_own_queue)}
+
+
+def seek(player, wanted, **headers):
+    return player.ok("POST", "/v1/matchmaking", json=wanted, headers=headers)
+
+
+def rematch(player, game):
+    return player.ok("POST", path_of(game, "rematch"))
+
+
+def test_forty_callers_through_two_servers_make_ten_games(pair, wanted):
+    players = [pair[number % 2].register() for number in range(40)]
+    games = at_once(*[partial(seek, player, wanted) for player in players])
+    assert sorted(Counter(game["id"] for game in games).values()) == [4] * 10
+    for player, game in zip(players, games, strict=True):
+        seen = player.game(game)
+        assert (seen["status"], seen["seats"][game["you"]]["player"]) == ("playing", player.id)
+    assert (
+        len(
+            [
+                it
+                for it in players[0].items("/v1/games")
+                if wanted["turn_seconds"] == it["turn_seconds"]
+            ]
+        )
+        == 10
+    )
+
+
+def test_asking_again_gives_the_same_table_and_only_like_requests_meet(pair, wanted):
+    one, other = pair
+    ada = one.register()
+    game = seek(ada, wanted)
+    assert seek(other.client(ada), wanted) == game
+    assert seek(other.register(), wanted | {"options": {"target": 100}})["id"] == game["id"]
+    for unlike in ({"seats": 5}, {"options": {"target": 50}}, {"bots_after": 900}):
+        assert seek(one.register(), wanted | unlike)["id"] != game["id"]
+    for bad in ({"seats": 3}, {"options": {"jokers": True}}, {"ruleset": "snap"}):
+        assert problem(ada.post("/v1/matchmaking", wanted | bad)) == (400, "invalid_request")
+
+
+def test_a_repeat_with_a_key_finds_its_table_though_that_has_started(pair, wanted):
+    one, other = pair
+    key, players = {"Idempotency-Key": "once"}, [one.register() for _ in range(9)]
+    first = [seek(player, wanted, **key) for player in players]
+    assert [seek(other.client(player), wanted, **key) for player in players] == first
+    reused = players[0].post("/v1/matchmaking", wanted | {"seats": 5}, headers=key)
+    assert problem(reused) == (422, "idempotency_key_reused")
+
+
+def test_the_first_caller_cannot_spoil_the_table_and_the_last_to_leave_closes_it(server, wanted):
+    ada, bo = server.register(), server.register()
+    game = seek(ada, wanted)
+    seek(bo, wanted)
+    for route, body in (("cancel", {}), ("start", {}), ("reserve", {"seat": 3, "player": None})):
+        assert problem(ada.post(path_of(game, route), body)) == (403, "not_creator")
+    assert ada.request("DELETE", "/v1/me").is_success
+    assert [seat["player"] for seat in bo.game(game)["seats"]] == [None, bo.id, None, None]
+    assert bo.ok("POST", path_of(game, "leave"))["status"] == "cancelled"
+    assert bo.read(path_of(game, "audit"))["valid"]
+    assert seek(bo, wanted)["status"] == "waiting"
+
+
+def test_bots_come_when_asked_for_even_after_a_restart(database, start_server, clock, wanted):
+    server = start_server(database, clock=clock)
+    ada = server.register()
+    game = seek(ada, wanted | {"bots_after": 300, "options": {"max_rounds": 1}})
+    server.restart()
+    assert ada.game(game)["status"] == "waiting"
+    clock.advance(300)
+    assert [seat["bot"] for seat in ada.play_out(game)["seats"]] == [False, True, True, True]
+    assert ada.read(path_of(game, "export"))["format"] == "tailcut/1"
+    assert ada.read(path_of(game, "audit"))["valid"]
+
+
+def ended_game(server, people, **settings):
+    seats = [player.id for player in people] + ["bot:random"] * (5 - len(people))
+    game = server.register("Host").create(seats=seats, options={"max_rounds": 1}, **settings)
+    for player in people:
+        player.join(game)
+    return game
+
+
+def finish(game, people):
+    at_once(*[partial(player.play_out, game) for player in people])
+    return people[0].game(game)
+
+
+def test_simultaneous_calls_get_one_successor_with_the_same_settings(pair):
+    people = [pair[number % 2].register() for number in range(3)]
+    settings = {"seed": "known", "visibility": "unlisted", "turn_seconds": 77, "tag": "club"}
+    game = ended_game(pair[0], people, **settings)
+    assert problem(people[0].post(path_of(game, "rematch"))) == (409, "game_not_over")
+    game = finish(game, people)
+    assert problem(pair[0].register().post(path_of(game, "rematch"))) == (403, "not_seated")
+    replies = at_once(*[partial(rematch, player, game) for player in people])
+    assert len({it["id"] for it in replies} - {game["id"]}) == 1
+    again = rematch(people[0], game)
+    same = ("ruleset", "options", "practice", "visibility", "turn_seconds", "tag")
+    assert [again[it] for it in same] == [game[it] for it in same]
+    assert [it["player"] for it in again["seats"]] == [it["player"] for it in game["seats"]]
+    assert (again["status"], again["commitment"] == game["commitment"]) == ("playing", False)
+
+
+def test_those_who_left_or_were_erased_are_not_invited(server):
+    ada, bo, gone, erased = people = [server.register() for _ in range(4)]
+    game = ended_game(server, people)
+    gone.ok("POST", path_of(game, "leave"))
+    erased.request("DELETE", "/v1/me")
+    finish(game, [ada, bo])
+    successor = rematch(ada, game)
+    assert [it["reserved_for"] for it in successor["seats"]] == [None, bo.id, None, None, None]
+    last = [it.items("/v1/me/notices")[-1] for it in (bo, gone)]
+    assert [(it["type"], it["game"]) for it in last] == [
+        ("invited", successor["id"]),
+        ("game_ended", game["id"]),
+    ]
