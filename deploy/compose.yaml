@@ -33,7 +33,7 @@ services:
   postgres:
     image: postgres:15-bookworm
     restart: unless-stopped
-    # Each process of the service may hold 12 connections.
+    # Each process of the service may hold 17 connections.
     command: [postgres, -c, max_connections=200]
     shm_size: 256m
     environment:

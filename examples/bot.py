@@ -9,8 +9,9 @@ from urllib.request import Request, urlopen
 
 
 def call(path, body=None, token=None):
-    headers = {"Idempotency-Key": random.randbytes(16).hex()}  # The same for every attempt.
-    headers |= {"Authorization": f"Bearer {token}"} if token else {}
+    headers = {"Authorization": f"Bearer {token}"} if token else {}
+    if path.startswith("/v1/games"):  # The same key for every attempt, so a move is made once.
+        headers["Idempotency-Key"] = random.randbytes(16).hex()
     request = Request(sys.argv[1] + path, body and json.dumps(body).encode(), headers)
     while True:
         try:
@@ -21,7 +22,7 @@ def call(path, body=None, token=None):
             time.sleep(1)
 
 
-token = call("/v1/players", {"name": "Example bot"})["token"]
+token = call("/v1/players", {"name": "Example", "bot": True})["token"]
 game = call("/v1/games", {"ruleset": sys.argv[2], "seats": ["me", "bot", "bot", "bot"]}, token)
 while not game["outcome"]:
     if game["legal_actions"]:

@@ -10,6 +10,25 @@ from tests.servers import Server  # noqa: E402
 
 BACKENDS = ["sqlite", "postgresql"]
 
+# What --quick runs of these files is all that needs neither PostgreSQL nor a server of its own.
+QUICK = ("tests/domain/", "tests/projections/", "tests/service/", "tests/released/test_released")
+NOT_QUICK = ("postgres", "test_openapi", "test_chaos", "test_fair_share", "test_what_viewers_see")
+
+
+def pytest_addoption(parser):
+    parser.addoption("--quick", action="store_true", help="about a minute, with no network")
+
+
+def pytest_collection_modifyitems(config, items):
+    def is_quick(item):
+        slow = any(word in item.nodeid for word in NOT_QUICK)
+        heavy = {"cluster", "start_server"}.intersection(item.fixturenames)
+        return item.nodeid.startswith(QUICK) and not (slow or heavy)
+
+    if config.getoption("--quick"):
+        config.hook.pytest_deselected(items=[item for item in items if not is_quick(item)])
+        items[:] = filter(is_quick, items)
+
 
 @pytest.fixture(scope="session")
 def cluster():
@@ -24,6 +43,8 @@ def new_database(request, tmp_path_factory):
 
     def make(backend):
         if backend == "postgresql":
+            if request.config.getoption("--quick"):
+                pytest.skip("--quick leaves PostgreSQL out")
             return request.getfixturevalue("cluster").new_database()
         return str(tmp_path_factory.mktemp("sqlite") / "tailcut.db")
 

@@ -6,6 +6,7 @@ import pytest
 
 from tailcut_domain.refusal import Refusal
 from tailcut_projections.story import story
+from tailcut_projections.story.words import safe_name
 from tests.projections.games import NAMES, assorted, called_off, eventful
 
 CARD = re.compile(r"\b(?:[AKQJT2-9][SHDC]|JK)\b")
@@ -84,3 +85,9 @@ def test_names_cannot_drive_a_terminal():
 def test_the_viewer_must_be_at_the_table():
     with pytest.raises(Refusal, match="seat from 0 to 1"):
         told(eventful("toy", 2), viewer=2)
+
+
+def test_joiners_and_flags_are_printed_as_they_are():
+    for name in ("می\u200cشود", "👩\u200d🚀", "🏴\U000e0067\U000e0062\U000e007f", "山田\u3000太郎"):
+        assert safe_name(name) == name
+    assert safe_name("a\u202eb\x1b") == "a\\u202eb\\x1b"

@@ -11,6 +11,7 @@ import pytest
 from tailcut_domain.registry import RULESETS
 from tailcut_domain.table.events import TABLE_EVENTS
 from tests.client import Client, path_of
+from tests.released.replies import as_far_as_known
 from tests.servers import Server
 from tests.service.archives import exported, run
 
@@ -29,15 +30,6 @@ def copy(release, tmp_path):
 
 def exports_of(release):
     return [json.loads(line) for line in (release / "exports.jsonl").read_bytes().splitlines()]
-
-
-def as_far_as_known(new, old):
-    """A reply less the fields that it has gained since."""
-    if isinstance(new, dict) and isinstance(old, dict):
-        return {key: as_far_as_known(new[key], old[key]) for key in old if key in new}
-    if isinstance(new, list) and isinstance(old, list) and len(new) == len(old):
-        return list(map(as_far_as_known, new, old))
-    return new
 
 
 def test_the_files_are_as_they_were_released(release):

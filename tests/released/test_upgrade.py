@@ -11,9 +11,10 @@ import pytest
 
 from tailcut_service.store import migrations
 from tailcut_service.store.store import Store
-from tests.client import path_of, problem
+from tests.client import Client, path_of, problem
 from tests.programs import eventually
 from tests.released.code import FORMAT_1, check_out
+from tests.released.replies import as_far_as_known
 from tests.servers import clean_environment, tailcut
 from tests.service.archives import as_lines, exported, run
 from tests.service.past import counted
@@ -53,7 +54,11 @@ def test_live_games_and_all_history_carry_on(released, old_database, start_serve
     old = start_server(old_database, program=[*released, "serve"])
     game, players = seated(old)
     timed, _ = seated(old, turn_seconds=600)
-    lobby = players[0].create(seats=["me", "open", "open", "open"])
+    waiting = {"ruleset": "snoozer", "seats": ["me", "open", "open", "open"]}
+    creation = {"json": waiting, "headers": {"Idempotency-Key": "once"}}
+    lobby = players[0].ok("POST", "/v1/games", **creation)
+    _, renewing = old.register("Zed "), old.register("\u2800")
+    renewed = renewing.ok("POST", "/v1/me/token")["token"]
     mover, seen = in_turn(game, players)
     keyed = {"json": seen["legal_actions"][0], "headers": {"Idempotency-Key": "once"}}
     moved = mover.ok("POST", path_of(game, "actions"), **keyed)
@@ -64,10 +69,16 @@ def test_live_games_and_all_history_carry_on(released, old_database, start_serve
     old.kill()
 
     new = start_server(old_database, clock=clock)
-    assert new.client(mover).ok("POST", path_of(game, "actions"), **keyed) == moved
+    again = new.client(mover).ok("POST", path_of(game, "actions"), **keyed)
+    assert as_far_as_known(again, moved) == moved
+    assert new.client(players[0]).ok("POST", "/v1/games", **creation)["id"] == lobby["id"]
+    assert [it["name"] for it in new.spectator.items("/v1/players", name="zed")] == ["Zed "]
+    assert new.client(renewing).get("/v1/me").is_success
+    assert new.client(Client(None, None, renewed)).read("/v1/me")["name"] == "\u2800"
+    assert new.client(renewing).get("/v1/me").status_code == 401
     turns, games, feed, _ = (new.client(awaited).read(path) for path in paths)
-    assert turns == before[0]
-    assert games["items"][1:] == before[1]["items"]
+    assert as_far_as_known(turns, before[0]) == before[0]
+    assert as_far_as_known(games["items"][1:], before[1]["items"]) == before[1]["items"]
     assert feed["items"][:5] == before[2]["items"]
     assert move(game, [new.client(it) for it in players])["version"] > moved["version"]
     eventually(lambda: new.spectator.items("/v1/games", limit=1000)[0]["outcome"])

@@ -53,6 +53,10 @@ def counted():
             options = {it: dice.random() < 0.5 for it in ("jokers", "ace_high")}
             options["max_turns"] = dice.choice([15, 60])
         games.append(ordinary(number, name, dice.sample(pool, seats), options=options))
+    for number in range(48, 68):  # These are rated.
+        seats = ["p_ada", *dice.sample([*list(PEOPLE)[1:], "bot"], dice.choice([2, 2, 3, 5]))]
+        games.append(ordinary(number, "dragons_tail", seats))
+    games.append(ordinary(68, "snoozer", ["p_ada", "p_bo", "bot", "bot", "bot"]))
     games += [eventful("snoozer", 4, number, max_rounds=2) for number in range(3)]
     return games + [eventful("dragons_tail", 3, number) for number in range(5)]
 

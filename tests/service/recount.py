@@ -5,14 +5,14 @@ from itertools import combinations
 from statistics import NormalDist
 
 import pytest
-from openskill.models import PlackettLuce
+
+from tests.service.rerating import AUTOMATIC, rate
 
 GROUPINGS = {
-    "results": "ruleset seats player role day month",
+    "results": "ruleset seats player role day month creator tag",
     "snoozer": "bid trump position seats teams full_deal player day month",
     "dragons_tail": "seats dragons decks jokers ace_high reason day month",
 }
-_AUTOMATIC = {"TrickWon", "CardDrawn", "PlayerJoined", "PlayerLeft", "PlayerReturned"}
 
 
 class Recount:
@@ -45,10 +45,11 @@ class Recount:
             game
             | {"ruleset": setup["ruleset"], "seat": seat, "side": sides[seat], "role": roles[seat]}
             | {"player": player, "name": self.names[player], "won": seat in end["winners"]}
+            | {"creator": setup["creator"], "tag": export.get("tag")}
             for seat, player in enumerate(players)
         ]
         self.facts["results"] += results
-        self._rate(results, absent)
+        rate(self.history, results, events, absent)
 
     def _rounds(self, export, players, sides):
         last, options = {}, export["records"][0]["event"]["options"]
@@ -69,28 +70,6 @@ class Recount:
                     "made": won >= last["Bid"]["points"],
                     "points_won": won,
                 }
-
-    def _rate(self, results, absent):
-        """As docs/statistics.md describes it."""
-        model, teams = PlackettLuce(), defaultdict(list)
-        for result in results:
-            past = self.history[result["ruleset"], result["player"]]
-            skill = (past[-1]["mu"], past[-1]["sigma"]) if past else (25, 25 / 3)
-            skill = {"bot:random": (15, 1), "bot:heuristic": (25, 1)}.get(result["player"], skill)
-            teams[result["side"]].append((result, past, *skill))
-        sides = [teams[side] for side in sorted(teams)]
-        rated = model.rate(
-            [[model.rating(mu - 25, sigma) for _, _, mu, sigma in side] for side in sides],
-            ranks=[1 if side[0][0]["won"] else 2 for side in sides],
-        )
-        for side, after in zip(sides, rated, strict=True):
-            for (result, past, mu, sigma), new in zip(side, after, strict=True):
-                if result["seat"] not in absent or new.mu + 25 - 3 * new.sigma < mu - 3 * sigma:
-                    mu, sigma = new.mu + 25, new.sigma
-                if not result["player"].startswith("bot:"):
-                    entry = {key: result[key] for key in ("game", "ended_at", "won")}
-                    skill = {"mu": mu, "sigma": sigma, "rating": mu - 3 * sigma}
-                    past.append(entry | skill | {"games": len(past) + 1})
 
     def matching(self, subject, **filters):
         return [
@@ -146,13 +125,15 @@ class Recount:
             self.history[ruleset, player],
         )
         skill = {name: past[-1][name] for name in ("rating", "mu", "sigma")}
-        return figure | skill | {"provisional": len(past) < 10}
+        rated = sum(game["rated"] for game in past)
+        return figure | skill | {"rated_games": rated, "provisional": rated < 10}
 
     def leaderboard(self, ruleset):
         lines = [
-            {"player": player, "name": self.names[player]} | self.record(ruleset, player)
+            {"player": player, "name": self.names[player], "bot": False}
+            | self.record(ruleset, player)
             for (played, player), past in self.history.items()
-            if played == ruleset and past and self.names[player]
+            if played == ruleset and any(game["rated"] for game in past) and self.names[player]
         ]
         lines.sort(key=lambda line: (line["rating"], line["player"]), reverse=True)
         ratings = [line["rating"] for line in lines]
@@ -202,7 +183,7 @@ def _seating(events):
             automated.add(seat)
         elif kind == "PlayerReturned":
             automated.remove(seat)
-        elif kind == "TurnTimedOut" or (kind not in _AUTOMATIC and seat in automated):
+        elif kind == "TurnTimedOut" or (kind not in AUTOMATIC and seat in automated):
             bots = True
     return [players[seat] for seat in sorted(players)], automated, bots
 
@@ -218,7 +199,7 @@ def _dragons_tail_fact(events, options):
 
 
 def _measures(subject, facts):
-    count, column, successes, rate, means = {
+    count, column, successes, share, means = {
         "results": ("games", "won", "wins", "win_rate", ""),
         "snoozer": ("rounds", "made", "made", "made_rate", "points_won bid"),
         "dragons_tail": (
@@ -236,7 +217,7 @@ def _measures(subject, facts):
     return {
         count: n,
         successes: hits,
-        rate: p,
-        f"{rate}_low": (middle - half) / (1 + z * z / n),
-        f"{rate}_high": (middle + half) / (1 + z * z / n),
+        share: p,
+        f"{share}_low": (middle - half) / (1 + z * z / n),
+        f"{share}_high": (middle + half) / (1 + z * z / n),
     } | {f"mean_{name}": sum(fact[name] for fact in facts) / n for name in means.split()}

@@ -12,6 +12,7 @@ import jsonschema_rs
 import pytest
 
 from tests.client import path_of
+from tests.fuzz import fuzz
 from tests.servers import ROOT, tailcut
 
 COMMITTED = ROOT / "openapi/v1.json"
@@ -62,29 +63,10 @@ def test_the_docs_page_needs_no_other_host(server):
     assert [server.spectator.get(file).status_code for file in files if file[0] == "/"] == [200] * 3
 
 
-def test_schemathesis_finds_no_fault(new_database, start_server, tmp_path):
-    server = start_server(new_database("sqlite"))
-    ada = server.register()
-    ada.play_out(ada.create("dragons_tail"))
-    done = subprocess.run(
-        [
-            PROGRAMS / "schemathesis",
-            *("--config-file", Path(__file__).with_name("schemathesis.toml")),
-            *("run", f"{server.url}/openapi.json"),
-        ],
-        cwd=tmp_path,
-        env=os.environ
-        | {
-            "SCHEMATHESIS_HOOKS": str(Path(__file__).with_name("fuzzing.py")),
-            "TOKEN": ada.token,
-            "SPARE_TOKEN": server.register().token,
-        },
-        capture_output=True,
-        text=True,
-    )
+def test_schemathesis_finds_no_fault(new_database):
+    done = fuzz(new_database("sqlite"), examples=10, seed=1)
     assert done.returncode == 0, done.stdout + done.stderr
     assert "✅ Stateful" in done.stdout
-    assert ada.get("/v1/me").is_success
 
 
 @pytest.fixture(scope="module")

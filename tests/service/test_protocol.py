@@ -49,7 +49,7 @@ def test_head_gives_what_get_does_without_the_body(server, ended):
         path.replace("{id}", ada.id if "players" in path else game["id"])
         + needed.get(path.rpartition("/")[2], "")
         for path, methods in DOCUMENT["paths"].items()
-        if "get" in methods
+        if "get" in methods and path != "/v1/me/stream"  # It has no end.
     ]
     paths += ["/", "/docs", "/openapi.json", "/static/main.js", "/health/ready", "/metrics"]
     for path in (*paths, "/v1/stats/results/facts?format=csv"):

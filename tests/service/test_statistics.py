@@ -99,7 +99,8 @@ def test_a_bots_rating_is_fixed(recount):
     for record in recount.client.read("/v1/players/bot:random/stats")["rulesets"]:
         seats = recount.matching("results", player="bot:random", ruleset=record["ruleset"])
         assert record["games"] == len(seats)
-        assert (record["rating"], record["provisional"], record["history"]) == (12, False, [])
+        assert (record["provisional"], record["history"]) == (False, [])
+        assert record["mu"] == {"snoozer": -8, "dragons_tail": 11.4}[record["ruleset"]]
 
 
 def test_the_leaderboard_can_leave_out_provisional_ratings(recount):
@@ -186,18 +187,23 @@ def test_a_newcomer_has_no_record_and_a_stranger_is_not_found(server):
 
 def test_a_game_counts_as_soon_as_it_ends_and_names_stay_current(pair):
     ada = pair[0].register()
-    game = ada.create("dragons_tail", ["me", "bot"], options={"max_turns": 4})
-    ada.ok("POST", path_of(game, "leave"))
-    while not ada.game(game, wait=20)["outcome"]:
-        pass
+    while not any(it["rated_games"] for it in ada.read("/v1/players/me/stats")["rulesets"]):
+        game = ada.create("dragons_tail", ["me", "bot", "bot"])
+        ada.ok("POST", path_of(game, "leave"))  # It then counts if it is lost.
+        while not ada.game(game, wait=20)["outcome"]:
+            pass
     other = pair[1].spectator
 
     def names():
-        (fact,) = other.items("/v1/stats/results/facts", player=ada.id)
+        fact, *_ = other.items("/v1/stats/results/facts", player=ada.id)
         lines = other.items("/v1/leaderboard", ruleset="dragons_tail")
         return fact["name"], [line["name"] for line in lines if line["player"] == ada.id]
 
     assert names() == ("Ada", ["Ada"])
+    ada.ok("PATCH", "/v1/me", json={"bot": True})
+    for bot in (True, False):
+        lines = other.items("/v1/leaderboard", ruleset="dragons_tail", bot=bot)
+        assert [line["bot"] for line in lines if line["player"] == ada.id] == [True] * bot
     ada.ok("PATCH", "/v1/me", json={"name": "Lovelace"})
     assert names() == ("Lovelace", ["Lovelace"])
     ada.request("DELETE", "/v1/me")

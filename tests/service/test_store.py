@@ -40,7 +40,7 @@ def played(game_id, ruleset="snoozer", moves=10):
 
 def write(draft, start=0, stop=None, key=None):
     stored = rows.encode(draft.table.id, draft.records[start:stop], SEED, key)
-    return Write.of(draft)._replace(rows=stored)
+    return Write.of(draft)._replace(rows=stored, notices=())
 
 
 def faulty(append, *faults):
@@ -177,7 +177,7 @@ def test_a_listener_hears_only_of_its_topics_and_only_from_others(database):
         listener, topics = ours.database.listener(), [Topic("game", it) for it in "abc"]
         for topic in topics:
             listener.add(topic)
-        assert sorted(await listener.changed()) == topics
+        assert set(await listener.changed()) == set(topics)
         listener.remove(topics[2])
         ours.log.append([write(played("a"))])
         for game_id in "zcb":

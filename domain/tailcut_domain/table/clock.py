@@ -14,19 +14,18 @@ _MOST_HELD_SECONDS = 86_400
 
 
 def deadline(table: Table) -> Instant | None:
-    """When the seats in turn run out of time. One who ends a hold gets a whole turn."""
-    if not table.turn:
-        return None
-    return held_until(table) or later(turn_began(table), table.setup.turn_seconds)
+    """When the seats in turn run out of time."""
+    return later(turn_began(table), table.setup.turn_seconds) if table.turn else None
 
 
 def turn_began(table: Table) -> Instant:
+    """The time for which a table was held does not count against the one who comes back."""
     return max(table.waiting_since, table.resumed_at)
 
 
 def held_until(table: Table) -> Instant | None:
     """Until when the bots wait for somebody to come back to a table that has no person left."""
-    if table.deserted_at is None:
+    if table.deserted_at is None or table.waiting_since > table.deserted_at:
         return None
     seconds = min(_TURNS_HELD * table.setup.turn_seconds, _MOST_HELD_SECONDS)
     return until if table.at < (until := later(table.deserted_at, seconds)) else None
@@ -43,7 +42,7 @@ def expiry(table: Table) -> Instant | None:
     """When the clock next acts."""
     if table.status == "waiting" and table.notes.bots_after is not None:
         return later(table.created_at, table.notes.bots_after)
-    return expires_at(table) or deadline(table)
+    return expires_at(table) or held_until(table) or deadline(table)
 
 
 def awaited_players(table: Table) -> list[int]:

@@ -24,7 +24,7 @@ from tailcut_domain.table.events import (
     TurnTimedOut,
 )
 from tailcut_domain.table.notes import NO_NOTES, Notes
-from tailcut_domain.table.records import Instant, Record
+from tailcut_domain.table.records import Instant, Record, later
 
 Status = Literal["waiting", "playing", "finished", "cancelled"]
 
@@ -49,8 +49,8 @@ class Chair(Struct, frozen=True, gc=False):
     left: bool = False
     missed: int = 0
     """Time-outs in a row."""
-    retaken: int = 0
-    """The version at which its player last took it from a bot."""
+    prompted: int = 0
+    """The version at which its turn last began anew within a wait: by a move, or by a return."""
 
     @property
     def abandoned(self) -> bool:
@@ -87,7 +87,7 @@ class Table(Struct, frozen=True, gc=False):
     deserted_at: Instant | None = None
     """Since when bots have had every seat, though somebody could still come back."""
     resumed_at: Instant = ""
-    """When somebody last did."""
+    """When somebody last did, after the bots had waited for most of a turn."""
     outcome: Outcome | None = None
 
     @property
@@ -152,6 +152,8 @@ def fold(table: Table, records: Iterable[Record]) -> Table:
         before, state = state, ruleset.evolve(state, event)
         if not ruleset.same_wait(before, state):
             since, began, timed_out = last.at, last.version, ()
+        elif isinstance(event, Move):
+            table = _reseat(table, event.seat, prompted=last.version)
     if last is None:
         return table
     return replace(
@@ -181,7 +183,12 @@ def _note_desertion(table: Table, at: Instant) -> Table:
     if table.status == "playing" and all(chair.automated for chair in table.chairs):
         expected = any(not (it.left or is_bot(it.player or "")) for it in table.chairs)
         return replace(table, deserted_at=table.deserted_at or at if expected else None)
-    return replace(table, deserted_at=None, resumed_at=at) if table.deserted_at else table
+    if table.deserted_at is None:
+        return table
+    was_held = table.waiting_since <= table.deserted_at
+    if was_held and at > later(table.waiting_since, table.setup.turn_seconds / 2):
+        table = replace(table, resumed_at=at)
+    return replace(table, deserted_at=None)
 
 
 def _seating(table: Table, record: Record) -> Table:
@@ -199,7 +206,7 @@ def _seating(table: Table, record: Record) -> Table:
         case InvitationDeclined(seat):
             return _reseat(table, seat, reserved_for=None)
         case PlayerTookOver(seat, player):
-            return _reseat(table, seat, player=player, automated=False, retaken=record.version)
+            return _reseat(table, seat, player=player, automated=False, prompted=record.version)
         case GameStarted():
             practice = table.setup.practice
             return replace(
@@ -215,7 +222,7 @@ def _seating(table: Table, record: Record) -> Table:
         case BotTookOver(seat):
             return _reseat(table, seat, automated=True)
         case PlayerReturned(seat):
-            return _reseat(table, seat, automated=False, missed=0, retaken=record.version)
+            return _reseat(table, seat, automated=False, missed=0, prompted=record.version)
         case GameEnded(winners, reason):
             status = "cancelled" if reason in CALLED_OFF else "finished"
             return replace(table, status=status, outcome=Outcome(winners, reason))

@@ -63,7 +63,9 @@ RESULTS = Subject(
         ),
         *PERIODS,
         Grouping("creator", AnyId, indexed=True),
-        Grouping("tag", Tag, tidy_tag, indexed=True),
+        Grouping(
+            "tag", Tag, lambda given: None if given == "null" else tidy_tag(given), indexed=True
+        ),
     ),
     count="games",
     measures=(Rate("won", "wins", "win_rate", "How many of them won."),),

@@ -71,7 +71,7 @@ class Hosting:
 
     async def invite(self, creator: str, guests: Sequence[str], until_stored: ExitStack) -> None:
         """Refuse unless each is a player who has room for another of this creator's invitations."""
-        profiles = await self._players.profiles(filter(could_be_id, guests))
+        profiles = await self._players.profiles(it for it in guests if could_be_id(it))
         for guest in guests:
             if guest not in profiles or profiles[guest].name is None:
                 raise invalid(

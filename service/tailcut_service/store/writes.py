@@ -127,7 +127,7 @@ def turns(table: Table) -> list[Turn]:
     deadline, at, found = clock.deadline(table) or "", clock.turn_began(table), []
     for seat in clock.awaited_players(table):
         chair = table.chairs[seat]
-        since = max(table.wait_version, chair.retaken)
+        since = max(table.wait_version, chair.prompted)
         found.append(Turn(table.id, chair.player or "", deadline, table.version, since, at))
     return found
 

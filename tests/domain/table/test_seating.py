@@ -59,7 +59,7 @@ def test_a_table_takes_only_so_many_joins():
     for _ in range(100):
         sitting.join("a")
         sitting.leave("a")
-    assert refused(sitting.join, "a") == "rate_limited"
+    assert refused(sitting.join, "a") == "too_many_joins"
     assert "GameStarted" in sitting.start()
 
 

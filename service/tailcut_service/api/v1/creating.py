@@ -6,6 +6,7 @@ from msgspec import Meta, Struct
 from msgspec.structs import asdict
 
 from tailcut_domain.chance import practice_seed
+from tailcut_domain.refusal import invalid
 from tailcut_domain.registry import Registry
 from tailcut_domain.table.clock import DEFAULT_TURN_SECONDS, MOST_TURN_SECONDS
 from tailcut_domain.table.events import AnyId, Visibility
@@ -42,6 +43,10 @@ class NewGame(Struct, forbid_unknown_fields=True):
         Meta(description="Any text makes a practice game: the same text gives the same deals."),
     ] = None
     tag: Tag | None = None
+
+    def __post_init__(self) -> None:
+        if tidy_tag(self.tag) == "null":
+            raise invalid("In statistics the tag null picks games that have none. Choose another.")
 
 
 class Creating:
