@@ -54,7 +54,7 @@ def _row(games: int, kind: RatedTable) -> list[object]:
     row.append(f"{sum(won) / games:.1%}" if kind.odds else "")
     for results in (equal, weak):
         share = sum(0 in winners for _, winners in results) / games
-        row.append(f"{share:.1%}, {_settles_at(kind, results):.1f}")
+        row.append(f"{share:.1%}, {_settles_at(kind, results):.1f}" if share else "none")
     return row
 
 

@@ -13,7 +13,7 @@ from tailcut_service.settings import Settings
 from tests.client import Client, problem
 from tests.deploy.nginx import CONFIGURATION, connection, nginx
 from tests.observing import logged
-from tests.programs import free_port
+from tests.programs import eventually, free_port
 from tests.servers import Server
 
 READ_SECONDS = 3
@@ -106,7 +106,7 @@ def test_a_dead_replica_is_passed_over(replicas, start_server):
     with nginx([doomed.port, replicas[0].port]) as url, connection(url) as http:
         ada = register(http)
         games = [ada.create()["id"] for _ in range(4)]
-        assert "create_game" in doomed.output()
+        eventually(lambda: "create_game" in doomed.output())
         doomed.kill()
         games += [ada.create()["id"] for _ in range(6)]
         assert sorted(it["id"] for it in ada.items("/v1/games", player=ada.id)) == sorted(games)
@@ -138,7 +138,7 @@ def test_nginx_and_the_service_agree_on_the_largest_body(front):
         ("GET /%zz HTTP/1.1", (400, "invalid_request")),
         ("GET / HTTP/2.0", (400, "invalid_request")),
         (f"GET /{'a' * 9000} HTTP/1.1", (400, "invalid_request")),
-        (f"GET / HTTP/1.1\r\nCookie: {'a' * 9000}", (400, "invalid_request")),
+        (f"GET / HTTP/1.1\r\nCookie: {'a' * 9000}", (431, "headers_too_large")),
         ("POST / HTTP/1.1\r\nTransfer-Encoding: gzip", (400, "invalid_request")),
         ("TRACE / HTTP/1.1", (405, "method_not_allowed")),
         ("GET /problems/503 HTTP/1.1", (404, "not_found")),

@@ -71,6 +71,21 @@ def eventful(name, seats, number=0, *, practice=False, visibility="public", **op
     return played(draft)
 
 
+@cache
+def organised():
+    """One guest declines. Another stays away, and a substitute takes over from the bot."""
+    draft, dice = new_draft("dragons_tail", ["me", "p_bo", "p_dee"], "organised"), random.Random(0)
+    draft.now = later(draft.now, 5)
+    draft.append(seating.decline(draft.table, "p_bo"))
+    draft.append(seating.join(draft.table, "p_bo", None, ""))
+    draft.append(seating.start(draft.table, "p_ada"))
+    draft.append(seating.reserve(draft.table, "p_ada", 2, "p_cy"))
+    draft.append(seating.join(draft.table, "p_cy", None, ""))
+    while not draft.table.ended:
+        _something_happens(draft, dice)
+    return played(draft)
+
+
 def _something_happens(draft, dice):
     table, roll = draft.table, dice.random()
     draft.now = later(draft.now, dice.choice([0, 0.25, 2]))

@@ -8,7 +8,7 @@ import pytest
 from tailcut_domain.table.events import TABLE_EVENTS
 from tailcut_projections.audit import audit, receipt_version
 from tailcut_projections.export import UnverifiedExport
-from tests.projections.games import REGISTRY, assorted, eventful, rechained, report_on
+from tests.projections.games import REGISTRY, assorted, eventful, organised, rechained, report_on
 
 every_game = pytest.mark.parametrize("game", assorted(), ids=lambda game: game.id)
 
@@ -54,6 +54,7 @@ def test_an_honest_game_passes_every_check(game):
 def test_long_runs_of_accidents_pass_and_hold_every_kind_of_event():
     games = [eventful("dragons_tail", 2 + number % 9, number) for number in range(30)]
     games += [eventful("snoozer", 4 + n, n, max_rounds=3, full_deal=n < 2) for n in range(4)]
+    games.append(organised())
     assert [game.id for game in games if not report_on(game.export()).valid] == []
     seen = {type(record.event) for game in games for record in game.records}
     assert seen == {*TABLE_EVENTS, *(kind for game in games for kind in game.ruleset.events)}

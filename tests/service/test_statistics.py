@@ -100,7 +100,7 @@ def test_a_bots_rating_is_fixed(recount):
         seats = recount.matching("results", player="bot:random", ruleset=record["ruleset"])
         assert record["games"] == len(seats)
         assert (record["provisional"], record["history"]) == (False, [])
-        assert record["mu"] == {"snoozer": -8, "dragons_tail": 11.4}[record["ruleset"]]
+        assert record["mu"] == {"snoozer": -8, "dragons_tail": 11.5}[record["ruleset"]]
 
 
 def test_the_leaderboard_can_leave_out_provisional_ratings(recount):

@@ -13,7 +13,7 @@ from tailcut_service.store.errors import UnreadableGame
 from tailcut_service.store.log import Log
 
 _GAMES_AT_ONCE = 100
-_LANES = 2
+_QUERIES_AT_ONCE = 2
 
 
 class CatchingUp:
@@ -28,7 +28,7 @@ class CatchingUp:
         if game.table.id not in self._wanted:
             self._wanted[game.table.id] = game, asyncio.get_running_loop().create_future()
             self._reading = {task for task in self._reading if not task.done()}
-            if len(self._reading) < _LANES:
+            if len(self._reading) < _QUERIES_AT_ONCE:
                 self._reading.add(asyncio.create_task(self._read(), context=Context()))
         return await asyncio.shield(self._wanted[game.table.id][1])
 

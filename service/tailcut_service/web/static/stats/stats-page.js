@@ -64,7 +64,7 @@ export async function statsPage(page) {
       h("div.columns", boards),
       h(
         "p.aside",
-        "A rating is a cautious estimate of skill that starts at 0. One marked ? rests on few games. Practice and unlisted games count for nothing here.",
+        "A rating is a cautious estimate of skill that starts at 0. Only games with the standard options move it. One marked ? rests on few games. Practice and unlisted games count for nothing here.",
       ),
       h(
         "div.title-row",
@@ -101,7 +101,7 @@ async function leaderboard(ruleset, { query, signal, refine }) {
     `${rulesets.get(ruleset).title} leaderboard`,
     items.length
       ? dataTable(["Player", "Rating", "Won", "Games"], items.map(row))
-      : empty("Nobody is ranked yet. Finish a game to be the first."),
+      : empty("Nobody is ranked yet. Finish a rated game to be the first."),
     !whole && next !== null && h("button.more", { onclick }, "Show more"),
   );
 }
