@@ -3,6 +3,7 @@
 import math
 from collections.abc import Collection, Mapping, Sequence
 from itertools import product
+from operator import sub
 
 from msgspec import Struct
 from openskill.models import PlackettLuce
@@ -62,7 +63,9 @@ def rate(game: FinishedGame, skills: Mapping[str, Skill]) -> dict[str, Skill]:
         if seat in winners:
             if contested and present:
                 rated[player] = after[seat]
-        elif contested or not present or game.outcome.reason == "surrender":
+        elif (
+            _was_long_enough(game, game.moves) or not present or game.outcome.reason == "surrender"
+        ):
             rated[player] = _no_higher(after[seat], before[seat])
     return rated
 
@@ -114,12 +117,20 @@ def _was_present(game: FinishedGame, seat: int) -> bool:
     return played and not game.table.chairs[seat].automated
 
 
-def _was_contested(game: FinishedGame) -> bool:
-    """Whether the losers put up a fight, with moves of their own."""
-    losers = [seat for seat in range(len(game.players)) if seat not in game.outcome.winners]
-    own = sum(game.own_moves[seat] for seat in losers)
+def _was_long_enough(game: FinishedGame, moves: Sequence[int]) -> bool:
     least = _LEAST_MOVES_BEFORE_SURRENDER if game.outcome.reason == "surrender" else _LEAST_MOVES
-    return own >= max(least * len(losers), sum(game.moves[seat] for seat in losers) / 2)
+    return _of_losers(game, moves) >= _of_losers(game, [least] * len(moves))
+
+
+def _was_contested(game: FinishedGame) -> bool:
+    """Whether the losers put up a fight, and did not leave it to stand-ins."""
+    unaided = list(map(sub, game.moves, game.stand_in_moves))
+    mostly = 2 * _of_losers(game, unaided) >= _of_losers(game, game.moves)
+    return mostly and _was_long_enough(game, unaided)
+
+
+def _of_losers(game: FinishedGame, by_seat: Sequence[int]) -> int:
+    return sum(number for seat, number in enumerate(by_seat) if seat not in game.outcome.winners)
 
 
 def _no_higher(after: Skill, before: Skill) -> Skill:

@@ -43,6 +43,7 @@ def game(*sides, winners, absent="", moves=40, own=None, reason="test"):
         bots=False,
         moves=[moves] * len(players),
         own_moves=[(own or {}).get(player, moves) for player in players],
+        stand_in_moves=[moves - (own or {}).get(player, moves) for player in players],
     )
 
 
@@ -107,6 +108,13 @@ def test_a_game_in_which_the_losers_hardly_played_earns_nothing(how, losers_pay)
     after = rate(game("dragon", "ada bo", winners="dragon", **how), {})
     assert after.keys() == ({"ada", "bo"} if losers_pay else set())
     assert "dragon" in rate(game("dragon", "ada bo", winners="dragon", reason="surrender"), {})
+
+
+def test_what_the_other_losers_do_cancels_no_loss():
+    honest = game(*"abcd", winners="d")
+    late = replace(honest, own_moves=[40, 1, 1, 40])  # Two guests take over at the last moment.
+    assert rate(late, {}) == rate(honest, {})
+    assert rate(game(*"abcd", winners="d", own={"b": 0, "c": 0}), {})["a"] == rate(honest, {})["a"]
 
 
 def test_no_loss_raises_a_rating():

@@ -32,10 +32,11 @@ def rate(history, results, events, absent):
     losers = [seat for seat, result in enumerate(results) if not result["won"]]
     surrender, fought = events[-1]["reason"] == "surrender", sum(own[it] for it in losers)
     contested = fought >= (15 if surrender else 4) * len(losers)
+    long_enough = sum(moves[it] for it in losers) >= 4 * len(losers)
     contested &= 2 * fought >= sum(moves[it] for it in losers)
     for seat, (result, past, (mu, sigma)) in enumerate(zip(results, pasts, before, strict=True)):
         present = seat not in absent and own[seat] >= 0.8 * moves[seat]
-        counts = contested and present if result["won"] else contested or surrender or not present
+        counts = contested and present if result["won"] else long_enough or surrender or not present
         if rated := bool(after and counts):
             ceiling = math.inf if result["won"] else mu + 3 * (after[seat][1] - sigma) - 1e-9
             mu, sigma = min(after[seat][0], ceiling), after[seat][1]

@@ -127,7 +127,7 @@ def test_a_file_has_no_say_over_local_players(database):
     with Store(database) as store:
         assert store.tokens.caller(token_hash(token)).id == ada.id
         assert store.players.by_ids(["p_extra", "bot:heuristic"]) == []
-        with_tokens = store.database.query("SELECT id FROM players WHERE token_hash IS NOT NULL")
+        with_tokens = store.database.query("SELECT player FROM tokens")
         assert with_tokens == [(ada.id,)]
 
 

@@ -61,6 +61,11 @@ def test_a_repeat_with_a_key_finds_its_table_though_that_has_started(pair, wante
     key, players = {"Idempotency-Key": "once"}, [one.register() for _ in range(9)]
     first = [seek(player, wanted, **key) for player in players]
     assert [seek(other.client(player), wanted, **key) for player in players] == first
+    again = {"Idempotency-Key": "while waiting"}
+    waiting = seek(players[-1], wanted, **again)
+    for _ in range(3):
+        seek(one.register(), wanted)
+    assert seek(players[-1], wanted, **again)["id"] == waiting["id"] == first[-1]["id"]
     reused = players[0].post("/v1/matchmaking", wanted | {"seats": 5}, headers=key)
     assert problem(reused) == (422, "idempotency_key_reused")
 
@@ -132,3 +137,6 @@ def test_those_who_left_or_were_erased_are_not_invited(server):
         ("invited", successor["id"]),
         ("game_ended", game["id"]),
     ]
+    assert problem(gone.post(path_of(game, "rematch"))) == (403, "not_seated")
+    ada.ok("POST", path_of(successor, "cancel"))
+    assert rematch(bo, game)["id"] == rematch(ada, game)["id"] != successor["id"]

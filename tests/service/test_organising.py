@@ -55,6 +55,26 @@ def test_one_senders_invitations_to_one_player_are_capped(server):
     assert pest.post("/v1/games", new).is_success
 
 
+@pytest.mark.parametrize("route", ["cancel", "start"])
+def test_cancelling_or_starting_gets_round_no_cap(server, route):
+    pest, bo = server.register(), server.register()
+    for _ in range(30):
+        answer = pest.post("/v1/games", {"ruleset": "dragons_tail", "seats": ["me", bo.id]})
+        if answer.is_success:
+            pest.ok("POST", path_of(answer.json(), route))
+    assert problem(answer) == (429, "rate_limited")
+    assert sum(it["type"] == "invited" for it in bo.items("/v1/me/notices")) <= 21
+
+
+def test_a_table_that_starts_with_nobody_waits_for_its_guests(server):
+    host, ada, bo = (server.register() for _ in range(3))
+    game = host.create(seats=[ada.id, bo.id, "bot", "bot"], **QUICK)
+    assert host.ok("POST", path_of(game, "start"))["held_until"]
+    assert bo.ok("POST", path_of(game, "decline"))["held_until"]
+    assert ada.join(game)["held_until"] is None
+    assert ada.read(path_of(ada.play_out(game), "audit"))["valid"]
+
+
 def test_strangers_who_come_and_go_cannot_lock_a_guest_out(server):
     ada, guest = server.register(), server.register()
     game, visits = ada.create(seats=["me", guest.id, "open", "open"]), []

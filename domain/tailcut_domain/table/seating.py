@@ -78,7 +78,7 @@ def free_seats(table: Table) -> list[int]:
 
 
 def decline(table: Table, player: str) -> list[Event]:
-    _require_waiting(table)
+    require_unfinished(table)
     if (own := table.seat_of(player)) is not None:
         raise Refusal("already_seated", f"You are in seat {own}. Leave it first.")
     if (seat := kept_for(table, player)) is None:
@@ -95,7 +95,7 @@ def reserve(table: Table, creator: str, seat: int, player: str | None) -> list[E
     if seat not in range(table.setup.seats):
         raise invalid(f"This table has seats 0 to {table.setup.seats - 1}.")
     chair = table.chairs[seat]
-    if chair.player and not (is_bot(chair.player) and chair.reserved_for):
+    if chair.player and not chair.absent_guest:
         raise Refusal("seat_taken", f"Seat {seat} is taken.")
     if chair.reserved_for == player:
         return []
@@ -123,10 +123,11 @@ def leave_or_close(table: Table, player: str, seed: bytes) -> list[Event]:
 def withdraw(table: Table, player: str, seed: bytes) -> list[Event]:
     """What frees the table of a player who will never come back."""
     seat, kept = table.seat_of(player), kept_for(table, player)
-    if table.status != "waiting":
-        sits = not table.ended and seat is not None and not table.chairs[seat].left
-        return leave(table, player) if sits else []
-    if player == table.setup.creator and not table.notes.matchmade:
+    if table.ended:
+        return []
+    if table.status == "playing" and seat is not None:
+        return [] if table.chairs[seat].left else leave(table, player)
+    if table.status == "waiting" and player == table.setup.creator and not table.notes.matchmade:
         return [called_off(seed)]
     freed = [] if seat is None else leave_or_close(table, player, seed)
     return freed if kept is None else [*freed, InvitationDeclined(kept, player)]

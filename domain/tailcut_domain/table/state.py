@@ -53,6 +53,16 @@ class Chair(Struct, frozen=True, gc=False):
     """The version at which its turn last began anew within a wait: by a move, or by a return."""
 
     @property
+    def absent_guest(self) -> str | None:
+        """The one for whom the seat is kept, while it is empty or a built-in bot's."""
+        return self.reserved_for if self.player is None or is_bot(self.player) else None
+
+    @property
+    def is_expected(self) -> bool:
+        """Whether a person could take the seat from its bot."""
+        return bool(self.absent_guest) or not (self.left or is_bot(self.player or ""))
+
+    @property
     def abandoned(self) -> bool:
         """Whether a bot is due to take over."""
         return not self.automated and (self.left or self.missed >= _MISSES_BEFORE_TAKEOVER)
@@ -85,7 +95,7 @@ class Table(Struct, frozen=True, gc=False):
     abandoned: int | None = None
     """The seat that a bot is due to take over."""
     deserted_at: Instant | None = None
-    """Since when bots have had every seat, though somebody could still come back."""
+    """Since when bots have had every seat, though somebody could still come."""
     resumed_at: Instant = ""
     """When somebody last did, after the bots had waited for most of a turn."""
     outcome: Outcome | None = None
@@ -181,7 +191,7 @@ def _reseat(table: Table, seat: int, **changes: object) -> Table:
 
 def _note_desertion(table: Table, at: Instant) -> Table:
     if table.status == "playing" and all(chair.automated for chair in table.chairs):
-        expected = any(not (it.left or is_bot(it.player or "")) for it in table.chairs)
+        expected = any(chair.is_expected for chair in table.chairs)
         return replace(table, deserted_at=table.deserted_at or at if expected else None)
     if table.deserted_at is None:
         return table

@@ -26,6 +26,8 @@ class FinishedGame(Struct, frozen=True):
     """By seat."""
     own_moves: Sequence[int]
     """Those that the seat's holder made, and not a stand-in."""
+    stand_in_moves: Sequence[int]
+    """Those that a bot made for a person. A bot that keeps a seat for a guest is none."""
 
     @classmethod
     def of(cls, first: Table, records: Sequence[Record]) -> Self | None:
@@ -48,5 +50,6 @@ class FinishedGame(Struct, frozen=True):
             sum(n for it, n in movers.items() if it[0] == seat) for seat in range(len(players))
         ]
         own = [movers[seat, player] for seat, player in enumerate(players)]
+        stand_in = [movers[seat, None] for seat in range(len(players))]
         sides = table.ruleset.sides(table.state)
-        return cls(table, records, table.outcome, sides, players, bots, moves, own)
+        return cls(table, records, table.outcome, sides, players, bots, moves, own, stand_in)

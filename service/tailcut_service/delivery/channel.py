@@ -72,8 +72,8 @@ class Channel:
         self.size = 0
         self.game: CachedGame | None = None
         """A game's newest state, kept here whatever the cache forgets."""
-        self.views: dict[tuple[Viewer, int], bytes] = {}
-        """That state as JSON, by viewer and by the revision of the players' names."""
+        self.views: dict[Viewer, tuple[int, bytes]] = {}
+        """That state as JSON, by viewer, with the revision of the players' names."""
         self.seats: tuple[int, Raw] | None = None
         """Who is in the game's seats, as JSON, with that revision."""
         self._recent: deque[tuple[Record, dict[Viewer, bytes]]] = deque()

@@ -1,7 +1,7 @@
 """From what a player asks for to a new game's first records, within that player's quotas."""
 
 import secrets
-from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from typing import NamedTuple
 
@@ -12,6 +12,7 @@ from tailcut_domain.table.draft import Draft, reserves
 from tailcut_domain.table.events import Visibility
 from tailcut_domain.table.notes import NO_NOTES, Notes
 from tailcut_domain.table.records import Instant
+from tailcut_domain.table.state import Chair, Table
 from tailcut_service.players.cache import PlayerCache
 from tailcut_service.runtime.fair_queue import FairQueue
 from tailcut_service.runtime.quotas import Quotas
@@ -73,7 +74,9 @@ class Hosting:
         """Refuse unless each is a player who has room for another of this creator's invitations."""
         profiles = await self._players.profiles(it for it in guests if could_be_id(it))
         for guest in guests:
-            if guest not in profiles or profiles[guest].name is None:
+            if guest in profiles and profiles[guest].name is None:
+                raise invalid(f"The player {guest} has been erased. Invite somebody else.")
+            if guest not in profiles:
                 raise invalid(
                     f"The seat {guest!r} is not me, open, bot, bot:NAME or a player's id."
                 )
@@ -83,7 +86,13 @@ class Hosting:
             ]
             stored = await self._lookups.run(_invitations, creator, others)
             for guest, more in zip(others, under_way, strict=True):
-                self._quotas.pending_invitations(stored.get(guest, 0) + more)
+                self._quotas.pending_invitations(creator, guest, stored.get(guest, 0) + more)
+
+    def take_back(self, table: Table, chairs: Iterable[Chair]) -> None:
+        """Count the invitations to these seats as withdrawn by the creator."""
+        for guest in {chair.absent_guest for chair in chairs} - {table.setup.creator}:
+            if guest:
+                self._quotas.withdrawn(table.setup.creator, guest)
 
 
 def _unfinished(store: Store, creator: str) -> int:

@@ -10,6 +10,7 @@ from tailcut_service.games.hosting import Hosting, Plan
 from tailcut_service.runtime.fair_queue import FairQueue
 from tailcut_service.store.errors import Unavailable, UnreadableGame
 from tailcut_service.store.ids import derived_game_id
+from tailcut_service.store.queues import Ticket
 from tailcut_service.store.rows import IdempotencyKey
 
 _MOST_TABLES = 500
@@ -33,41 +34,48 @@ class Matchmaker:
         options = plan.ruleset.settle_options(plan.options, len(plan.seats))
         kind = plan.ruleset.name, len(plan.seats), options, plan.turn_seconds, plan.notes.bots_after
         series = derived_game_id(self._secret, f"queue {canonical(kind).decode()}")
-        first = latest = await self._queue.run(lambda store: store.queues.latest(series))
+        latest = await self._queue.run(lambda store: store.queues.latest(series))
+        ticket = Ticket("", latest, seated=False)
         if key:  # A repeat goes over the same tables, so it meets the one that knows its key.
-            used, first = await self._queue.run(lambda store: store.queues.ticket(key, latest))
-            if used != key:
+            ticket = await self._queue.run(lambda store: store.queues.ticket(key, latest))
+            if ticket.request != key.request:
                 raise key_reused()
         try:
-            number, table = await self._first_with_room(series, first, plan, key)
+            number, table = await self._first_with_room(series, ticket, plan, key)
         except Refusal:
             await self._void(key)
             raise
+        if key and not ticket.seated:  # No table knows the key of one who was sitting already.
+            await self._queue.run(lambda store: store.queues.settle(key, number))
         if number > latest:
             await self._queue.run(lambda store: store.queues.advance(series, number))
         return table
 
     async def _first_with_room(
-        self, series: str, first: int, plan: Plan, key: IdempotencyKey | None
+        self, series: str, ticket: Ticket, plan: Plan, key: IdempotencyKey | None
     ) -> tuple[int, Table]:
         def sit(draft: Draft) -> None:
             table, me = draft.table, plan.creator
+            if ticket.seated:
+                return
             if table.status != "waiting":
                 raise _Gone
+            if table.seat_of(me) is not None:
+                return
             if not seating.has_joins_to_spare(table):
                 draft.append([seating.called_off(draft.seed)])
-            elif table.seat_of(me) is None:
+            else:
                 seating.ration_joins(table, me)
                 draft.append(seating.join(table, me, None, ""))
 
-        for number in range(first, first + _MOST_TABLES):
+        for number in range(ticket.number, ticket.number + _MOST_TABLES):
             game_id = derived_game_id(self._secret, f"{series} {number}")
             try:
                 with self._hosting.drawing_up(game_id, plan) as draw_up:
                     table = await self._commands.create_or_change(game_id, draw_up, sit, key)
             except (_Gone, UnreadableGame):
                 continue
-            if not table.ended:
+            if ticket.seated or not table.ended:
                 return number, table
         await self._void(key)
         raise Unavailable("The tables filled faster than this request could follow.")

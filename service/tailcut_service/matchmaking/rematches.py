@@ -1,4 +1,4 @@
-"""Playing again. An ended game has one successor, whoever asks for it first."""
+"""Playing again. An ended game has one successor, unless that is called off."""
 
 from tailcut_domain.refusal import Refusal
 from tailcut_domain.table import seating
@@ -9,6 +9,8 @@ from tailcut_service.games.commands import Commands
 from tailcut_service.games.hosting import Hosting, Plan
 from tailcut_service.players.cache import PlayerCache
 from tailcut_service.store.ids import derived_game_id
+
+_MOST_CALLED_OFF = 20
 
 
 class Rematches:
@@ -22,20 +24,27 @@ class Rematches:
 
     async def seat(self, ended: Table, me: str) -> Table:
         """Asking again changes nothing, so it needs no idempotency key."""
-        if ended.seat_of(me) is None:
-            raise Refusal("not_seated", "Only those who had a seat may ask for a rematch.")
+        if (seat := ended.seat_of(me)) is None or ended.chairs[seat].left:
+            raise Refusal(
+                "not_seated", "Only those who kept a seat to the end may ask for a rematch."
+            )
         if not ended.ended:
             raise Refusal("game_not_over", "Ask for a rematch once this game has ended.")
 
         def sit(draft: Draft) -> None:
             table = draft.table
-            if table.seat_of(me) is None or table.status == "cancelled":
+            if table.seat_of(me) is None and table.status != "cancelled":
                 seating.ration_joins(table, me)
                 draft.append(seating.join(table, me, None, ""))
 
-        game_id = derived_game_id(self._secret, f"rematch {ended.id}")
-        with self._hosting.drawing_up(game_id, await self._plan(ended, me)) as draw_up:
-            return await self._commands.create_or_change(game_id, draw_up, sit, None)
+        plan = await self._plan(ended, me)
+        for attempt in range(_MOST_CALLED_OFF):
+            game_id = derived_game_id(self._secret, f"rematch {ended.id} {attempt}")
+            with self._hosting.drawing_up(game_id, plan) as draw_up:
+                table = await self._commands.create_or_change(game_id, draw_up, sit, None)
+            if table.status != "cancelled":
+                return table
+        raise Refusal("game_over", "This rematch has been called off too often. Create a game.")
 
     async def _plan(self, ended: Table, me: str) -> Plan:
         setup, chairs = ended.setup, ended.chairs

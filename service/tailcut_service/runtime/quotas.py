@@ -97,6 +97,7 @@ class Quotas:
         self._requests = Buckets(clock, rate, rate * _BURST_SECONDS)
         self._registrations = Buckets(clock, on * hourly / _HOUR, hourly)
         self._guesses = Buckets(clock, 1 / _SECONDS_PER_GUESS, _GUESSES_AT_ONCE)
+        self._withdrawals = Buckets(clock, 1 / 60, settings.invitations_per_guest)
         self._bot_tables = Buckets(clock, rate / _USUAL_GAME, _BOT_TABLES_AT_ONCE)
         self._other_replies = Buckets(
             clock, on * _OTHER_REPLIES_A_SECOND, _OTHER_REPLIES_A_SECOND * 2
@@ -152,7 +153,13 @@ class Quotas:
         with _counted(self._creations, both := f"{creator} {guest}"):
             yield self._creations[both] - 1
 
-    def pending_invitations(self, count: int) -> None:
+    def withdrawn(self, creator: str, guest: str) -> None:
+        """Or else inviting and cancelling in a loop would get round the limit."""
+        self._withdrawals.spend(f"{creator} {guest}", 1)
+
+    def pending_invitations(self, creator: str, guest: str, count: int) -> None:
+        if seconds := self._withdrawals.debt(f"{creator} {guest}"):
+            raise OverQuota("You have taken back too many invitations to that player.", seconds)
         if count >= (most := self._settings.invitations_per_guest):
             detail = f"That player has {most} of your invitations to answer. Wait, or cancel one."
             raise OverQuota(detail, 10)

@@ -39,7 +39,9 @@ def trimmed(name: str) -> str:
 
 def name_key(name: str) -> str:
     """What look-ups compare: the same for names that differ only in case or in what is not seen."""
-    folded = unicodedata.normalize("NFKC", _visible(name)).casefold()
+    folded = (
+        unicodedata.normalize("NFKC", _visible(name)).casefold().replace("i\u0307", "i")
+    )  # From İ.
     return " ".join(unicodedata.normalize("NFKC", folded).split())[:_LONGEST_KEY]
 
 

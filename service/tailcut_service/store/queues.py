@@ -1,7 +1,16 @@
 """Where to begin looking in each of matchmaking's series of tables. The log has the last word."""
 
+from typing import NamedTuple
+
 from tailcut_service.store.database import Database
 from tailcut_service.store.rows import IdempotencyKey
+
+
+class Ticket(NamedTuple):
+    request: str
+    number: int
+    """The table at which the request began to look, or if it was `seated`, where."""
+    seated: int
 
 
 class Queues:
@@ -17,14 +26,18 @@ class Queues:
         with self._database.transaction() as sql:
             sql.insert("queues", [(queue, number)], f"ON CONFLICT (name) {later}")
 
-    def ticket(self, key: IdempotencyKey, number: int) -> tuple[IdempotencyKey, int]:
-        """The first request with this key, and the number at which it began to look."""
+    def ticket(self, key: IdempotencyKey, number: int) -> Ticket:
+        """That of the first request with this key, which may be this one."""
         with self._database.transaction() as sql:
-            sql.insert("tickets", [(key.key, key.request, number)], "ON CONFLICT DO NOTHING")
-            ((request, first),) = sql.run(
-                "SELECT request, number FROM tickets WHERE id = ?", [key.key]
+            sql.insert("tickets", [(key.key, key.request, number, 0)], "ON CONFLICT DO NOTHING")
+            (found,) = sql.run(
+                "SELECT request, number, seated FROM tickets WHERE id = ?", [key.key]
             )
-        return IdempotencyKey(key.key, request), first
+        return Ticket(*found)
+
+    def settle(self, key: IdempotencyKey, number: int) -> None:
+        with self._database.transaction() as sql:
+            sql.run("UPDATE tickets SET number = ?, seated = 1 WHERE id = ?", [number, key.key])
 
     def void(self, key: IdempotencyKey) -> None:
         with self._database.transaction() as sql:

@@ -83,8 +83,9 @@ class Tokens:
         with self._on_behalf_of(by) as sql:
             own = [by.id, token_id]
             sql.run("DELETE FROM codes WHERE player = ? AND token = ? AND kind = 'link'", own)
-            revise(sql, by.id)
-            return bool(sql.run("DELETE FROM tokens WHERE player = ? AND id = ? RETURNING id", own))
+            if found := sql.run("DELETE FROM tokens WHERE player = ? AND id = ? RETURNING id", own):
+                revise(sql, by.id)
+            return bool(found)
 
     def note_use(self, token_ids: Sequence[str], now: Instant) -> None:
         with revising(self._database) as sql:

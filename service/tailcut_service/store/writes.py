@@ -134,7 +134,7 @@ def turns(table: Table) -> list[Turn]:
 
 def members(table: Table) -> list[Member]:
     return [
-        Member(table.id, player, int(chair.player is None))
+        Member(table.id, player, int(player == chair.absent_guest))
         for chair in (() if table.ended else table.chairs)
-        if (player := chair.player or chair.reserved_for) and not (chair.left or is_bot(player))
+        if (player := chair.absent_guest or chair.player) and not (chair.left or is_bot(player))
     ]

@@ -30,9 +30,10 @@ class Admission:
     async def account(self) -> Caller | None:
         if self._token_hash is None:
             return None
-        self._revision = self._players.revision
+        revision = self._players.revision
         if (account := await self._players.by_token(self._token_hash)) is None:
             raise not_valid()
+        self._revision = revision
         return account
 
     @property

@@ -11,12 +11,13 @@ _MOST_HELD_BYTES = 16_384
 
 
 class CorkedTransport:
-    __slots__ = ("_held", "_transport", "is_closing")
+    __slots__ = ("_ended", "_held", "_transport", "is_closing")
     _holding: ClassVar[list["CorkedTransport"]] = []
 
     def __init__(self, transport: asyncio.Transport) -> None:
         self._transport = transport
         self._held = b""
+        self._ended = False
         self.is_closing = transport.is_closing
 
     def write(self, data: bytes) -> None:
@@ -30,6 +31,7 @@ class CorkedTransport:
 
     def write_eof(self) -> None:
         self._flush()
+        self._ended = True
         self._transport.write_eof()
 
     def close(self) -> None:
@@ -41,7 +43,7 @@ class CorkedTransport:
 
     def _flush(self) -> None:
         held, self._held = self._held, b""
-        if held and not self.is_closing():
+        if held and not (self._ended or self.is_closing()):  # An error would strand others' writes.
             self._transport.write(held)
 
     @classmethod

@@ -73,8 +73,8 @@ class HttpProtocol(HttpToolsProtocol):
         self._offers_upgrade = self.parser.should_upgrade() and b"upgrade" in dict(self.headers)
         if self._offers_upgrade:
             return
-        if len(self.pipeline) >= _MOST_PIPELINED:
-            raise OverflowError("too many pipelined requests")
+        if self._lingering or len(self.pipeline) >= _MOST_PIPELINED:
+            raise OverflowError("this connection takes no more requests")
         super().on_headers_complete()
         if not self.pipeline:
             self._answering = self.cycle

@@ -10,7 +10,7 @@ from litestar.params import FromPath
 from msgspec import Meta, Struct
 
 from tailcut_domain.messages import Action, Event
-from tailcut_domain.refusal import invalid
+from tailcut_domain.refusal import Refusal, invalid
 from tailcut_domain.table import play, seating
 from tailcut_domain.table.draft import reserves
 from tailcut_domain.table.events import AnyId
@@ -83,12 +83,12 @@ async def join_game(
 
 @_change(
     "/games/{game_id:str}/decline",
-    refusals=(*_ANY_CHANGE, "not_invited", "game_started", "already_seated"),
+    refusals=(*_ANY_CHANGE, "not_invited", "already_seated"),
 )
 async def decline_game(
     request: RequestContext, game_id: FromPath[str], changing: NamedDependency[Changing]
 ) -> EncodedGame:
-    """Give up the seat that is reserved for me, which anybody may then take."""
+    """Give up the seat that is reserved for me, which before the start anybody may then take."""
     return await changing.apply(
         request, game_id, ("decline",), lambda table, _: seating.decline(table, request.player.id)
     )
@@ -112,14 +112,21 @@ async def reserve_seat(
     me, guest = request.player.id, body.player and request.meaning(body.player)
     if guest and not reserves(guest):
         raise invalid("Give player a person's id, or null to open the seat.")
+    refused: list[Refusal] = []
+
+    def decide(table: Table, seed: bytes) -> Sequence[Event]:
+        if events := seating.reserve(table, me, body.seat, guest):
+            for refusal in refused:  # Only now, so that a repeat gets its first answer.
+                raise refusal
+            hosting.take_back(table, [table.chairs[body.seat]])
+        return events
+
     with ExitStack() as until_stored:
-        await hosting.invite(me, [guest] if guest else [], until_stored)
-        return await changing.apply(
-            request,
-            game_id,
-            ("reserve", body),
-            lambda table, _: seating.reserve(table, me, body.seat, guest),
-        )
+        try:
+            await hosting.invite(me, [guest] if guest else [], until_stored)
+        except Refusal as refusal:
+            refused.append(refusal)
+        return await changing.apply(request, game_id, ("reserve", body), decide)
 
 
 @_change("/games/{game_id:str}/start", refusals=(*_ANY_CHANGE, "not_creator", "game_started"))
@@ -134,13 +141,19 @@ async def start_game(
 
 @_change("/games/{game_id:str}/cancel", refusals=(*_ANY_CHANGE, "not_creator", "game_started"))
 async def cancel_game(
-    request: RequestContext, game_id: FromPath[str], changing: NamedDependency[Changing]
+    request: RequestContext,
+    game_id: FromPath[str],
+    changing: NamedDependency[Changing],
+    hosting: NamedDependency[Hosting],
 ) -> EncodedGame:
     """As the creator, call off a game that is still waiting."""
-    me = request.player.id
-    return await changing.apply(
-        request, game_id, ("cancel",), lambda table, seed: seating.cancel(table, me, seed)
-    )
+
+    def decide(table: Table, seed: bytes) -> Sequence[Event]:
+        events = seating.cancel(table, request.player.id, seed)
+        hosting.take_back(table, table.chairs)
+        return events
+
+    return await changing.apply(request, game_id, ("cancel",), decide)
 
 
 @_change("/games/{game_id:str}/leave", refusals=(*_ANY_CHANGE, "not_seated"))

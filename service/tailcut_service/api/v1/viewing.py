@@ -65,14 +65,15 @@ class Viewing:
             seated = await self._players.profiles([chair.player for chair in table.chairs])
             return EncodedGame(table.id, table.version, _encode(game_for(table, viewer, seated)))
         views, seats, revision = channel.views, channel.seats, self._players.revision
-        if (json := views.get((viewer, revision))) is None:
+        encoded_at, json = views.get(viewer, (None, b""))
+        if encoded_at != revision:
             if not seats or seats[0] != revision:
                 seated = await self._players.profiles([chair.player for chair in table.chairs])
                 seats = revision, Raw(_encode(occupants(table, seated)))
                 if channel.game.table is table:
                     channel.seats = seats
             game = game_with_seats(table, viewer, cast(list[Occupant], seats[1]))
-            json = views[viewer, revision] = _encode(game)
+            views[viewer] = revision, (json := _encode(game))
         return EncodedGame(table.id, table.version, json)
 
     @contextmanager

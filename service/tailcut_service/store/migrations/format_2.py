@@ -113,7 +113,12 @@ def _create_tables(sql: Sql) -> None:
         ) {dialect.clustered}""",
         "CREATE INDEX notices_by_player ON notices (player, id)",
         f"CREATE TABLE queues (name {text} PRIMARY KEY, number {integer})",
-        f"CREATE TABLE tickets (id {text} PRIMARY KEY, request {text}, number {integer})",
+        f"""CREATE TABLE tickets (
+            id {text} PRIMARY KEY,
+            request {text},
+            number {integer},
+            seated {integer}
+        )""",
         f"""CREATE TABLE heartbeats (
             server {text} PRIMARY KEY,
             answered {integer},
