@@ -123,11 +123,13 @@ def occupants(table: Table, profiles: Profiles) -> list[Occupant]:
 
 
 def game_for(table: Table, viewer: Viewer, profiles: Profiles) -> Game:
-    return game_with_seats(table, viewer, occupants(table, profiles))
+    return game_with_seats(
+        table, viewer, occupants(table, profiles), rated_table(table) is not None
+    )
 
 
-def game_with_seats(table: Table, viewer: Viewer, seats: list[Occupant]) -> Game:
-    """For one who shows a game many times. Its seats are the same to all, and seldom change."""
+def game_with_seats(table: Table, viewer: Viewer, seats: list[Occupant], rated: bool) -> Game:
+    """For one who shows a game many times. These two change only when a chair does."""
     ruleset, setup, turn = table.ruleset, table.setup, table.turn
     you = viewer if isinstance(viewer, int) else None
     legal: Sequence[Action] = ()
@@ -158,9 +160,9 @@ def game_with_seats(table: Table, viewer: Viewer, seats: list[Occupant]) -> Game
         view=None if table.state is None else ruleset.view(table.state, viewer),
         outcome=table.outcome,
         tag=table.notes.tag,
-        rated=rated_table(table) is not None,
-        expires_at=expires_at(table),
-        held_until=held_until(table),
+        rated=rated,
+        expires_at=None if turn else expires_at(table),
+        held_until=table.deserted_at and held_until(table),
     )
 
 

@@ -6,7 +6,6 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 
 import msgspec
-from msgspec import Raw
 
 from tailcut_domain.seats import Viewer
 from tailcut_domain.table.records import Record
@@ -65,7 +64,7 @@ class Subscription:
 
 
 class Channel:
-    __slots__ = ("_again", "_recent", "_rousing", "by_client", "game", "seats", "size", "views")
+    __slots__ = ("_again", "_recent", "_rousing", "by_client", "game", "size", "views")
 
     def __init__(self) -> None:
         self.by_client: dict[str, dict[Subscription, None]] = {}
@@ -74,8 +73,6 @@ class Channel:
         """A game's newest state, kept here whatever the cache forgets."""
         self.views: dict[Viewer, tuple[int, bytes]] = {}
         """That state as JSON, by viewer, with the revision of the players' names."""
-        self.seats: tuple[int, Raw] | None = None
-        """Who is in the game's seats, as JSON, with that revision."""
         self._recent: deque[tuple[Record, dict[Viewer, bytes]]] = deque()
         self._rousing = self._again = False
 
@@ -104,8 +101,6 @@ class Channel:
             return False
         if new > len(game.latest):
             self._recent.clear()
-        if self.game and self.game.table.chairs is not game.table.chairs:
-            self.seats = None
         self.game, self.views = game, {}
         self._recent.extend([(record, {}) for record in game.latest[-new:]])
         most = _RECENT_RECORDS_IN_A_CROWD if self._rousing else max(new, _RECENT_RECORDS)

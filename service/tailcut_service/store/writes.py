@@ -9,7 +9,7 @@ from eventsourcing.persistence import StoredEvent
 from tailcut_domain.table import clock, play
 from tailcut_domain.table.draft import Draft
 from tailcut_domain.table.events import TABLE_EVENTS
-from tailcut_domain.table.records import Instant
+from tailcut_domain.table.records import Instant, later
 from tailcut_domain.table.state import Table, is_bot
 from tailcut_projections.notices import NewNotice, notices_of
 from tailcut_service.store import rows
@@ -124,7 +124,8 @@ def live_game(table: Table, now: Instant) -> LiveGame | None:
 
 
 def turns(table: Table) -> list[Turn]:
-    deadline, at, found = clock.deadline(table) or "", clock.turn_began(table), []
+    at = clock.turn_began(table)
+    deadline, found = later(at, table.setup.turn_seconds), []
     for seat in clock.awaited_players(table):
         chair = table.chairs[seat]
         since = max(table.wait_version, chair.prompted)

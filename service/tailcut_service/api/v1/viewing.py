@@ -5,11 +5,13 @@ from contextlib import contextmanager
 from typing import Annotated, Literal, cast
 
 import msgspec
-from msgspec import Meta, Raw
+from cachetools import FIFOCache
+from msgspec import Meta, Raw, Struct
 
 from tailcut_domain.seats import VIEWER_PATTERN, Viewer, read_viewer
-from tailcut_domain.table.state import Table
-from tailcut_projections.game import Occupant, game_for, game_with_seats, occupants, viewer_for
+from tailcut_domain.table.state import Chair, Table
+from tailcut_projections.game import Occupant, game_with_seats, occupants, viewer_for
+from tailcut_projections.rated import rated_table
 from tailcut_service.api.http.context import RequestContext
 from tailcut_service.api.http.replies import EncodedGame
 from tailcut_service.api.http.waiting import Waits, hold
@@ -31,7 +33,17 @@ ViewerName = Annotated[
     ),
 ]
 
+_GAMES_WITH_SEATS = 4_096
 _encode = msgspec.json.Encoder().encode
+
+
+class _Seats(Struct, frozen=True, gc=False):
+    """What all of a game's viewers share until a chair or a player changes."""
+
+    chairs: tuple[Chair, ...]
+    revision: int
+    json: Raw
+    rated: bool
 
 
 def viewer_of(request: RequestContext, table: Table, name: str | None = None) -> Viewer:
@@ -54,6 +66,7 @@ class Viewing:
         self._players = players
         self._notifier = notifier
         self._waits = waits
+        self._seats: FIFOCache[str, _Seats] = FIFOCache(_GAMES_WITH_SEATS)
 
     async def current(self, request: RequestContext, game_id: str) -> CachedGame:
         return await self._games.get(game_id, request.auth.game_version)
@@ -61,20 +74,22 @@ class Viewing:
     async def show(self, table: Table, viewer: Viewer) -> EncodedGame:
         """While anybody is watching, each view of a game's newest state is encoded once."""
         channel = self._notifier.channel(Topic("game", table.id))
-        if not (channel and channel.game and channel.game.table is table):
-            seated = await self._players.profiles([chair.player for chair in table.chairs])
-            return EncodedGame(table.id, table.version, _encode(game_for(table, viewer, seated)))
-        views, seats, revision = channel.views, channel.seats, self._players.revision
-        encoded_at, json = views.get(viewer, (None, b""))
-        if encoded_at != revision:
-            if not seats or seats[0] != revision:
-                seated = await self._players.profiles([chair.player for chair in table.chairs])
-                seats = revision, Raw(_encode(occupants(table, seated)))
-                if channel.game.table is table:
-                    channel.seats = seats
-            game = game_with_seats(table, viewer, cast(list[Occupant], seats[1]))
-            views[viewer] = revision, (json := _encode(game))
-        return EncodedGame(table.id, table.version, json)
+        views = channel.views if channel and channel.game and channel.game.table is table else {}
+        revision, encoded = self._players.revision, views.get(viewer)
+        if encoded is None or encoded[0] != revision:
+            seats = self._seats.get(table.id)
+            if not (seats and seats.chairs is table.chairs and seats.revision == revision):
+                seats = await self._encode_seats(table)
+            game = game_with_seats(table, viewer, cast(list[Occupant], seats.json), seats.rated)
+            encoded = views[viewer] = revision, _encode(game)
+        return EncodedGame(table.id, table.version, encoded[1])
+
+    async def _encode_seats(self, table: Table) -> _Seats:
+        revision = self._players.revision
+        profiles = await self._players.profiles([chair.player for chair in table.chairs])
+        json, rated = Raw(_encode(occupants(table, profiles))), rated_table(table) is not None
+        seats = self._seats[table.id] = _Seats(table.chairs, revision, json, rated)
+        return seats
 
     @contextmanager
     def watching(
