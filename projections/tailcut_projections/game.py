@@ -3,16 +3,17 @@
 from collections.abc import Mapping, Sequence
 from typing import Annotated, Literal
 
-from msgspec import Meta, Struct
+from msgspec import UNSET, Meta, Struct, UnsetType
 
 from tailcut_domain.messages import Action, Outcome, View
 from tailcut_domain.refusal import Refusal, invalid
 from tailcut_domain.seats import Seat, Viewer
-from tailcut_domain.table.clock import deadline, expires_at, held_until
+from tailcut_domain.table.clock import bots_at, deadline, expires_at, held_until
 from tailcut_domain.table.events import Commitment, OptionValues, PlayerId, Visibility
 from tailcut_domain.table.records import Hash, Instant, Record, Version
 from tailcut_domain.table.state import BOT_PREFIX, Status, Table, is_bot
 from tailcut_projections.rated import rated_table
+from tailcut_projections.story.lines import StoryLine
 
 GameId = Annotated[
     str,
@@ -21,6 +22,7 @@ GameId = Annotated[
 GameStatus = Annotated[Status, Meta(description="An aborted game counts as `cancelled`.")]
 Names = Mapping[str, str | None]
 """Players' names by id. An erased name is None."""
+FORMER_PLAYER = "Former player"
 IsProgram = Annotated[
     bool, Meta(description="A built-in bot, or an account that says that it is a program.")
 ]
@@ -92,6 +94,10 @@ class Game(Struct, frozen=True, gc=False):
         Instant | None,
         Meta(description="With no person left at the table: until when the bots wait for one."),
     ]
+    matchmade: Annotated[bool, Meta(description="Whether matchmaking set the table.")]
+    bots_at: Annotated[
+        Instant | None, Meta(description="While it waits: when bots will get the empty seats.")
+    ]
 
 
 class Frame(Struct):
@@ -99,6 +105,7 @@ class Frame(Struct):
 
     record: Record
     game: Annotated[Game, Meta(description="As it stood after the record.")]
+    story: Annotated[list[StoryLine], Meta(description="With `story=true`.")] | UnsetType = UNSET
 
 
 def bot_name(player: str) -> str:
@@ -163,6 +170,8 @@ def game_with_seats(table: Table, viewer: Viewer, seats: list[Occupant], rated: 
         rated=rated,
         expires_at=None if turn else expires_at(table),
         held_until=table.deserted_at and held_until(table),
+        matchmade=table.notes.matchmade,
+        bots_at=None if turn else bots_at(table),
     )
 
 

@@ -3,10 +3,11 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from tailcut_domain.messages import Move
 from tailcut_domain.ruleset import AnyRuleset
 from tailcut_domain.seats import Viewer
 from tailcut_domain.table.records import Record
-from tailcut_domain.table.state import Table, evolve, initial
+from tailcut_domain.table.state import Table, evolve, initial, is_bot
 
 
 class Moment:
@@ -24,6 +25,22 @@ class Moment:
     def view(self) -> Any:
         """The ruleset's own view. There is none before the game starts."""
         return self._table.ruleset.view(self._table.state, self._viewer)
+
+    @property
+    def started(self) -> bool:
+        return self._table.state is not None
+
+    @property
+    def players(self) -> tuple[str | None, ...]:
+        return tuple(chair.player for chair in self._table.chairs)
+
+    @property
+    def by_bot(self) -> bool:
+        """Whether this is a move that a bot made in a person's place."""
+        if not isinstance(self.event, Move):
+            return False
+        chair = self._table.chairs[self.event.seat]
+        return not is_bot(chair.player or "") and (chair.automated or chair.missed > 0)
 
 
 def moments(

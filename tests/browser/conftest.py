@@ -1,3 +1,5 @@
+from functools import partial
+
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
@@ -14,23 +16,50 @@ OFFLINE = [
 ]
 
 
+# Firefox is driven through WebDriver BiDi, which cannot yet emulate these.
+AS_THE_SYSTEM = dict.fromkeys(
+    ("color_scheme", "contrast", "forced_colors", "reduced_motion"), "null"
+)
+
+
 # Playwright runs an event loop in this thread, which must be gone before other tests start theirs.
 @pytest.fixture(scope="module")
-def chromium():
-    program = require_program("chromium", "chromium")
+def playwright():
     expect.set_options(timeout=PATIENCE_MS)
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program, args=OFFLINE)
+        yield playwright
+
+
+@pytest.fixture(scope="module")
+def chromium(playwright):
+    program = require_program("chromium", "chromium")
+    browser = playwright.chromium.launch(executable_path=program, args=OFFLINE)
+    return partial(browser.new_context, reduced_motion="reduce")
+
+
+@pytest.fixture(scope="module")
+def firefox(playwright):
+    browser = playwright.firefox.launch(
+        channel="moz-firefox",
+        executable_path=require_program("firefox-esr", "firefox-esr"),
+        firefox_user_prefs={"ui.prefersReducedMotion": 1},
+    )
+    return partial(browser.new_context, **AS_THE_SYSTEM)
 
 
 @pytest.fixture
-def visit(chromium):
+def browser():
+    """Tests marked `in_both` override this."""
+    return "chromium"
+
+
+@pytest.fixture
+def visit(request, browser):
     """Opens a page in a browser profile of its own. An error in its console fails the test."""
-    visitors = []
+    visitors, new_profile = [], request.getfixturevalue(browser)
 
     def open_page(server, address="/", *, player=None, pace=0, screen=DESKTOP):
-        context = chromium.new_context(viewport=screen, reduced_motion="reduce")
-        visitors.append(Visitor(context, server, player, pace))
+        visitors.append(Visitor(new_profile(viewport=screen), server, player, pace))
         return visitors[-1].go(address)
 
     yield open_page

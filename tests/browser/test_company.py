@@ -12,7 +12,7 @@ from tailcut_domain.table.records import later
 from tailcut_service.runtime.clock import now
 from tailcut_service.store.store import Store
 from tailcut_service.store.writes import Write
-from tests.browser.visitor import HOSTILE, PHONE, address_of, play
+from tests.browser.visitor import HOSTILE, PHONE, address_of, in_both, play
 
 FAILED_REQUEST = r"net::ERR_"
 
@@ -22,6 +22,7 @@ def moves_of(player, game, seat=0):
     return [it for it in events if it.get("seat") == seat and it["type"] in ("Bid", "Passed")]
 
 
+@in_both
 def test_two_browsers_share_a_link_play_and_play_again(server, visit):
     ada = visit(server, "/new/snoozer")
     ada.page.get_by_label("Seat 3").select_option("bot:random")
@@ -41,12 +42,13 @@ def test_two_browsers_share_a_link_play_and_play_again(server, visit):
     first = ada.game()
     assert first["outcome"]["reason"] == "round_limit"
     assert ada.page.locator(".seat-name").first.text_content() == HOSTILE
-    assert sum(line.startswith(f"{HOSTILE} played") for line in ada.story()) == 6
+    assert sum(line.startswith(f"{HOSTILE} plays") for line in ada.story()) == 6
     assert ada.page.locator("main img").count() == 0
     assert guest.fits_screen()
 
     ada.button("Play again").click()
     expect(ada.page.get_by_text("Kept for an invited player")).to_be_visible()
+    expect(guest.region("Result")).to_contain_text("Ada asked to play again.")
     guest.button("Play again").click()
     expect(ada.page.locator(".hand .card")).to_have_count(6)
     expect(guest.page).to_have_url(ada.page.url)
@@ -56,6 +58,7 @@ def test_two_browsers_share_a_link_play_and_play_again(server, visit):
     assert second["options"] == first["options"]
 
 
+@in_both
 def test_a_game_carries_on_across_a_server_restart(new_database, start_server, visit):
     server = start_server(new_database("sqlite"))
     player = server.register()
@@ -73,10 +76,8 @@ def test_a_game_carries_on_across_a_server_restart(new_database, start_server, v
     play(ada, watcher)
 
     expect(ada.page.get_by_text("Reconnecting")).to_have_count(0)
-    assert sum(" played " in line for line in watcher.story()) == 24
-    assert watcher.story() == [
-        line.replace("You", "Ada").replace("you", "Ada") for line in ada.story()
-    ]
+    assert sum(" plays " in line for line in watcher.story()) == 24
+    assert watcher.story() == ada.story()
     ada.excuse(FAILED_REQUEST)
     watcher.excuse(FAILED_REQUEST)
 
@@ -143,7 +144,7 @@ def test_a_late_move_is_sent_again_only_within_the_same_turn(server, visit):
         tab.button("Pass").click()
 
     overtake_with(peasant, {"type": "surrender"})
-    expect(tab.page.get_by_role("log")).to_contain_text("You passed.")
+    expect(tab.page.get_by_role("log")).to_contain_text(" passes.")
 
     other = next(player for player in players if player not in (dragon, peasant))
     other.act(game, {"type": "pass"})
@@ -158,11 +159,12 @@ def test_a_player_who_leaves_can_only_watch(server, visit):
     game = other.join(player.create("snoozer", ["me", "open", "bot", "bot"]))
     ada = visit(server, address_of(game), player=player)
     ada.button("Leave").click()
-    ada.page.get_by_role("dialog").get_by_role("button", name="Leave").click()
+    ada.confirm("Leave")
 
     expect(ada.page.get_by_text("You left. A bot plays your cards.")).to_be_visible()
     assert player.game(game)["seats"][0]["left"]
     assert not ada.click_something()
+    expect(ada.page.locator(".near .tag").last).to_have_text("Left")
 
 
 def missed_two_turns(server, away, present):
@@ -191,9 +193,9 @@ def test_a_player_who_was_away_takes_the_seat_back(server, visit):
     player, other = server.register(), server.register("Bo")
     game = missed_two_turns(server, player, other)
     ada = visit(server, address_of(game), player=player)
-    expect(ada.page.get_by_role("log")).to_contain_text("A bot took over for you.")
+    expect(ada.page.get_by_role("log")).to_contain_text("A bot takes over from Ada.")
     ada.button("Take my seat back").click()
-    expect(ada.page.get_by_role("log")).to_contain_text("You came back.")
+    expect(ada.page.get_by_role("log")).to_contain_text("Ada is back.")
 
     other.act(game, {"type": "pass"})
     expect(ada.page.get_by_role("status").filter(has_text="Your turn")).to_be_visible()

@@ -1,10 +1,13 @@
-"""Finding a game, setting one up, and being somebody."""
+"""Finding a game."""
 
 from playwright.sync_api import expect
 
-from tests.browser.visitor import PHONE, address_of
+from tests.browser.visitor import PHONE, address_of, in_both
+from tests.client import path_of
+from tests.service.archives import run
 
 
+@in_both
 def test_the_lobby_leads_to_my_turns_my_invitations_and_open_tables(server, visit):
     player, host = server.register(), server.register("Host")
     my_turn = player.game(player.create(), wait=20)
@@ -27,72 +30,93 @@ def test_the_lobby_leads_to_my_turns_my_invitations_and_open_tables(server, visi
     assert len(joined[0]["entropy"]) == 32
 
 
-def test_options_follow_the_seats_until_they_are_chosen_and_a_bad_one_is_explained(server, visit):
-    ada = visit(server, "/new/dragons_tail", player=server.register(), screen=PHONE)
-    dragons = ada.page.get_by_role("spinbutton", name="Dragons Fewer")
-    ada.page.get_by_role("radio", name="10").check()
-    expect(dragons).to_have_value("4")
-    dragons.fill("3")
-    ada.page.get_by_role("radio", name="3").check()
-    ada.button("Create the table").click()
-    expect(ada.page.get_by_role("alert")).to_contain_text("must leave a Peasant")
-    ada.excuse("status of 400")
+def test_the_lobby_hears_of_invitations_and_of_a_table_that_is_called_off(server, visit):
+    player, host = server.register(), server.register("Host")
+    ada = visit(server, player=player)
+    ada.button("Find a game").first.wait_for()
+    unwanted, dropped = (host.create("dragons_tail", ["me", player.id]) for _ in range(2))
+    due = ada.region("Waiting for you").get_by_role("listitem")
+    expect(due).to_have_count(2)
 
-    ada.page.get_by_role("radio", name="10").check()
-    ada.page.get_by_label("Unlisted").check()
-    ada.page.get_by_label("Time for a turn").select_option(label="5 minutes")
-    ada.button("Create the table").click()
-    ada.button("Start with bots").click()
-    expect(ada.page.locator(".seat")).to_have_count(10)
-    expect(ada.page.get_by_role("timer")).to_contain_text("4:")
-    game = ada.game()
-    assert (game["options"]["dragons"], game["options"]["decks"]) == (3, 2)
-    assert (game["visibility"], game["turn_seconds"]) == ("unlisted", 300)
-    assert ada.fits_screen()
-
-    ada.button("Rules").click()
-    expect(ada.page.get_by_role("dialog")).to_contain_text("As a Peasant")
+    host.post(path_of(dropped, "cancel"))
+    expect(ada.region("Called off").get_by_role("link")).to_have_attribute(
+        "href", f"#{address_of(dropped)}"
+    )
+    ada.button("Dismiss").click()
+    expect(ada.region("Called off")).to_have_count(0)
+    ada.button("Decline").click()
+    ada.confirm("Decline")
+    expect(due).to_have_count(0)
+    assert host.game(unwanted)["seats"][1]["reserved_for"] is None
 
 
-def test_the_registration_key_is_asked_for_only_by_a_closed_server(
-    new_database, start_server, visit
-):
-    server = start_server(new_database("sqlite"), registration_key="open sesame")
-    ada = visit(server)
-    ada.button("Play against bots").first.click()
-    expect(ada.page.get_by_label("Registration key")).to_have_count(0)
-    ada.give_name("Ada")
-    for key in ("wrong", "open sesame"):
-        expect(ada.page.get_by_role("dialog")).to_contain_text(
-            "by invitation" if key == "wrong" else "not right"
-        )
-        ada.page.get_by_label("Registration key").fill(key)
-        ada.button("Continue").click()
-    assert ada.game()["seats"][0]["name"] == "Ada"
-    ada.excuse("status of 401")
+def test_your_tables_has_all_that_are_unfinished_and_none_that_were_left(server, visit):
+    player, other = server.register(), server.register("Bo")
+    hosted = player.create("dragons_tail", ["open", "open"])
+    left = other.join(player.create("dragons_tail", ["me", "open"]))
+    player.post(path_of(left, "leave"))
+    for _ in range(55):
+        player.post(path_of(player.create("dragons_tail", ["me", "open"]), "cancel"))
+    newer = [player.create("dragons_tail", ["me", "open"]) for _ in range(6)]
+    ada = visit(server, player=player)
+    tables = ada.region("Your tables").get_by_role("link")
+    expect(tables).to_have_count(5)
+    ada.button("Show all 7").click()
+    links = [link.get_attribute("href") for link in tables.all()]
+    assert links == [f"#{address_of(game)}" for game in [*reversed(newer), hosted]]
 
 
-def test_a_player_renames_and_a_token_that_the_server_refuses_is_forgotten(server, visit):
+def test_two_who_look_for_a_game_find_each_other(server, visit):
+    ada, bo = (visit(server, player=server.register(name)) for name in ("Ada", "Bo"))
+    for visitor in (ada, bo):
+        visitor.region("Snoozer").get_by_role("button", name="Find a game").click()
+    expect(ada.page.get_by_text("Waiting for 2 more players.")).to_be_visible()
+    expect(bo.page.get_by_text("Bots take the empty seats in")).to_be_visible()
+    assert ada.game()["id"] == bo.game()["id"]
+    assert not ada.button("Start with bots").count()
+    for visitor in (ada, bo):
+        visitor.button("Stop looking").click()
+    expect(ada.page.get_by_text("This table was called off.")).to_be_visible()
+
+
+def test_the_lobby_says_when_it_is_out_of_date(server, visit):
+    ada = visit(server, player=server.register())
+    ada.button("Find a game").first.wait_for()
+    ada.page.route("**/v1/**", lambda route: route.abort())
+    expect(ada.page.get_by_text("Connection lost")).to_be_visible()
+    ada.page.unroute("**/v1/**")
+    expect(ada.page.get_by_text("Connection lost")).to_have_count(0)
+    ada.excuse("net::ERR_")
+
+
+def test_back_returns_to_the_same_place_in_a_list(server, visit):
     player = server.register()
-    ada = visit(server, "/games", player=player)
-    ada.page.get_by_role("button", name="Settings").click()
-    ada.page.get_by_label("Your name").fill("Ада")
-    ada.button("Rename").click()
-    expect(ada.page.get_by_role("banner")).to_contain_text("Ада")
-    assert player.read("/v1/me")["name"] == "Ада"
-
-    assert player.request("DELETE", "/v1/me").is_success
-    ada.page.get_by_role("navigation").get_by_role("link", name="Play").click()
-    expect(ada.page.get_by_role("alert")).to_contain_text("no longer knows you")
-    expect(ada.page.get_by_role("heading", name="Pull up a chair.")).to_be_visible()
-    ada.excuse("status of 401")
+    games = [player.create("dragons_tail", ["me", "open"]) for _ in range(30)]
+    assert run("abort", games[0]["id"], "--database", server.database).exit_code == 0
+    ada = visit(server, f"/games?player={player.id}", screen=PHONE)
+    ada.button("Show more").click()
+    oldest = ada.page.locator(f'[href$="{games[0]["id"]}"]')
+    expect(oldest).to_contain_text("Aborted by the operator")
+    oldest.click()
+    expect(ada.page.get_by_text("operator closed this table")).to_be_visible()
+    ada.page.go_back()
+    expect(oldest).to_be_in_viewport()
 
 
 def test_a_wrong_address_leads_back_to_the_lobby(server, visit):
     lost = visit(server)
-    for address in ("/games/g_missing", "/new/chess", "/stats/chess", "/nowhere"):
+    for address in (
+        "/games/g_missing",
+        "/new/chess",
+        "/stats/chess",
+        "/players/p_none",
+        "/nowhere",
+    ):
         lost.go(address)
         expect(lost.page.get_by_role("heading", name="Not found")).to_be_visible()
+        expect(lost.page.locator("main p")).to_have_text(
+            "There is nothing at this address. Check the link."
+        )
         lost.page.get_by_role("link", name="Go to the lobby").click()
         expect(lost.button("Play against bots")).to_have_count(2)
     lost.excuse("status of 404")

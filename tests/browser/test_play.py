@@ -3,13 +3,14 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.visitor import CORNER, PHONE, address_of, play, spoken
+from tests.browser.visitor import CORNER, PHONE, address_of, in_both, play, spoken
 from tests.service.tables import types
 
 BOTS = ["bot"] * 3
 ONE_ROUND = {"max_rounds": 1}
 
 
+@in_both
 def test_a_newcomer_plays_dragons_tail_after_two_clicks_and_to_the_end(server, visit):
     ada = visit(server)
     ada.region("Dragon\u2019s Tail").get_by_role("button", name="Play against bots").click()
@@ -24,6 +25,7 @@ def test_a_newcomer_plays_dragons_tail_after_two_clicks_and_to_the_end(server, v
     assert ada.cards(".tail") == [spoken(card) for card in game["view"]["tail"]]
 
 
+@in_both
 def test_snoozer_is_played_to_the_end_on_a_phone(server, visit):
     player = server.register()
     options = ONE_ROUND | {"full_deal": True}
@@ -80,13 +82,14 @@ def test_bots_moves_are_shown_one_at_a_time(server, visit):
     game = player.create("snoozer", ["me", "bot", "bot", "open"], seed="s1")
     ada = visit(server, address_of(game), player=player, pace=1)
     ada.button("Start with bots").wait_for()
+    ada.button("Start with bots").click(trial=True)
     ada.page.clock.install(time=0)
     ada.page.clock.pause_at(60)
     ada.button("Start with bots").click()
-    expect(ada.page.get_by_role("log")).to_contain_text("The cards were dealt.")
+    expect(ada.page.get_by_role("log")).to_contain_text("The cards are dealt.")
     bids = player.game(game, wait=20)["view"]["bids"]
     assert len(bids) >= 2
-    assert ada.story()[-1] == "The cards were dealt."
+    assert ada.story()[-1] == "The cards are dealt."
 
     lengths = {len(ada.story())}
     while not ada.page.locator(".prompt.yours").count():
@@ -134,7 +137,7 @@ def test_surrender_asks_first(server, visit):
     assert "Surrendered" not in types(player.events(game))
 
     ada.button("Surrender").click()
-    ada.page.get_by_role("dialog").get_by_role("button", name="Surrender").click()
+    ada.confirm("Surrender")
     expect(ada.region("Result")).to_be_visible()
     assert player.game(game)["view"]["surrendered"] == [0]
 

@@ -54,7 +54,7 @@ def test_each_figure_has_its_interval_and_size_and_leads_to_its_games(played, vi
 def test_the_leaderboard_leads_to_a_players_rating_history(played, visit):
     player = played.register(HOSTILE)
     for _ in range(3):
-        player.play_out(player.create("dragons_tail", ["me", "bot"], options={"max_turns": 2}))
+        player.play_out(player.create("dragons_tail", ["me", "bot", "bot"]))
     board = player.items("/v1/leaderboard", ruleset="dragons_tail")
     reader = visit(played, "/stats", screen=PHONE)
     names = reader.region("Dragon\u2019s Tail leaderboard").locator("a.player")
@@ -70,3 +70,13 @@ def test_the_leaderboard_leads_to_a_players_rating_history(played, visit):
     expect(reader.region("Latest games").get_by_role("link")).to_have_count(3)
     assert reader.page.locator("main img").count() == 0
     assert reader.fits_screen()
+
+
+def test_a_player_is_found_by_the_start_of_a_name(played, visit):
+    played.register("Zoë Quist")
+    reader = visit(played, "/stats")
+    reader.page.get_by_label("Start of a name").fill("zoë q")
+    reader.button("Search").click()
+    reader.region("Find a player").get_by_role("link", name="Zoë Quist").click()
+    expect(reader.page.get_by_role("heading", level=1)).to_have_text("Zoë Quist")
+    assert reader.page.get_by_role("link", name="Write your own").get_attribute("href") == "/docs"

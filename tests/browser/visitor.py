@@ -4,18 +4,26 @@ import json
 import re
 import time
 
+import pytest
+
 PATIENCE_MS = 45_000
 DESKTOP = {"width": 1280, "height": 800}
 PHONE = {"width": 360, "height": 740}
 HOSTILE = '<img src=x onerror="alert(1)">&amp;'
+in_both = pytest.mark.parametrize("browser", ["chromium", "firefox"])
 
-# The best thing to click next in either game, as a selector, or null when it is not our turn.
-_NEXT_CLICK = """() => [
-    ".choices button.primary:enabled",
-    ".felt:not(:has(.picked)) button.held.legal:has(.note)",
-    ".felt:not(:has(.picked)) button.held.legal",
-    ".choices button:enabled",
-].find((selector) => document.querySelector(selector))"""
+# Clicks the best thing in either game, if it is our turn. Like a key, it is not held up by the
+# guard against double taps, which would make a game ten times as long.
+_CLICK_NEXT = """() => {
+    const control = [
+        ".choices button.primary:enabled",
+        ".felt:not(:has(.picked)) button.held.legal:has(.note)",
+        ".felt:not(:has(.picked)) button.held.legal",
+        ".choices button:enabled",
+    ].map((selector) => document.querySelector(selector)).find(Boolean);
+    control?.click();
+    return Boolean(control);
+}"""
 # The rest of a card may lie under its neighbour.
 CORNER = {"x": 10, "y": 16}
 
@@ -69,6 +77,9 @@ class Visitor:
     def story(self):
         return self.page.get_by_role("log").get_by_role("listitem").all_text_contents()
 
+    def open_settings(self):
+        self.page.get_by_role("button", name="Settings").click()
+
     def fits_screen(self):
         return self.page.evaluate("document.documentElement.scrollWidth <= innerWidth")
 
@@ -77,10 +88,19 @@ class Visitor:
 
     def click_something(self):
         """Whether there was anything to click."""
-        if selector := self.page.evaluate(_NEXT_CLICK):
-            # Waiting for each control to stand still would double the length of a game.
-            self.page.locator(selector).first.click(position=CORNER, force=True)
-        return bool(selector)
+        return self.page.evaluate(_CLICK_NEXT)
+
+    def tap_twice(self, control, gap_ms=200):
+        """At one spot, whatever has come to be there."""
+        control.click(trial=True)
+        box = control.bounding_box()
+        spot = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+        self.page.mouse.click(*spot)
+        self.page.wait_for_timeout(gap_ms)
+        self.page.mouse.click(*spot)
+
+    def confirm(self, verb):
+        self.page.get_by_role("dialog").last.get_by_role("button", name=verb, exact=True).click()
 
     def sees_result(self):
         return self.page.locator(".result").count() > 0
@@ -111,3 +131,10 @@ def spoken(card):
     rank = {"A": "ace", "K": "king", "Q": "queen", "J": "jack", "T": "10"}.get(card[0], card[0])
     suit = {"S": "spades", "H": "hearts", "D": "diamonds", "C": "clubs"}[card[1]]
     return f"{rank} of {suit}"
+
+
+def until(player, game, wanted):
+    """The player makes first legal moves until the game is as wanted, at a turn of theirs."""
+    while not wanted(game := player.game(game, wait=20)):
+        player.act(game, game["legal_actions"][0])
+    return game

@@ -5,7 +5,7 @@ import re
 import pytest
 
 from tailcut_domain.refusal import Refusal
-from tailcut_projections.story import story
+from tailcut_projections.story.transcript import transcript
 from tailcut_projections.story.words import safe_name
 from tests.projections.games import NAMES, assorted, called_off, eventful
 
@@ -13,7 +13,7 @@ CARD = re.compile(r"\b(?:[AKQJT2-9][SHDC]|JK)\b")
 
 
 def told(game, viewer="all", names=NAMES):
-    return list(story(game.id, game.ruleset, game.records, names, viewer))
+    return list(transcript(game.id, game.ruleset, game.records, names, viewer))
 
 
 @pytest.mark.parametrize("game", assorted(), ids=lambda game: game.id)

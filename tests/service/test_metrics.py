@@ -43,8 +43,9 @@ def connect(server):
         def make(*avoided):
             limits = httpx.Limits(keepalive_expiry=70)
             http = httpx.Client(base_url=server.url, timeout=70, limits=limits, verify=False)
-            with paused(avoided):
-                answer = connections.enter_context(http).post("/v1/players", json={"name": "Ada"})
+            with paused(avoided):  # One may be holding the write lock, so this only connects.
+                connections.enter_context(http).get("/health/live")
+            answer = http.post("/v1/players", json={"name": "Ada"})
             player = Client(http, answer.json()["id"], answer.json()["token"])
             player.pid = logged(answer, server)["pid"]
             return player

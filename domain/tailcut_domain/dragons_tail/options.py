@@ -20,6 +20,7 @@ class DragonsTailOptions(Options, frozen=True):
             le=MOST_SEATS - 1,
             title="Dragons",
             description="Fewer than the seats. By default the most that leave a Peasant majority.",
+            extra_json_schema={"x-below": "seats"},
         ),
     ]
     decks: Annotated[

@@ -16,6 +16,7 @@ class SnoozerOptions(Options, frozen=True):
         Meta(
             title="Teams",
             description="Two partnerships, sitting opposite. Only with 4 seats, where it is usual.",
+            extra_json_schema={"x-needs": {"seats": 4}},
         ),
     ]
     full_deal: Annotated[
@@ -47,6 +48,7 @@ class SnoozerOptions(Options, frozen=True):
         Meta(
             title="Keep point cards",
             description="Only with a full deal: point cards are the last that may be discarded.",
+            extra_json_schema={"x-needs": {"full_deal": True}},
         ),
     ] = False
     max_rounds: Annotated[

@@ -5,14 +5,14 @@ from typing import Annotated
 
 from msgspec import Meta, Struct
 
-from tailcut_domain.cards import Card, Suit, face_down
+from tailcut_domain.cards import Card, Cards, Suit, face_down
 from tailcut_domain.messages import Dealt, Event, View, redact_deal
 from tailcut_domain.seats import Hands, Seat, Viewer, as_seen_by, sees
 from tailcut_domain.snoozer.events import Discarded
 from tailcut_domain.snoozer.options import SnoozerOptions
 from tailcut_domain.snoozer.scoring import side_of
 from tailcut_domain.snoozer.state import Phase, State, speaker
-from tailcut_domain.snoozer.tricks import Trick
+from tailcut_domain.snoozer.tricks import HAND_SIZE, Trick, trumps_in
 
 
 class Spoken(Struct, frozen=True, gc=False):
@@ -34,6 +34,13 @@ class Played(Struct, frozen=True, gc=False):
 
     seat: Seat
     card: Card
+
+
+class Discarding(Struct, frozen=True, gc=False):
+    """What limits a choice of several cards from the legal discards."""
+
+    most: int
+    keep_one_of: Annotated[Cards, Meta(description="The bidder's trumps. Empty for others.")]
 
 
 class SnoozerView(View, frozen=True, tag="snoozer"):
@@ -58,6 +65,9 @@ class SnoozerView(View, frozen=True, tag="snoozer"):
     tricks: Annotated[tuple[Trick, ...], Meta(description="This round's finished tricks.")]
     won: Annotated[tuple[int, ...], Meta(description="Per side, the points won this round.")]
     totals: Annotated[tuple[int, ...], Meta(description="Per side, the score.")]
+    discarding: Annotated[
+        Discarding | None, Meta(description="Null unless the viewer has cards to discard.")
+    ] = None
 
 
 def view(state: State, viewer: Viewer) -> SnoozerView:
@@ -77,7 +87,15 @@ def view(state: State, viewer: Viewer) -> SnoozerView:
         tricks=state.tricks,
         won=state.won,
         totals=state.totals,
+        discarding=_discarding(state, viewer) if state.phase == "discard" else None,
     )
+
+
+def _discarding(state: State, viewer: Viewer) -> Discarding | None:
+    if not isinstance(viewer, int) or len(hand := state.hands[viewer]) == HAND_SIZE:
+        return None
+    trumps = trumps_in(hand, state.trump) if viewer == state.bidder else ()
+    return Discarding(len(hand) - HAND_SIZE, tuple(trumps))
 
 
 @lru_cache(maxsize=64)

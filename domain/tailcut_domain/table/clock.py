@@ -38,11 +38,16 @@ def expires_at(table: Table) -> Instant | None:
     return later(table.created_at, max(LOBBY_SECONDS, table.setup.turn_seconds))
 
 
+def bots_at(table: Table) -> Instant | None:
+    """When bots get the empty seats of a game that is still waiting."""
+    if table.status != "waiting" or table.notes.bots_after is None:
+        return None
+    return later(table.created_at, table.notes.bots_after)
+
+
 def expiry(table: Table) -> Instant | None:
     """When the clock next acts."""
-    if table.status == "waiting" and table.notes.bots_after is not None:
-        return later(table.created_at, table.notes.bots_after)
-    return expires_at(table) or held_until(table) or deadline(table)
+    return bots_at(table) or expires_at(table) or held_until(table) or deadline(table)
 
 
 def awaited_players(table: Table) -> list[int]:

@@ -1,6 +1,6 @@
 """A game of Dragon's Tail, told turn by turn, in rounds of the table."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from tailcut_domain.dragons_tail.events import (
     CardDrawn,
@@ -12,9 +12,10 @@ from tailcut_domain.dragons_tail.events import (
     TailCut,
     TailGrown,
 )
-from tailcut_domain.messages import Dealt, Passed
+from tailcut_domain.messages import Dealt, Move
 from tailcut_projections.moments import Moment
-from tailcut_projections.story.words import counted, hands_held, listed, shown
+from tailcut_projections.story.lines import Sentence
+from tailcut_projections.story.words import counted, listed, mover, shown, the_deal, who
 
 ENDINGS = {
     "head_slain": "for the Peasants, as the head is slain",
@@ -25,44 +26,46 @@ ENDINGS = {
 _CHEATS = {"low_cards": "every low card", "four_of_a_kind": "four of a kind", "joker": "a joker"}
 
 
-def tell(moment: Moment, seats: Sequence[str]) -> Iterator[str]:
+def tell(moment: Moment) -> Iterator[Sentence]:
     match event := moment.event:
         case RolesDrawn():
-            yield from _roles(event, seats)
+            yield from _roles(event)
         case Dealt():
-            yield from (f"  {line}" for line in hands_held(event.hands, seats))
+            yield from the_deal(event)
         case CardDrawn():
             view = moment.view
             if event.seat == view.dragons[0]:
-                tail = f"The tail is {shown(view.tail)}" if view.tail else "The head is bare"
+                tail = f"The tail is {shown(*view.tail)}" if view.tail else "The head is bare"
                 stock = counted(view.stock_size + 1, "card")
-                yield ""
-                yield f"Turn {view.turns + 1}. {tail}, and the stock holds {stock}."
-            yield f"  {seats[event.seat]} draws {shown((event.card,))}."
+                yield Sentence(f"Turn {view.turns + 1}. {tail}, and the stock holds {stock}.", 0)
+            yield Sentence(f"{who(event.seat)} draws {shown(event.card)}.")
+        case Move():
+            yield Sentence(f"{mover(moment)} {_deed(event)}.", 2)
+
+
+def _deed(move: Move) -> str:
+    match move:
         case TailGrown():
-            cheat = f"cheats with {_CHEATS[event.cheat]} and " if event.cheat else ""
-            yield f"    {seats[event.seat]} {cheat}adds {shown(event.cards)} to the tail."
+            cheat = f"cheats with {_CHEATS[move.cheat]} and " if move.cheat else ""
+            return f"{cheat}adds {shown(*move.cards)} to the tail"
         case TailCut():
-            yield f"    {seats[event.seat]} cuts {event.cut} with {event.card}."
+            return f"cuts {shown(move.cut)} with {shown(move.card)}"
         case HeadSlain():
-            yield f"    {seats[event.seat]} slays the head with {event.card}."
+            return f"slays the head with {shown(move.card)}"
         case PileReshuffled():
-            pile = f"a joker and {seats[event.pile]}'s pile"
-            stock = f"the stock, which now holds {counted(len(event.stock), 'card')}"
-            yield f"    {seats[event.seat]} shuffles {pile} into {stock}."
+            stock = f"the stock, which now holds {counted(len(move.stock), 'card')}"
+            return f"shuffles a joker and {who(move.pile)}'s pile into {stock}"
         case CardGiven():
-            yield f"    {seats[event.seat]} gives {shown((event.card,))} to {seats[event.to]}."
-        case Passed():
-            yield f"    {seats[event.seat]} passes."
+            return f"gives {shown(move.card)} to {who(move.to)}"
         case Surrendered():
-            yield f"    {seats[event.seat]} surrenders, showing {shown(event.cards)}."
+            return f"surrenders, showing {shown(*move.cards)}"
+    return "passes"
 
 
-def _roles(roles: RolesDrawn, seats: Sequence[str]) -> Iterator[str]:
-    yield ""
-    yield "The draw for roles."
-    for name, cards in zip(seats, roles.draws, strict=True):
-        yield f"  {name} draws {', ties, and draws '.join(cards)}."
+def _roles(roles: RolesDrawn) -> Iterator[Sentence]:
+    yield Sentence("The draw for roles.", 0)
+    for seat, cards in enumerate(roles.draws):
+        yield Sentence(f"{who(seat)} draws {', ties, and draws '.join(map(shown, cards))}.")
     verb = "is the Dragon" if len(roles.dragons) == 1 else "are the Dragons"
-    yield f"  {listed(seats[seat] for seat in roles.dragons)} {verb}."
-    yield f"  The head is {roles.head} and the tail is {shown(roles.tail)}."
+    yield Sentence(f"{listed(map(who, roles.dragons))} {verb}.")
+    yield Sentence(f"The head is {shown(roles.head)} and the tail is {shown(*roles.tail)}.")

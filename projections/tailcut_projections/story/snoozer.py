@@ -1,6 +1,6 @@
 """A game of Snoozer, told round by round."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from tailcut_domain.messages import Dealt, Passed
 from tailcut_domain.snoozer.events import (
@@ -16,7 +16,8 @@ from tailcut_domain.snoozer.tricks import HAND_SIZE
 from tailcut_domain.snoozer.view import SnoozerView
 from tailcut_projections.moments import Moment
 from tailcut_projections.scores.snoozer import point_cards
-from tailcut_projections.story.words import counted, hands_held, listed, shown
+from tailcut_projections.story.lines import Sentence
+from tailcut_projections.story.words import counted, listed, mover, shown, the_deal, who
 
 ENDINGS = {
     "target": "by reaching the target",
@@ -26,46 +27,51 @@ ENDINGS = {
 _SUIT_NAMES = {"S": "spades", "H": "hearts", "D": "diamonds", "C": "clubs"}
 
 
-def tell(moment: Moment, seats: Sequence[str]) -> Iterator[str]:
+def tell(moment: Moment) -> Iterator[Sentence]:
     match event := moment.event:
         case RoundStarted():
-            yield ""
-            yield f"Round {event.round}. {seats[event.dealer]} deals."
+            yield Sentence(f"Round {event.round}. {who(event.dealer)} deals.", 0)
         case Dealt():
-            yield from (f"  {line}" for line in hands_held(event.hands, seats))
+            yield from the_deal(event)
         case Bid():
-            yield f"  {seats[event.seat]} bids {event.points}."
+            yield Sentence(f"{mover(moment)} bids {event.points}.")
         case Passed():
-            yield f"  {seats[event.seat]} passes."
+            yield Sentence(f"{mover(moment)} passes.")
         case TrumpCalled():
             contract = f"has the contract at {moment.view.contract.bid}"
-            yield f"  {seats[event.seat]} {contract} and calls {_SUIT_NAMES[event.suit]}."
-        case Discarded(seat) if len((view := moment.view).hands[seat]) == HAND_SIZE:
-            yield f"  {seats[seat]} discards {shown(view.discards[seat])}."
-        case CardPlayed() if len((view := moment.view).trick) == len(seats):
-            yield f"  Trick {len(view.tricks) + 1}: {_trick(view, seats)}."
+            yield Sentence(f"{mover(moment)} {contract} and calls {_SUIT_NAMES[event.suit]}.")
+        case Discarded(seat):
+            yield Sentence(f"{mover(moment)} discards {shown(*event.cards)}.", detail="step")
+            if len((view := moment.view).hands[seat]) == HAND_SIZE:
+                in_all = shown(*view.discards[seat])
+                yield Sentence(f"{mover(moment)} discards {in_all}.", detail="recap")
+        case CardPlayed():
+            yield Sentence(f"{mover(moment)} plays {shown(event.card)}.", detail="step")
+            if len((view := moment.view).trick) == len(view.hands):
+                yield Sentence(f"Trick {len(view.tricks) + 1}: {_trick(view)}.", detail="recap")
         case TrickWon():
             points = f", with {counted(event.points, 'point')}" if event.points else ""
-            yield f"    {seats[event.seat]} takes it{points}."
+            yield Sentence(f"{who(event.seat)} takes the trick{points}.", 2)
         case RoundScored():
-            yield from _score(event, moment.view, seats)
+            yield from _score(event, moment.view)
 
 
-def unfinished(moment: Moment, seats: Sequence[str]) -> Iterator[str]:
+def unfinished(moment: Moment) -> Iterator[Sentence]:
     """What is still on the table when a game is aborted."""
     if (view := moment.view).trick:
-        yield f"  Unfinished trick: {_trick(view, seats)}."
+        yield Sentence(f"Unfinished trick: {_trick(view)}.", detail="recap")
 
 
-def _trick(view: SnoozerView, seats: Sequence[str]) -> str:
-    return ", ".join(f"{seats[played.seat]} {played.card}" for played in view.trick)
+def _trick(view: SnoozerView) -> str:
+    return ", ".join(f"{who(played.seat)} {shown(played.card)}" for played in view.trick)
 
 
-def _score(scored: RoundScored, view: SnoozerView, seats: Sequence[str]) -> Iterator[str]:
+def _score(scored: RoundScored, view: SnoozerView) -> Iterator[Sentence]:
     result = "makes" if scored.made else "fails"
     won = counted(scored.won[view.side_of[scored.bidder]], "point")
-    yield f"  {seats[scored.bidder]} {result} the bid of {scored.bid}, with {won}."
+    yield Sentence(f"{who(scored.bidder)} {result} the bid of {scored.bid}, with {won}.")
     for side, cards in enumerate(point_cards(view)):
-        names = listed(name for seat, name in enumerate(seats) if view.side_of[seat] == side)
-        taken = " ".join(cards) or "no point cards"
-        yield f"    {names}: {taken}; {scored.change[side]:+}, total {scored.totals[side]}."
+        names = listed(who(seat) for seat, its in enumerate(view.side_of) if its == side)
+        taken = shown(*cards) if cards else "no point cards"
+        score = f"{scored.change[side]:+}, total {scored.totals[side]}"
+        yield Sentence(f"{names}: {taken}; {score}.", 2)

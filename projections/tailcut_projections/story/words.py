@@ -1,9 +1,16 @@
 """Names, cards and lists as they are said at a table."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator
+from typing import cast
 
-from tailcut_domain.cards import HIDDEN, JOKER, RANKS, SUITS, Cards
+from tailcut_domain.cards import HIDDEN, JOKER, RANKS, SUITS, Card
+from tailcut_domain.messages import Dealt, Move
+from tailcut_projections.moments import Moment
+from tailcut_projections.story.lines import Sentence
+
+MARK = "\x1f"
+"""Encloses a person, a seat or cards in a sentence. No user's text is ever put in one."""
 
 _LONGEST_NAME = 40
 
@@ -36,20 +43,42 @@ def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
-def shown(cards: Cards) -> str:
+def _mark(kind: str, value: object) -> str:
+    return f"{MARK}{kind} {value}{MARK}"
+
+
+def who(seat: int) -> str:
+    return _mark("occupant", seat)
+
+
+def person(player: str) -> str:
+    """Somebody who may have no seat."""
+    return _mark("player", player)
+
+
+def place(seat: int) -> str:
+    return _mark("seat", seat)
+
+
+def mover(moment: Moment) -> str:
+    seat = cast(Move, moment.event).seat
+    return f"A bot for {who(seat)}" if moment.by_bot else who(seat)
+
+
+def shown(*cards: Card) -> str:
     """The cards, or only how many if the viewer cannot see them."""
     if not cards or HIDDEN in cards:
         return "a card" if len(cards) == 1 else counted(len(cards), "card")
-    return " ".join(cards)
+    return _mark("cards", " ".join(cards))
 
 
-def hands_held(hands: Sequence[Cards], seats: Sequence[str]) -> list[str]:
-    """A line for each hand that the viewer sees, sorted as a player would hold it."""
-    return [
-        f"{name} holds {shown(tuple(sorted(hand, key=_place_in_hand)))}."
-        for name, hand in zip(seats, hands, strict=True)
-        if HIDDEN not in hand
-    ]
+def the_deal(deal: Dealt) -> Iterator[Sentence]:
+    """It recaps each hand that the viewer sees, sorted as a player would hold it."""
+    yield Sentence("The cards are dealt.", detail="step")
+    for seat, hand in enumerate(deal.hands):
+        if HIDDEN not in hand:
+            held = shown(*sorted(hand, key=_place_in_hand))
+            yield Sentence(f"{who(seat)} holds {held}.", detail="recap")
 
 
 def _place_in_hand(card: str) -> tuple[int, int]:

@@ -9,7 +9,7 @@ from tailcut_domain.registry import RULESETS
 from tailcut_domain.seats import Viewer, read_viewer
 from tailcut_projections.audit import audit, needs_newer_release
 from tailcut_projections.export import records_of, ruleset_of
-from tailcut_projections.story import story
+from tailcut_projections.story.transcript import transcript
 from tailcut_service.cli.inputs import Inputs, files_argument
 from tailcut_service.cli.output import say
 
@@ -49,7 +49,7 @@ def command(files: Sequence[str], viewer: Viewer) -> None:
             say("")
         told, ruleset = True, ruleset_of(export, RULESETS)
         try:
-            for line in story(
+            for line in transcript(
                 export.id, ruleset, records_of(export, ruleset), export.players, viewer
             ):
                 say(line)

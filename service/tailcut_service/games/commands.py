@@ -121,10 +121,14 @@ class Commands:
 
         return self._writer.commit(write, publish)
 
+    async def find(self, game_id: str) -> CachedGame | None:
+        """For a derived id, which may have no game yet."""
+        version = (await self._heads.check([game_id])).games[game_id]
+        return await self._games.get(game_id, version) if version else None
+
     async def _first_creation(self, game_id: str, key: IdempotencyKey) -> Table | None:
-        if not (version := (await self._heads.check([game_id])).games[game_id]):
+        if (game := await self.find(game_id)) is None:
             return None
-        game = await self._games.get(game_id, version)
         # An imported game has lost its keys, but its id still shows that this key made it.
         return await self._first_answer(game, key) or game.table
 

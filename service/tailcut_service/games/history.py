@@ -1,19 +1,23 @@
 """A game's past: its records, and the table as it stood after any of them."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 from itertools import accumulate
 from typing import NamedTuple
 
 import msgspec
 from cachetools import LRUCache
-from msgspec import Raw
+from msgspec import UNSET, Raw
 
 from tailcut_domain.refusal import Refusal
 from tailcut_domain.seats import Viewer
 from tailcut_domain.table.records import Record
 from tailcut_domain.table.state import Table, evolve, fold, initial
-from tailcut_projections.game import Frame, game_for, record_for
+from tailcut_projections.game import Frame, Profiles, game_for, record_for
+from tailcut_projections.moments import Moment
 from tailcut_projections.scores import scores
+from tailcut_projections.story.lines import StoryLine
+from tailcut_projections.story.narrator import Narrator
 from tailcut_service.games.cache import CachedGame
 from tailcut_service.runtime.fair_queue import Readers
 from tailcut_service.store import rows
@@ -27,6 +31,10 @@ _RECORDS_PER_FRAME = 8
 """What a frame costs."""
 
 _encode = msgspec.json.Encoder().encode
+
+_Steps = Sequence[tuple[Record, Table]]
+"""Records, each with the table after it."""
+_Showing = Callable[[_Steps, Profiles], Iterable[object]]
 
 
 class _Stretch(NamedTuple):
@@ -71,7 +79,16 @@ class History:
         wanted = self._from_nearest(game, version, version)
         return self._mark(await self._readers.sized(version - wanted.after).run(_fold, wanted))
 
-    async def frames(self, game: CachedGame, viewer: Viewer, after: int, limit: int) -> list[bytes]:
+    async def frames(
+        self, game: CachedGame, viewer: Viewer, after: int, limit: int, *, told: bool
+    ) -> list[bytes]:
+        return await self._walk(game, after, limit, partial(_frames, viewer, told))
+
+    async def story(self, game: CachedGame, viewer: Viewer, after: int, limit: int) -> list[bytes]:
+        """The lines for `limit` records."""
+        return await self._walk(game, after, limit, partial(_story, viewer))
+
+    async def _walk(self, game: CachedGame, after: int, limit: int, show: _Showing) -> list[bytes]:
         if (upto := min(game.table.version, after + limit)) <= after:
             return []
         # A single last record needs no fold, and is what a table in the browser mostly asks for.
@@ -80,9 +97,9 @@ class History:
         else:
             wanted = self._from_nearest(game, after, upto)
         cost = after - wanted.after + (upto - after) * _RECORDS_PER_FRAME
-        frames, last = await self._readers.sized(cost).run(_frames, wanted, after, viewer)
+        shown, last = await self._readers.sized(cost).run(_walk, wanted, after, show)
         self._mark(last)
-        return frames
+        return shown
 
     async def scores(self, game: CachedGame) -> Raw:
         wanted = _Stretch(game.table, game.seed, 0, game.table.version)
@@ -131,19 +148,32 @@ def _fold(store: Store, wanted: _Stretch) -> Table:
         return _folded(wanted, wanted.read(store))
 
 
-def _frames(
-    store: Store, wanted: _Stretch, after: int, viewer: Viewer
-) -> tuple[list[bytes], Table]:
+def _walk(store: Store, wanted: _Stretch, after: int, show: _Showing) -> tuple[list[bytes], Table]:
     with blaming(wanted.table.id):
         records, unshown = wanted.read(store), after - wanted.after
         first = _folded(wanted, records[: unshown + 1])
         tables = list(accumulate(records[unshown + 1 :], evolve, initial=first))
-        seated = store.players.profiles({it.player for t in tables for it in t.chairs if it.player})
-        frames = [
-            _encode(Frame(record_for(table, record, viewer), game_for(table, viewer, seated)))
-            for record, table in zip(records[unshown:], tables, strict=True)
-        ]
-        return frames, tables[-1]
+        players = {it.player for table in tables for it in table.chairs if it.player}
+        players.update(filter(None, (getattr(it.event, "player", None) for it in records)))
+        steps = list(zip(records[unshown:], tables, strict=True))
+        return list(map(_encode, show(steps, store.players.profiles(players)))), tables[-1]
+
+
+def _narrator(steps: _Steps, profiles: Profiles) -> Narrator:
+    return Narrator(steps[0][1].ruleset.name, {it: known.name for it, known in profiles.items()})
+
+
+def _frames(viewer: Viewer, told: bool, steps: _Steps, profiles: Profiles) -> Iterator[Frame]:
+    narrator = _narrator(steps, profiles)
+    for record, table in steps:
+        story = narrator.lines(Moment(table, record, viewer)) if told else UNSET
+        yield Frame(record_for(table, record, viewer), game_for(table, viewer, profiles), story)
+
+
+def _story(viewer: Viewer, steps: _Steps, profiles: Profiles) -> Iterator[StoryLine]:
+    narrator = _narrator(steps, profiles)
+    for record, table in steps:
+        yield from narrator.lines(Moment(table, record, viewer))
 
 
 def _scores(store: Store, wanted: _Stretch) -> Raw:

@@ -1,5 +1,7 @@
 """Playing again. An ended game has one successor, unless that is called off."""
 
+from collections.abc import Iterator
+
 from tailcut_domain.refusal import Refusal
 from tailcut_domain.table import seating
 from tailcut_domain.table.draft import Draft
@@ -24,12 +26,7 @@ class Rematches:
 
     async def seat(self, ended: Table, me: str) -> Table:
         """Asking again changes nothing, so it needs no idempotency key."""
-        if (seat := ended.seat_of(me)) is None or ended.chairs[seat].left:
-            raise Refusal(
-                "not_seated", "Only those who kept a seat to the end may ask for a rematch."
-            )
-        if not ended.ended:
-            raise Refusal("game_not_over", "Ask for a rematch once this game has ended.")
+        _require_kept_seat(ended, me)
 
         def sit(draft: Draft) -> None:
             table = draft.table
@@ -38,13 +35,26 @@ class Rematches:
                 draft.append(seating.join(table, me, None, ""))
 
         plan = await self._plan(ended, me)
-        for attempt in range(_MOST_CALLED_OFF):
-            game_id = derived_game_id(self._secret, f"rematch {ended.id} {attempt}")
+        for game_id in self._successors(ended):
             with self._hosting.drawing_up(game_id, plan) as draw_up:
                 table = await self._commands.create_or_change(game_id, draw_up, sit, None)
             if table.status != "cancelled":
                 return table
         raise Refusal("game_over", "This rematch has been called off too often. Create a game.")
+
+    async def find(self, ended: Table, me: str) -> Table | None:
+        """Only for those who may ask, since an unlisted successor's id admits its holder."""
+        _require_kept_seat(ended, me)
+        for game_id in self._successors(ended):
+            if (game := await self._commands.find(game_id)) is None:
+                break
+            if game.table.status != "cancelled":
+                return game.table
+        return None
+
+    def _successors(self, ended: Table) -> Iterator[str]:
+        for attempt in range(_MOST_CALLED_OFF):
+            yield derived_game_id(self._secret, f"rematch {ended.id} {attempt}")
 
     async def _plan(self, ended: Table, me: str) -> Plan:
         setup, chairs = ended.setup, ended.chairs
@@ -67,3 +77,10 @@ class Rematches:
             practice=setup.practice,
             notes=Notes(tag=ended.notes.tag),
         )
+
+
+def _require_kept_seat(ended: Table, me: str) -> None:
+    if (seat := ended.seat_of(me)) is None or ended.chairs[seat].left:
+        raise Refusal("not_seated", "Only those who kept a seat to the end may ask for a rematch.")
+    if not ended.ended:
+        raise Refusal("game_not_over", "Ask for a rematch once this game has ended.")

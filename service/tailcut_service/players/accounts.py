@@ -1,11 +1,12 @@
 """Registering, finding and changing players."""
 
 import hmac
+import unicodedata
 
 from tailcut_domain.refusal import Refusal, invalid
 from tailcut_domain.registry import Registry
 from tailcut_domain.table.state import BOT_PREFIX, is_bot
-from tailcut_projections.game import bot_name
+from tailcut_projections.game import FORMER_PLAYER, bot_name
 from tailcut_service.players.cache import PlayerCache
 from tailcut_service.runtime.fair_queue import FairQueue
 from tailcut_service.runtime.quotas import Quotas
@@ -27,10 +28,8 @@ class Accounts:
         self._queue = queue
         self._quotas = quotas
         self._bots = {BOT_PREFIX + bot for ruleset in rulesets for bot in ruleset.bots}
-        self._reserved_names = {
-            name_key(it) for it in ("Former player", *map(bot_name, self._bots))
-        }
-        self._registration_key = registration_key
+        self._reserved_names = {name_key(it) for it in (FORMER_PLAYER, *map(bot_name, self._bots))}
+        self._registration_key = unicodedata.normalize("NFC", registration_key or "")
 
     async def register(self, name: str, bot: bool, address: str, key: bytes) -> tuple[Account, str]:
         name = self._new_name(name)

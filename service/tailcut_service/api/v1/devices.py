@@ -3,6 +3,7 @@
 from functools import partial
 from typing import Annotated
 
+import segno
 from litestar.di import NamedDependency
 from litestar.params import FromPath
 from msgspec import Meta, Struct
@@ -14,6 +15,8 @@ from tailcut_service.api.http.operation import operation
 from tailcut_service.api.http.paging import Page
 from tailcut_service.api.v1.players import Credentials, Secret
 from tailcut_service.players.devices import Devices
+from tailcut_service.runtime.fair_queue import Readers
+from tailcut_service.store.store import Store
 from tailcut_service.store.tokens import Scope, Token
 
 Label = Annotated[
@@ -55,11 +58,32 @@ class ListedToken(Token):
     current: Annotated[bool, Meta(description="Whether this request was made with it.")]
 
 
+class LinkRequest(Struct, forbid_unknown_fields=True):
+    """How the other device is to get the code."""
+
+    qr_prefix: (
+        Annotated[
+            str,
+            Meta(
+                max_length=200,
+                pattern="^[!-~]*$",
+                description="Asks for a QR code of this text, such as a URL, followed by the code.",
+                examples=["https://cards.example/#/link/"],
+            ),
+        ]
+        | None
+    ) = None
+
+
 class LinkCode(Struct):
     """A code for another device of mine."""
 
     code: Code
     expires_at: Instant
+    qr: Annotated[
+        list[str] | None,
+        Meta(description="If asked for, the QR code's rows, with 1 for dark. Add a light margin."),
+    ]
 
 
 class RecoveryCode(Struct):
@@ -120,12 +144,23 @@ async def renew_token(request: RequestContext, devices: NamedDependency[Devices]
 
 
 @_mine("POST", "/me/link", status=201)
-async def make_link_code(request: RequestContext, devices: NamedDependency[Devices]) -> LinkCode:
+async def make_link_code(
+    request: RequestContext,
+    body: LinkRequest,
+    devices: NamedDependency[Devices],
+    readers: NamedDependency[Readers],
+) -> LinkCode:
     """Get a short code that signs another device in.
 
     It is good once and for ten minutes, and replaces any earlier one.
     """
-    return LinkCode(*await devices.link_code(request.owner))
+    code, expires_at = await devices.link_code(request.owner)
+    qr = None if body.qr_prefix is None else await readers.bulk.run(_qr, body.qr_prefix + code)
+    return LinkCode(code, expires_at, qr)
+
+
+def _qr(store: Store, text: str) -> list[str]:
+    return ["".join(map(str, row)) for row in segno.make_qr(text).matrix]
 
 
 @_mine("POST", "/me/recovery", status=201, refusals=("insufficient_scope", "invalid_code"))

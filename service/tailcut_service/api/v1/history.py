@@ -1,4 +1,4 @@
-"""A game's records, alone or with the game as each one left it."""
+"""A game's records: alone, with the game as each one left it, or in words."""
 
 from collections.abc import Sequence
 from typing import Annotated, Any
@@ -10,6 +10,7 @@ from msgspec import Meta, Raw
 from tailcut_domain.table.records import Record
 from tailcut_domain.table.state import Table
 from tailcut_projections.game import Frame
+from tailcut_projections.story.lines import StoryLine
 from tailcut_service.api.http.context import RequestContext
 from tailcut_service.api.http.operation import operation
 from tailcut_service.api.http.paging import Page, Paged, read_cursor, write_cursor
@@ -34,11 +35,15 @@ class EventsQuery(HistoryQuery, kw_only=True):
     wait: Wait = 0
 
 
+class ReplayQuery(HistoryQuery, kw_only=True):
+    story: Annotated[bool, Meta(description="True adds each record's lines of the story.")] = False
+
+
 _REFUSALS = ("not_found", "hidden", "game_damaged")
 
 
-def _page(table: Table, after: int, items: Sequence[bytes]) -> Page[Any]:
-    last = after + len(items)
+def _page(table: Table, query: HistoryQuery, items: Sequence[bytes]) -> Page[Any]:
+    last = query.after + query.limit
     return Page(list(map(Raw, items)), write_cursor(last) if last < table.version else None)
 
 
@@ -62,21 +67,38 @@ async def list_events(
     game = await viewing.wait_for(request, game, query.wait, enough)
     viewer = viewer_of(request, game.table, query.viewer)
     records = await viewing.history.records(game, viewer, query.after, query.limit)
-    return _page(game.table, query.after, records)
+    return _page(game.table, query, records)
 
 
 @operation("GET", "/games/{game_id:str}/replay", tag="History", refusals=_REFUSALS)
 async def replay_game(
     request: RequestContext,
     game_id: FromPath[str],
-    query: HistoryQuery,
+    query: ReplayQuery,
     viewing: NamedDependency[Viewing],
 ) -> Page[Frame]:
     """List a game's records, each with the game as it then stood."""
     game = await viewing.current(request, game_id)
     viewer = viewer_of(request, game.table, query.viewer)
-    frames = await viewing.history.frames(game, viewer, query.after, query.limit)
-    return _page(game.table, query.after, frames)
+    frames = await viewing.history.frames(game, viewer, query.after, query.limit, told=query.story)
+    return _page(game.table, query, frames)
 
 
-ROUTES = [list_events, replay_game]
+@operation("GET", "/games/{game_id:str}/story", tag="History", refusals=_REFUSALS)
+async def tell_game(
+    request: RequestContext,
+    game_id: FromPath[str],
+    query: HistoryQuery,
+    viewing: NamedDependency[Viewing],
+) -> Page[StoryLine]:
+    """Read a game in English, as the viewer saw it.
+
+    `limit` counts records, each of which has any number of lines.
+    """
+    game = await viewing.current(request, game_id)
+    viewer = viewer_of(request, game.table, query.viewer)
+    lines = await viewing.history.story(game, viewer, query.after, query.limit)
+    return _page(game.table, query, lines)
+
+
+ROUTES = [list_events, replay_game, tell_game]

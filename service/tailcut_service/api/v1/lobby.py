@@ -36,6 +36,13 @@ class GameFilter(Paged, kw_only=True):
     joinable: Annotated[
         bool, Meta(description="True leaves only the waiting tables at which I can sit down.")
     ] = False
+    mine: Annotated[
+        bool,
+        Meta(
+            description="True leaves only the unfinished games that I host, sit at or am invited "
+            "to, and have not left."
+        ),
+    ] = False
     seats: Annotated[int, Meta(ge=1, le=100, description="How many seats.")] | None = None
     since: Annotated[Moment, Meta(description="Created at or after this.")] | None = None
     until: Annotated[Moment, Meta(description="Created before this.")] | None = None
@@ -83,6 +90,7 @@ async def list_games(
         creator=query.creator,
         tag=query.tag and (tidy_tag(query.tag) or query.tag),
         joinable=query.joinable,
+        mine=query.mine,
         seats=query.seats,
         since=read_moment("since", query.since),
         until=read_moment("until", query.until),

@@ -7,8 +7,11 @@ from litestar.params import FromPath
 from msgspec import Meta, Struct
 
 from tailcut_domain.registry import Registry
+from tailcut_domain.seats import Seat
 from tailcut_domain.table.clock import DEFAULT_TURN_SECONDS, LOBBY_SECONDS
 from tailcut_domain.table.notes import Notes
+from tailcut_domain.table.state import is_bot
+from tailcut_projections.game import GameId, GameStatus
 from tailcut_service.api.http.context import RequestContext
 from tailcut_service.api.http.operation import operation
 from tailcut_service.api.http.queries import RulesetName
@@ -38,6 +41,16 @@ class Seeking(Struct, forbid_unknown_fields=True):
         ]
         | None
     ) = None
+
+
+class Rematch(Struct):
+    """The successor of an ended game."""
+
+    game: Annotated[GameId | None, Meta(description="Null until somebody asks.")]
+    status: GameStatus | None
+    asked: Annotated[
+        list[Seat], Meta(description="The ended game's seats whose players sit at it.")
+    ]
 
 
 @operation(
@@ -97,4 +110,26 @@ async def rematch(
     return await viewing.show(table, viewer_of(request, table))
 
 
-ROUTES = [find_game, rematch]
+@operation(
+    "GET",
+    "/games/{game_id:str}/rematch",
+    tag="Games",
+    needs_token=True,
+    refusals=("not_found", "not_seated", "game_not_over", "game_damaged"),
+)
+async def get_rematch(
+    request: RequestContext,
+    game_id: FromPath[str],
+    rematches: NamedDependency[Rematches],
+    viewing: NamedDependency[Viewing],
+) -> Rematch:
+    """See who has asked to play an ended game of mine again, without sitting down."""
+    ended = (await viewing.current(request, game_id)).table
+    if (table := await rematches.find(ended, request.player.id)) is None:
+        return Rematch(None, None, [])
+    seated = {chair.player for chair in table.chairs if not is_bot(chair.player or "")} - {None}
+    asked = [seat for seat, chair in enumerate(ended.chairs) if chair.player in seated]
+    return Rematch(table.id, table.status, asked)
+
+
+ROUTES = [find_game, rematch, get_rematch]

@@ -21,12 +21,10 @@ from tailcut_service.store.players import Account
 Name = Annotated[
     str,
     Meta(
-        min_length=1,
-        max_length=LONGEST_NAME,
         description="A label of printable characters in any script. "
         "It is trimmed, and need not be unique.",
         examples=["Ada"],
-        extra_json_schema={"pattern": NAME_PATTERN},
+        extra_json_schema={"minLength": 1, "maxLength": LONGEST_NAME, "pattern": NAME_PATTERN},
     ),
 ]
 
@@ -86,7 +84,7 @@ class NameSearch(Paged, kw_only=True):
     def __post_init__(self) -> None:
         if (self.name is None) == (self.prefix is None):
             raise invalid("This route needs either the query parameter name or prefix.")
-        _require_name(self.name or self.prefix)
+        _require_name(self.prefix if self.name is None else self.name)
 
 
 async def identify_players(request: RequestContext, query: Query, accounts: Accounts) -> None:

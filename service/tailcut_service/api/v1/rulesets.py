@@ -26,7 +26,11 @@ class RulesetInfo(Struct):
     max_seats: int
     bots: Annotated[list[str], Meta(description="Seats for built-in bots, the best first.")]
     options: Annotated[
-        dict[str, dict[str, Any]], Meta(description="By name, each option's JSON Schema.")
+        dict[str, dict[str, Any]],
+        Meta(
+            description="By name, each option's JSON Schema. One with `x-needs` can be true only "
+            "if `seats` or other options have those values. One with `x-below` is under `seats`."
+        ),
     ]
     defaults: Annotated[
         dict[str, Options], Meta(description="By number of seats, every option's default.")

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import msgspec
 
 from tailcut_domain.table.events import TABLE_EVENTS, TurnTimedOut
-from tailcut_domain.table.seating import free_seats, has_joins_to_spare
-from tailcut_domain.table.state import Table, fold
+from tailcut_domain.table.seating import free_seats, has_joins_to_spare, kept_for
+from tailcut_domain.table.state import Table, fold, is_bot
 from tailcut_projections.summary import summary_of
 from tailcut_service.readmodels.generations import Generation, ReadModel
 from tailcut_service.readmodels.layout import Layout, storable
@@ -50,9 +50,17 @@ _TABLES = {
         ),
     ),
     "game_players": Layout(
-        {"position": int, "player": str, "created_at": str, "seated": int, "sits": int, "won": int},
+        {
+            "position": int,
+            "player": str,
+            "created_at": str,
+            "seated": int,
+            "sits": int,
+            "won": int,
+            "involved": int,
+        },
         key=("position", "player"),
-        indexes=("player, created_at, position",),
+        indexes=("player, created_at, position", "player, involved, created_at, position"),
     ),
 }
 
@@ -131,14 +139,25 @@ def _player_rows(table: Table, position: int) -> list[Row]:
             int(player in seated),
             int(player in sitting),
             int(player in winners),
+            int(_is_involved(table, player)),
         )
         for player in sorted(seated | {table.setup.creator})
     ]
 
 
+def _is_involved(table: Table, player: str) -> bool:
+    """Whether the game is unfinished, and the player has a seat, has one kept, or hosts it."""
+    if table.ended or is_bot(player):
+        return False
+    if (seat := table.seat_of(player)) is not None:
+        return not table.chairs[seat].left
+    hosts = player == table.setup.creator and not table.notes.matchmade
+    return hosts or kept_for(table, player) is not None
+
+
 GAME_INDEX = ReadModel(
     name="games",
-    revision=1,
+    revision=2,
     tables=_TABLES,
     next_page=_next_page,
     project=_project,

@@ -27,6 +27,7 @@ class Search(Struct, frozen=True, kw_only=True):
     creator: str | None = None
     tag: str | None = None
     joinable: bool = False
+    mine: bool = False
     seats: int | None = None
     since: str | None = None
     until: str | None = None
@@ -56,12 +57,14 @@ def _search(
     narrowed = unfinished or search.creator or search.tag
     people = sorted(filter(None, (search.winner, search.player)), key=is_bot)
     person = people[0] if people and not unfinished else None
-    source = f"{players} AS o CROSS JOIN {games} AS g" if person else f"{games} AS g"
-    order = "o" if person else "g"
+    person = (search.caller or "") if search.mine else person
+    source = f"{players} AS o CROSS JOIN {games} AS g" if person is not None else f"{games} AS g"
+    order = "o" if person is not None else "g"
     member = f"EXISTS (SELECT 1 FROM {players} AS p WHERE p.position = g.position AND p.player = ?"
     conditions = {
         f"(g.visibility = 'public' OR {member}))": search.caller or "",
         "g.position = o.position AND o.player = ?": person,
+        "o.involved = ?": int(search.mine) or None,
         f"{member} AND p.seated = 1)": search.player,
         f"{member} AND p.won = 1)": search.winner,
         "g.ruleset || '' = ?" if narrowed else "g.ruleset = ?": search.ruleset,

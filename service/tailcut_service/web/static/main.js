@@ -1,27 +1,33 @@
 // Shows the page that the address names.
 //
-// A page is an async function of `{ id, query, signal, show, refine }`. It calls
-// `show(title, content)` as often as it likes, until `signal` aborts because the reader has gone
-// elsewhere. `refine(changes)` runs it again with another query, without clearing the screen.
+// A page is an async function of `{ id, query, signal, kept, show, refine, readdress }`.
+//   show(title, content)  as often as it likes, until `signal` aborts because the reader has gone
+//   refine(changes)       runs it again with another query, without clearing the screen
+//   readdress(link)       changes only the address
+//   kept                  an object that the page gets again when the reader comes Back
 
+import { notFound } from "./api/problems.js";
 import { gamePage } from "./live/game-page.js";
 import { gamesPage } from "./lobby/games-page.js";
 import { lobbyPage } from "./lobby/lobby-page.js";
 import { setupPage } from "./lobby/setup-page.js";
 import { drawMasthead } from "./masthead.js";
+import { linkPage, refreshPlayer } from "./player/sign-in.js";
 import { factsPage } from "./stats/facts-page.js";
 import { playerPage } from "./stats/player-page.js";
 import { statsPage } from "./stats/stats-page.js";
 import { h, render } from "./ui/dom.js";
+import { currentEntry, isCurrent, readdress } from "./ui/history.js";
 import { links, queryString } from "./ui/links.js";
-import { notify } from "./ui/notices.js";
 import { changes, me } from "./ui/stored.js";
+import { notify } from "./ui/toasts.js";
 
 const ROUTES = [
   [/^\/?$/, lobbyPage],
   [/^\/new\/(\w+)$/, setupPage],
   [/^\/games$/, gamesPage],
   [/^\/games\/([\w-]+)$/, gamePage],
+  [/^\/link\/([\w-]+)$/, linkPage],
   [/^\/stats$/, statsPage],
   [/^\/stats\/(\w+)$/, factsPage],
   [/^\/players\/([\w:-]+)$/, playerPage],
@@ -29,12 +35,13 @@ const ROUTES = [
 
 const main = document.querySelector("main");
 let visit;
+let entry;
 
-async function showPage() {
+async function showPage({ scroll } = {}) {
   visit?.abort();
   visit = new AbortController();
   const { signal } = visit;
-  const player = me.get();
+  const [player, here] = [me.get(), entry];
   const [path, search] = location.hash.slice(1).split("?");
   const query = Object.fromEntries(new URLSearchParams(search));
   const [pattern, page] = ROUTES.find(([pattern]) => pattern.test(path)) ?? [/./, noSuchPage];
@@ -43,17 +50,31 @@ async function showPage() {
     document.title = title ? `${title} · Tailcut` : "Tailcut";
     const hadFocus = main.contains(document.activeElement);
     render(main, content);
+    main.removeAttribute("aria-busy");
+    if (scroll) scrollTo(0, scroll);
+    scroll = 0;
     // A card that was played takes the focus with it. Tab should carry on from the prompt.
     if (hadFocus && !main.contains(document.activeElement)) {
       (main.querySelector(".prompt-line") ?? main).focus({ preventScroll: true });
     }
   };
   const refine = (changed) => {
-    history.replaceState(null, "", `#${path}${queryString({ ...query, ...changed })}`);
+    if (!isCurrent(here)) return;
+    readdress(here, `#${path}${queryString({ ...query, ...changed })}`);
+    here.kept = {};
     showPage();
   };
+  main.setAttribute("aria-busy", "true");
   try {
-    await page({ id: path.match(pattern)?.[1], query, signal, show, refine });
+    await page({
+      id: path.match(pattern)?.[1],
+      query,
+      signal,
+      kept: here.kept,
+      show,
+      refine,
+      readdress: (link) => signal.aborted || readdress(here, link),
+    });
   } catch (error) {
     if (signal.aborted) return;
     if (player && error.code === "unauthenticated") {
@@ -68,8 +89,8 @@ async function showPage() {
   }
 }
 
-async function noSuchPage({ show }) {
-  show("", deadEnd("Not found", "There is no page at this address. Check the link.", false));
+async function noSuchPage() {
+  throw notFound();
 }
 
 const deadEnd = (title, advice, mayRetry) =>
@@ -79,21 +100,25 @@ const deadEnd = (title, advice, mayRetry) =>
     h("p", advice),
     h(
       "div.buttons",
-      mayRetry && h("button.primary", { onclick: showPage }, "Try again"),
+      mayRetry && h("button.primary", { onclick: () => showPage() }, "Try again"),
       h("a.button", { href: links.lobby() }, "Go to the lobby"),
     ),
   );
 
 function arrive() {
+  if (entry) entry.scroll = scrollY;
+  entry = currentEntry();
   drawMasthead();
   render(main, h("p.loading", "Loading…"));
-  showPage();
+  scrollTo(0, 0);
+  showPage({ scroll: entry.scroll });
+  refreshPlayer();
 }
 
 addEventListener("hashchange", () => {
-  scrollTo(0, 0);
   main.focus({ preventScroll: true });
   arrive();
 });
+document.addEventListener("visibilitychange", () => document.hidden || refreshPlayer());
 changes.addEventListener("change", drawMasthead);
 arrive();

@@ -1,33 +1,15 @@
 // Requests to the public API, repeated when that is safe and the server is away or busy.
 
+import { markConnected } from "../ui/connection.js";
 import { queryString } from "../ui/links.js";
 import { me } from "../ui/stored.js";
 import { sleep } from "../ui/time.js";
+import { Problem, unreachable } from "./problems.js";
 
 const RETRY_MS = [250, 500, 1000, 2000, 3000, 4000, 4000];
 const REPLY_MS = 20_000;
-const LARGEST_PAGE = 1000;
+export const LARGEST_PAGE = 1000;
 let clockLead = 0;
-
-/** A refusal by the server, or the failure to reach it. `message` says what to do. */
-export class Problem extends Error {
-  name = "Problem";
-
-  constructor(status, { code, detail }, retrySeconds = 0) {
-    super(detail);
-    Object.assign(this, { status, code, retrySeconds });
-  }
-
-  get passing() {
-    return this.status === 0 || this.status === 429 || this.status > 500;
-  }
-}
-
-const unreachable = (status = 0) =>
-  new Problem(status, {
-    code: "unavailable",
-    detail: "The server cannot be reached. Check your connection and try again.",
-  });
 
 /** The time by the server's clock, which is the one that deadlines follow. */
 export const serverNow = () => Date.now() + clockLead;
@@ -57,14 +39,19 @@ export async function open(method, path, { query, body, headers, signal }) {
   if (response.ok) return response;
   const problem = await response.json().catch(() => ({}));
   if (!problem.code) throw unreachable(response.status);
-  if (problem.code === "unauthenticated" && token) {
-    if (me.get()?.token === token) me.set(null);
-    problem.detail = "This server no longer knows you. It will ask your name when you next play.";
-  }
+  if (problem.code === "unauthenticated" && token && me.get()?.token === token) me.set(null);
   throw new Problem(response.status, problem, Number(response.headers.get("Retry-After")));
 }
 
 export async function request(method, path, options = {}) {
+  try {
+    return await persist(method, path, options);
+  } finally {
+    markConnected(options, true);
+  }
+}
+
+async function persist(method, path, options) {
   const { signal, headers } = options;
   const repeatable = method === "GET" || headers?.["Idempotency-Key"];
   const delays = repeatable ? [...RETRY_MS] : [];
@@ -78,6 +65,7 @@ export async function request(method, path, options = {}) {
       const problem = error instanceof Problem ? error : unreachable();
       const delay = Math.max(delays.shift() ?? Infinity, problem.retrySeconds * 1000);
       if (!problem.passing || delay > REPLY_MS) throw problem;
+      markConnected(options, problem.status === 429);
       await sleep(delay, signal);
     }
   }
@@ -85,7 +73,7 @@ export async function request(method, path, options = {}) {
 
 export const get = (path, query, signal) => request("GET", path, { query, signal });
 
-/** A write under `/games`. Every attempt carries one key, so it happens at most once. */
+/** Every attempt carries one key, so the write happens at most once. */
 export const post = (path, body, headers) =>
   request("POST", path, { body, headers: { "Idempotency-Key": randomText(), ...headers } });
 

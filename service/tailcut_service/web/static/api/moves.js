@@ -7,6 +7,9 @@ export const createGame = (table) => post("/games", table);
 /** The entropy goes into every shuffle, so the server alone cannot choose the deals. */
 export const join = (game, seat) => post(`/games/${game.id}/join`, { seat, entropy: randomText() });
 
+export const findGame = (table) => post("/matchmaking", table);
+export const rematch = (game) => post(`/games/${game.id}/rematch`);
+export const decline = (game) => post(`/games/${game.id}/decline`);
 export const leave = (game) => post(`/games/${game.id}/leave`);
 export const start = (game) => post(`/games/${game.id}/start`);
 export const cancel = (game) => post(`/games/${game.id}/cancel`);
@@ -27,9 +30,7 @@ export async function act(game, action) {
   } catch (problem) {
     if (problem.code !== "stale_version") throw problem;
     const now = await get(`/games/${game.id}`);
-
     if (turnOf(now) === turnOf(game)) return act(now, action);
-    problem.message = "The game moved on before your move arrived. Have another look.";
     throw problem;
   }
 }

@@ -2,14 +2,12 @@
 //
 // Each has a `title`, a `showcase` of cards, the `rules` in words, and:
 //   felt(scene), panels(scene)   the table, and what stands beside it
-//   tell(event, people)          an event as a sentence
-//   reasons                      each way in which a game ends, as a sentence
 //   pauses                       per event type, the milliseconds for which it stays on show
-//   rounds(frames)               the frames of a replay at which a round begins
+//   rounds(frames)               per round of a replay, the version that it runs `from` and its `opening` frame
 //   history(scores, scene)       the reply of `/scores` as a chart
 //
-// A scene is `{ game, records, people, ruleset }` at one moment. A live one also has `act`, which
-// sends an action, a `choice` that is being put together, which `choose` replaces, and the
+// A scene is `{ game, records, story, people, ruleset }` at one moment. A live one also has `act`, which
+// sends an action, a key for the `turn`, a `choice` that is being put together, which `choose` replaces, and the
 // `clock` and `anyTime` controls to draw. A replayed one has a `caption`.
 
 import { dragonsTail } from "./dragons-tail/index.js";

@@ -8,12 +8,14 @@ import { duration } from "../ui/words.js";
 const HURRY_SECONDS = 10;
 
 export function clock(deadline) {
-  const left = Math.max(0, Math.floor((Date.parse(deadline) - serverNow()) / 1000));
+  const left = Math.floor((Date.parse(deadline) - serverNow()) / 1000);
   const digits = `${Math.floor(left / 60)}:${String(left % 60).padStart(2, "0")}`;
+  // After an outage the server allows some time past the deadline.
+  const shown = left < 0 ? "Extra time" : left < 3600 ? digits : duration(left);
   return h(
     "span.clock",
     { role: "timer", title: "Time until a bot moves", is: { hurry: left <= HURRY_SECONDS } },
     icon("clock"),
-    left < 3600 ? digits : duration(left),
+    shown,
   );
 }

@@ -3,8 +3,10 @@
 // The stream only says that the game has moved on. The frames come from `/replay`, which has the
 // game after each record, so the table can show a batch move by move without knowing any rule.
 
-import { Problem, get } from "../api/client.js";
+import { get } from "../api/client.js";
+import { Problem } from "../api/problems.js";
 import { streamGame } from "../api/stream.js";
+import { markConnected } from "../ui/connection.js";
 import { sleep } from "../ui/time.js";
 
 const FIRST_RETRY_MS = 250;
@@ -12,24 +14,26 @@ const LONGEST_RETRY_MS = 4000;
 const HIDDEN_POLL_MS = 10_000;
 
 export class Feed {
-  connected = true;
   ended = false;
   #fetching = Promise.resolve();
 
-  /** `deliver(frames)` gets what follows `version`, and no frames when `connected` changes. */
+  /** `deliver(frames)` gets what follows `version`. */
   constructor(id, version, signal, deliver) {
     Object.assign(this, { id, version, signal, deliver });
+    signal.addEventListener("abort", () => markConnected(this, true));
   }
 
   /** Resolves once everything up to `version` has been delivered. */
   reach(version) {
     const fetchMissing = async () => {
       while (this.version < version) {
-        const page = await get(`/games/${this.id}/replay`, { after: this.version }, this.signal);
+        const query = { after: this.version, story: true };
+        const page = await get(`/games/${this.id}/replay`, query, this.signal);
         if (!page.items.length) return;
         const { record } = page.items.at(-1);
         this.version = record.version;
         this.ended = record.event.type === "GameEnded";
+        if (this.ended) markConnected(this, true);
         this.deliver(page.items);
       }
     };
@@ -46,14 +50,14 @@ export class Feed {
       try {
         for await (const game of this.#sightings(AbortSignal.any([this.signal, shift.signal]))) {
           retry = FIRST_RETRY_MS;
-          this.#mark(true);
+          markConnected(this, true);
           await this.reach(game.version);
         }
       } catch (error) {
         this.signal.throwIfAborted();
         if (error instanceof Problem && !error.passing) throw error;
         if (shift.signal.aborted) continue;
-        this.#mark(false);
+        markConnected(this, this.ended);
       } finally {
         shift.abort();
       }
@@ -69,11 +73,5 @@ export class Feed {
       yield await get(`/games/${this.id}`, {}, signal);
       await sleep(HIDDEN_POLL_MS, signal);
     }
-  }
-
-  #mark(connected) {
-    if (connected === this.connected) return;
-    this.connected = connected;
-    this.deliver([]);
   }
 }

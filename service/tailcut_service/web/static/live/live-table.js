@@ -1,29 +1,42 @@
 // A game that has not ended, as a player or a spectator follows it.
 
 import { getAll } from "../api/client.js";
-import { act, actAnyTime, join, leave, turnOf } from "../api/moves.js";
-import { account } from "../table/account.js";
+import { act, actAnyTime, leave, turnOf } from "../api/moves.js";
+import { dismiss } from "../lobby/news.js";
+import { offers } from "../lobby/poster.js";
 import { tableHeading, tableLayout } from "../table/frame.js";
 import { cast } from "../table/people.js";
-import { result } from "../table/result.js";
-import { confirmed } from "../ui/dialog.js";
+import { followRematch, result } from "../table/result.js";
+import { steps, storyPanel } from "../table/story.js";
+import { askFirst } from "../ui/dialog.js";
 import { h } from "../ui/dom.js";
+import { guard } from "../ui/guard.js";
 import { links } from "../ui/links.js";
-import { attempt, report } from "../ui/notices.js";
 import { every } from "../ui/time.js";
+import { report } from "../ui/toasts.js";
 import { clock } from "./clock.js";
 import { Feed } from "./feed.js";
 import { Pacer } from "./pacer.js";
+import { standIn } from "./stand-in.js";
 import { waitingRoom } from "./waiting-room.js";
 
 const FAR_BEHIND = 24;
 
 export async function liveTable({ id, signal, show }, first, ruleset) {
-  const past = await getAll(`/games/${id}/events`, {}, signal);
-  const pacer = new Pacer(first, past.slice(0, first.version), ruleset.pauses, draw);
+  const [records, lines, offered] = await Promise.all([
+    getAll(`/games/${id}/events`, {}, signal),
+    getAll(`/games/${id}/story`, {}, signal),
+    offers(signal),
+  ]);
+  const isPast = ({ version }) => version <= first.version;
+  const past = { game: first, records: records.filter(isPast), story: steps(lines.filter(isPast)) };
+  const pacer = new Pacer(past, ruleset.pauses, draw);
   const feed = new Feed(id, first.version, signal, (frames) => pacer.add(frames));
+  const offer = offered.find(({ name }) => name === first.ruleset);
   let picked = {};
   let sending = false;
+  let again;
+  let shown = {};
 
   async function send(write) {
     sending = true;
@@ -39,7 +52,7 @@ export async function liveTable({ id, signal, show }, first, ruleset) {
   }
 
   function draw() {
-    const { records, waiting } = pacer;
+    const { records, story, waiting } = pacer;
     const turn = turnOf(pacer.game);
     // A move is offered only on the latest moment, and only to whoever controls the seat.
     const ready = !sending && !waiting.length && controls(pacer.game);
@@ -47,10 +60,12 @@ export async function liveTable({ id, signal, show }, first, ruleset) {
     const scene = {
       game,
       records,
+      story,
       ruleset,
       people: cast(game.seats, game.you),
       live: true,
-      clock: !waiting.length && awaitsPerson(game) && clock(game.deadline),
+      turn,
+      clock: !waiting.length && game.deadline && clock(game.deadline),
       anyTime: !feed.ended && surrender(game, send),
       choice: picked.turn === turn ? picked.choice : null,
       choose(choice) {
@@ -60,18 +75,34 @@ export async function liveTable({ id, signal, show }, first, ruleset) {
       act: (action) => send((seen) => act(seen, action)),
     };
     const title = game.legal_actions.length ? `Your turn · ${ruleset.title}` : ruleset.title;
-    const link = h(
-      "div.link-state",
-      { role: "status" },
-      !feed.connected && !feed.ended && h("p", "Connection lost. Reconnecting…"),
-    );
-    show(title, link, game.view ? table(scene) : waitingRoom(scene, send));
+    const banner =
+      game.view && (game.outcome ? ending(scene) : !feed.ended && standIn(scene, send));
+    show(title, game.view ? table(scene, banner) : waitingRoom(scene, offer, send));
+    settle({
+      prompt: game.legal_actions.length > 0 && turn,
+      // Each of these moves the controls, or puts others in their place.
+      layout: JSON.stringify([game.status, game.you, banner?.identity, !game.view && game.seats]),
+      banner: banner?.identity,
+    });
   }
 
-  function table(scene) {
+  function settle(now) {
+    if (signal.aborted) return;
+    if (now.layout !== shown.layout || (now.prompt && now.prompt !== shown.prompt)) guard();
+    if (now.banner && now.banner !== shown.banner) {
+      document.querySelector(".banner").scrollIntoView({ block: "nearest" });
+    }
+    shown = now;
+  }
+
+  function ending(scene) {
+    const watchAgain = h("a.button", { href: links.game(id, { at: 1 }) }, "Watch the replay");
+    return result(scene, again, watchAgain);
+  }
+
+  function table(scene, banner) {
     const { game } = scene;
     const skip = h("button.quiet", { onclick: () => pacer.skip() }, "Skip ahead");
-    const watchAgain = h("a.button", { href: links.game(id, { at: 1 }) }, "Watch the replay");
     return tableLayout(
       tableHeading(
         game,
@@ -79,8 +110,8 @@ export async function liveTable({ id, signal, show }, first, ruleset) {
         [game.you === null && "Watching"],
         [pacer.waiting.length > FAR_BEHIND && skip, !feed.ended && controls(game) && leaving(send)],
       ),
-      [game.outcome ? result(game, scene, watchAgain) : standIn(game, send), ruleset.felt(scene)],
-      [ruleset.panels(scene), account(scene)],
+      [banner, ruleset.felt(scene)],
+      [ruleset.panels(scene), storyPanel(scene)],
     );
   }
 
@@ -90,18 +121,12 @@ export async function liveTable({ id, signal, show }, first, ruleset) {
   draw();
   every(1000, signal, draw);
   await feed.follow();
+  const ended = pacer.waiting.at(-1)?.game ?? pacer.game;
+  if (ended.status === "cancelled") dismiss(ended);
+  if (ended.view) await followRematch(ended, signal, (heard) => (again = heard));
 }
 
 const controls = (game) => game.seats[game.you]?.control === "player";
-const awaitsPerson = (game) =>
-  game.deadline && game.turn.some((seat) => game.seats[seat].control === "player");
-
-function lastResort(verb, question, consequence, task) {
-  const onclick = attempt(async () => {
-    if (await confirmed(question, consequence, verb)) await task();
-  });
-  return h("button.quiet", { key: verb, onclick }, verb);
-}
 
 function surrender(game, send) {
   const action = game.anytime_actions.find(({ type }) => type === "surrender");
@@ -109,22 +134,11 @@ function surrender(game, send) {
     "You show your hand and take no more turns, but still share your side’s result.";
   return (
     action &&
-    lastResort("Surrender", "Surrender?", consequence, () => send(() => actAnyTime(game, action)))
+    askFirst("Surrender", "Surrender?", consequence, () => send(() => actAnyTime(game, action)))
   );
 }
 
 function leaving(send) {
   const consequence = "A bot takes your seat for good, and its result counts as yours.";
-  return lastResort("Leave", "Leave this game?", consequence, () => send(leave));
-}
-
-function standIn(game, send) {
-  if (game.you === null || controls(game)) return null;
-  if (game.seats[game.you].left)
-    return h("div.banner", h("p", "You left. A bot plays your cards."));
-  return h(
-    "div.banner",
-    h("p", "You were away, so a bot is playing for you."),
-    h("button.primary", { onclick: attempt(() => send(join)) }, "Take my seat back"),
-  );
+  return askFirst("Leave", "Leave this game?", consequence, () => send(leave));
 }

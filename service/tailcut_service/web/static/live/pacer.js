@@ -1,6 +1,7 @@
 // Bots answer in no time. This holds their moves back, so that a person can follow them.
 
 import { serverNow } from "../api/client.js";
+import { steps } from "../table/story.js";
 import { pace } from "../ui/stored.js";
 
 // Of the time left for a player's move, the most that watching earlier moves may use up.
@@ -11,9 +12,9 @@ export class Pacer {
   #shownAt = -Infinity;
   #timer;
 
-  /** `game` and `records` are the moment on show, and `redraw` is called when it changes. */
-  constructor(game, records, pauses, redraw) {
-    Object.assign(this, { game, records, pauses, redraw });
+  /** `game`, `records` and `story` are the moment on show. `redraw` is called when it changes. */
+  constructor({ game, records, story }, pauses, redraw) {
+    Object.assign(this, { game, records, story, pauses, redraw });
   }
 
   add(frames) {
@@ -28,9 +29,10 @@ export class Pacer {
   #advance(isDue) {
     clearTimeout(this.#timer);
     while (this.waiting.length && isDue()) {
-      const { game, record } = this.waiting.shift();
+      const { game, record, story } = this.waiting.shift();
       this.game = game;
       this.records.push(record);
+      this.story.push(...steps(story));
       this.#shownAt = performance.now();
     }
     if (this.waiting.length) this.#timer = setTimeout(() => this.add([]), this.#remaining());

@@ -1,52 +1,93 @@
 // A table whose seats are not all filled.
 
-import { cancel, join, leave, start } from "../api/moves.js";
-import { requirePlayer } from "../player/register.js";
+import { serverNow } from "../api/client.js";
+import { cancel, decline, join, leave, start } from "../api/moves.js";
+import { requirePlayer } from "../player/sign-in.js";
 import { rulesButton } from "../table/frame.js";
-import { avatar, isBot } from "../table/people.js";
+import { avatar, isInvited, keptSeat } from "../table/people.js";
+import { askFirst } from "../ui/dialog.js";
 import { h } from "../ui/dom.js";
 import { icon } from "../ui/icons.js";
 import { absolute, links } from "../ui/links.js";
-import { attempt, copyLink } from "../ui/notices.js";
 import { me } from "../ui/stored.js";
-import { count, duration } from "../ui/words.js";
+import { attempt, copyLink } from "../ui/toasts.js";
+import { count, duration, hence, setting } from "../ui/words.js";
 
-/** `send(write)` makes a write to the game and shows what comes of it. */
-export function waitingRoom(scene, send) {
+/** `offer` is the entry of `/rulesets`. `send(write)` makes a write and shows what comes of it. */
+export function waitingRoom(scene, offer, send) {
   const { game, ruleset } = scene;
-  const press = (write) => ({ onclick: attempt(() => send(write)) });
-  const free = game.seats.filter((seat) => seat.player === null).length;
-  const status = `Waiting for ${count(free, "more player")}. Each turn may take ${duration(game.turn_seconds)}.`;
+  const chairs = game.seats.map((_, seat) => chair(scene, seat, send));
   return h(
     "div.page.narrow",
     h("div.title-row", h("h1", ruleset.title), rulesButton(ruleset, game.options)),
-    h("p.lead", { role: "status" }, game.outcome ? "This table was called off." : status),
-    h(
-      "ol.chairs",
-      game.seats.map((_, seat) => chair(scene, seat, send)),
-    ),
+    h("p.lead", { role: "status" }, status(game)),
+    !game.outcome && terms(game, offer),
+    h("ol.chairs", chairs),
     game.outcome
       ? h("a.button", { href: links.lobby() }, "Go to the lobby")
-      : [
-          invitation(absolute(links.game(game.id))),
-          h(
-            "div.buttons",
-            game.you !== null && h("button.quiet", press(leave), "Give up my seat"),
-            game.creator === me.get()?.id && [
-              h("button", press(cancel), "Call it off"),
-              h("button.primary", press(start), "Start with bots"),
-            ],
-          ),
-        ],
+      : [invitation(absolute(links.game(game.id))), h("div.buttons", buttons(game, send))],
   );
+}
+
+const freeSeats = (game) => game.seats.filter((seat) => seat.player === null).length;
+
+function status(game) {
+  if (game.outcome?.reason === "aborted") return "The server’s operator closed this table.";
+  if (game.outcome) return "This table was called off.";
+  return `Waiting for ${count(freeSeats(game), "more player")}.`;
+}
+
+/** All that somebody should know before sitting down, which may start the game. */
+function terms(game, offer) {
+  const usual = offer.defaults[game.seats.length];
+  const changed = Object.entries(game.options).filter(([name, value]) => value !== usual[name]);
+  const term = (...words) => h("li.badge", words);
+  return h(
+    "div.terms",
+    { role: "group", "aria-label": "About this table" },
+    h(
+      "ul.filters",
+      term(game.rated ? "Rated" : "Not rated"),
+      game.practice && term("Practice"),
+      game.visibility === "unlisted" && term("Unlisted"),
+      term(`${duration(game.turn_seconds)} a turn`),
+      changed.map(([name, value]) => term(`${offer.options[name].title}: ${setting(value)}`)),
+      !changed.length && term("Standard options"),
+    ),
+    h(
+      "p.aside",
+      game.practice && "Whoever chose a practice game’s seed can know its cards. ",
+      game.bots_at
+        ? `Bots take the empty seats ${hence(game.bots_at, serverNow())}.`
+        : `Unless it fills, this table is called off ${hence(game.expires_at, serverNow())}.`,
+    ),
+  );
+}
+
+export const declineButton = (task) =>
+  askFirst("Decline", "Decline this invitation?", "The seat will no longer be kept for you.", task);
+
+function buttons(game, send) {
+  const press = (write) => ({ onclick: attempt(() => send(write)) });
+  const alone = game.you !== null && freeSeats(game) === game.seats.length - 1;
+  const hosts = game.creator === me.get()?.id && (alone || !game.matchmade);
+  const consequence = "The table closes for everybody at it.";
+  return [
+    isInvited(game) && declineButton(() => send(decline)),
+    game.you !== null &&
+      h("button.quiet", press(leave), game.matchmade ? "Stop looking" : "Give up my seat"),
+    hosts &&
+      !game.matchmade &&
+      askFirst("Call it off", "Call this table off?", consequence, () => send(cancel)),
+    hosts && h("button.primary", press(start), "Start with bots"),
+  ];
 }
 
 function chair({ game, people }, seat, send) {
   const occupant = game.seats[seat];
   const { player, reserved_for: guest } = occupant;
-  const myId = me.get()?.id;
-  const invited = game.seats.some((other) => other.reserved_for && other.reserved_for === myId);
-  const open = !player && !game.outcome && game.you === null && (invited ? guest === myId : !guest);
+  const forMe = keptSeat(game) === seat;
+  const open = !player && !game.outcome && game.you === null && (isInvited(game) ? forMe : !guest);
   const sit = attempt(async () => {
     await requirePlayer();
     await send(() => join(game, seat));
@@ -54,10 +95,10 @@ function chair({ game, people }, seat, send) {
   const remark = [
     `Seat ${seat + 1}`,
     seat === game.you && "you",
-    isBot(player) && occupant.name,
+    occupant.bot && "a program",
     game.options.teams && `partners seat ${((seat + 2) % 4) + 1}`,
   ];
-  const reserved = guest === myId ? "Kept for you" : "Kept for an invited player";
+  const reserved = forMe ? "Kept for you" : "Kept for an invited player";
   return h(
     "li",
     avatar(occupant),
@@ -72,7 +113,7 @@ function chair({ game, people }, seat, send) {
 
 const invitation = (link) =>
   h(
-    "div.invitation",
+    "div.inline",
     h(
       "label.stacked",
       "Send this link to your friends",

@@ -2,21 +2,20 @@
 
 import { serverNow } from "../api/client.js";
 import { isKnown, rulesets } from "../games/index.js";
-import { verdict } from "../table/account.js";
-import { cast, isBot } from "../table/people.js";
+import { cast, isBot, isInvited, verdict } from "../table/people.js";
 import { empty } from "../ui/controls.js";
 import { h } from "../ui/dom.js";
 import { links } from "../ui/links.js";
 import { me } from "../ui/stored.js";
 import { ago, count, listed } from "../ui/words.js";
 
-/** `games` are summaries or whole games. `advice` shows when there are none. */
-export function gameList(games, advice) {
-  const known = games.filter(isKnown);
-  return known.length ? h("ul.game-list", known.map(row)) : empty(advice);
+/** `games` are summaries or whole games. `advice` shows when there are none, and `aside(game)` by each. */
+export function gameList(games, advice, aside) {
+  const rows = games.filter(isKnown).map((game) => row(game, aside?.(game)));
+  return rows.length ? h("ul.game-list", rows) : empty(advice);
 }
 
-function row(game) {
+function row(game, aside) {
   const you = game.seats.findIndex((seat) => seat.player === me.get()?.id);
   const people = cast(game.seats, you);
   const players = game.seats.map((seat) => seat.player);
@@ -33,10 +32,11 @@ function row(game) {
     ],
     detail: [state, ` · ${ago(game.ended_at ?? game.created_at, serverNow())}`],
     verb,
+    aside,
   });
 }
 
-export const gameRow = ({ ruleset, href, title, detail, verb }) =>
+export const gameRow = ({ ruleset, href, title, detail, verb, aside }) =>
   h(
     "li",
     { key: href },
@@ -47,12 +47,21 @@ export const gameRow = ({ ruleset, href, title, detail, verb }) =>
       h("span.summary", h("strong", title), h("small", detail)),
       h("span.verb", verb),
     ),
+    aside,
   );
 
 function standing(game, you, people) {
-  if (game.status === "cancelled") return ["Called off", "Open"];
+  if (game.status === "cancelled") {
+    return [game.outcome.reason === "aborted" ? "Aborted by the operator" : "Called off", "Open"];
+  }
   if (game.outcome) return [verdict(game.outcome, people), "Replay"];
-  if (game.status === "playing") return ["In play", you < 0 ? "Watch" : "Play"];
+  if (isInvited(game)) return ["A seat is kept for you", "Join"];
+  if (game.status === "playing") {
+    return ["In play", you < 0 || game.seats[you].left ? "Watch" : "Play"];
+  }
   const free = game.seats.filter((seat) => seat.player === null).length;
-  return [`${count(free, "seat")} to fill`, you < 0 ? "Join" : "Open"];
+  return [
+    `${count(free, "seat")} to fill`,
+    you < 0 && game.creator !== me.get()?.id ? "Join" : "Open",
+  ];
 }

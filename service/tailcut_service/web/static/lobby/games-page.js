@@ -12,11 +12,11 @@ const STATUSES = [
   ["waiting", "Waiting"],
   ["playing", "In play"],
   ["finished", "Finished"],
-  ["cancelled", "Called off"],
+  ["cancelled", "Called off or aborted"],
 ];
 
 export async function gamesPage(page) {
-  const { query, signal, show } = page;
+  const { query, show } = page;
   const titles = [["", "Both games"], ...[...rulesets].map(([name, { title }]) => [name, title])];
   const players = new Map([
     [query.player, "One player’s"],
@@ -28,7 +28,7 @@ export async function gamesPage(page) {
     select(choices, query[name] ?? "", (value) => page.refine({ [name]: value }), {
       "aria-label": label,
     });
-  await paged("/games", query, signal, (games, more) =>
+  await paged("/games", page, (games, more) =>
     show(
       "Games",
       h(

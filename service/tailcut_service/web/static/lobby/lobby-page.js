@@ -1,53 +1,124 @@
 // The front page: start a game, or go to one that is on.
 
-import { get } from "../api/client.js";
-import { card } from "../cards/card.js";
-import { rulesets } from "../games/index.js";
-import { rulesButton } from "../table/frame.js";
+import { get, getAll } from "../api/client.js";
+import { decline } from "../api/moves.js";
+import { isKnown } from "../games/index.js";
+import { declineButton } from "../live/waiting-room.js";
+import { refreshPlayer } from "../player/sign-in.js";
+import { isInvited } from "../table/people.js";
+import { markConnected } from "../ui/connection.js";
 import { panel } from "../ui/controls.js";
 import { h } from "../ui/dom.js";
+import { guard } from "../ui/guard.js";
 import { links } from "../ui/links.js";
-import { attempt } from "../ui/notices.js";
 import { me } from "../ui/stored.js";
 import { sleep } from "../ui/time.js";
-import { invitations, setTable } from "./create.js";
+import { attempt } from "../ui/toasts.js";
 import { gameList } from "./game-list.js";
+import { calledOff, dismiss, hearNews } from "./news.js";
+import { offers, poster } from "./poster.js";
 
-const REFRESH_MS = 4000;
+const REST_MS = { player: 500, spectator: 5000 };
 const ROWS = 5;
 
-export async function lobbyPage({ signal, show }) {
-  const offered = (await get("/rulesets", {}, signal)).items.filter(({ name }) =>
-    rulesets.has(name),
-  );
-  let lists = await fetchLists(signal);
+export async function lobbyPage({ signal, kept, show }) {
+  const offered = await offers(signal);
+  let lists;
+
+  async function refresh() {
+    const before = lists;
+    lists = await fetchLists(signal);
+    // These lists are at the top, so a change moves everything beneath them.
+    if (before && height(before) !== height(lists)) guard();
+    draw();
+  }
+
+  function folded(title, games, aside) {
+    const unfold = () => {
+      kept[title] = true;
+      draw();
+    };
+    const more = !kept[title] && games.length > ROWS;
+    return (
+      games.length > 0 &&
+      panel(
+        title,
+        gameList(more ? games.slice(0, ROWS) : games, null, aside),
+        more && h("button.more", { onclick: unfold }, `Show all ${games.length}`),
+      )
+    );
+  }
+
+  function draw() {
+    const { due, mine, gone } = lists;
+    const declining = (game) => isInvited(game) && declineButton(() => decline(game).then(refresh));
+    const dismissing = (game) => {
+      const onclick = attempt(() => {
+        dismiss(game);
+        return refresh();
+      });
+      return h("button.quiet", { onclick }, "Dismiss");
+    };
+    show(
+      due.length ? `(${due.length}) Waiting for you` : "",
+      h(
+        "div.page",
+        welcome(),
+        due.length > 0 && h("div.due", folded("Waiting for you", due, declining)),
+        folded("Called off", gone, dismissing),
+        h("div.columns", offered.map(poster)),
+        folded("Your tables", mine),
+        everybodys(lists),
+      ),
+    );
+  }
+
+  await refresh();
+  signal.addEventListener("abort", () => markConnected(signal, true));
   for (;;) {
-    const { due } = lists;
-    show(due.length ? `(${due.length}) Waiting for you` : "", lobby(offered, lists));
-    await sleep(REFRESH_MS, signal);
-    // A refresh that fails leaves the last lists up; the next one may do better.
-    if (!document.hidden) lists = await fetchLists(signal).catch(() => lists);
+    const listening = me.get() && !document.hidden;
+    await sleep(listening ? REST_MS.player : REST_MS.spectator, signal);
+    if (document.hidden) continue;
+    try {
+      if (listening) await hearNews(signal);
+      await Promise.all([refresh(), refreshPlayer()]);
+      markConnected(signal, true);
+    } catch (problem) {
+      if (!problem.passing) throw problem;
+      markConnected(signal, false);
+    }
   }
 }
 
+const height = ({ due, gone }) => [due, gone].map(({ length }) => Math.min(length, ROWS)).join();
+
 async function fetchLists(signal) {
-  const player = me.get()?.id;
-  const games = async (filters) => (await get("/games", { limit: 50, ...filters }, signal)).items;
-  const [open, playing, ended, turns, invited, own] = await Promise.all([
-    games({ status: "waiting" }),
-    games({ status: "playing", limit: ROWS }),
-    games({ status: "finished", limit: ROWS }),
-    player ? get("/me/turns", {}, signal) : { items: [] },
-    player ? invitations(player, signal) : [],
-    player ? games({ player }) : [],
+  const latest = async (filters) =>
+    (await get("/games", { limit: ROWS, ...filters }, signal)).items;
+  const [open, playing, ended, turns, own, gone] = await Promise.all([
+    latest({ joinable: true }),
+    latest({ status: "playing" }),
+    latest({ status: "finished" }),
+    me.get() ? getAll("/me/turns", {}, signal) : [],
+    me.get() ? getAll("/games", { mine: true }, signal) : [],
+    calledOff(signal),
   ]);
-  const due = [...turns.items, ...invited];
-  const mine = own.filter((game) => !game.outcome && !due.some(({ id }) => id === game.id));
-  const hasRoom = (game) => game.seats.some((seat) => !seat.player && !seat.reserved_for);
-  return { due, mine, playing, ended, open: open.filter(hasRoom).slice(0, ROWS) };
+  const due = [...turns, ...own.filter(isInvited)].filter(isKnown);
+  const rest = (games) => games.filter((game) => !due.some(({ id }) => id === game.id));
+  return { due, gone, playing, ended, mine: rest(own).filter(isKnown), open: rest(open) };
 }
 
-function lobby(offered, { due, mine, open, playing, ended }) {
+const welcome = () =>
+  h(
+    "div.welcome",
+    h("h1", "Pull up a chair."),
+    h(
+      "p.lead",
+      "Two card games to play with friends or bots, and every deal can be checked afterwards.",
+    ),
+  );
+
+function everybodys({ open, playing, ended }) {
   const some = (title, games, status, advice) =>
     panel(
       title,
@@ -55,76 +126,15 @@ function lobby(offered, { due, mine, open, playing, ended }) {
       games.length >= ROWS && h("a.more", { href: links.games({ status }) }, "See all"),
     );
   return h(
-    "div.page",
+    "div.columns",
     h(
-      "div.welcome",
-      h("h1", "Pull up a chair."),
-      h(
-        "p.lead",
-        "Two card games to play with friends or bots, and every deal can be checked afterwards.",
-      ),
-    ),
-    due.length > 0 && h("div.due", panel("Waiting for you", gameList(due))),
-    h("div.columns", offered.map(poster)),
-    mine.length > 0 && panel("Your tables", gameList(mine)),
-    h(
-      "div.columns",
-      h(
-        "div.stack",
-        some(
-          "Open tables",
-          open,
-          "waiting",
-          "Nobody is waiting. Set up a table and share its link.",
-        ),
-        some("In play", playing, "playing", "No game is on. Start one, and others can watch."),
-      ),
-      h(
-        "div.stack",
-        some(
-          "Just finished",
-          ended,
-          "finished",
-          "Games appear here when they end, ready to replay.",
-        ),
-      ),
+      "div.stack",
+      some("Open tables", open, "waiting", "Nobody is waiting. Set up a table and share its link."),
+      some("In play", playing, "playing", "No game is on. Start one, and others can watch."),
     ),
     h(
-      "footer",
-      "This page uses only the public API. ",
-      h("a", { href: "/docs" }, "Write your own client or bot"),
-      ".",
-    ),
-  );
-}
-
-/** Four seats suit both games. */
-export const usualSeats = ({ min_seats, max_seats }) => Math.min(max_seats, Math.max(min_seats, 4));
-
-function poster(offer) {
-  const ruleset = rulesets.get(offer.name);
-  const seats = ["me", ...Array(usualSeats(offer) - 1).fill("bot")];
-  const onclick = attempt(() => setTable({ ruleset: offer.name, seats }));
-  const shown = (code, place) => h("span", { vars: { place } }, card(code));
-  return h(
-    "section.poster",
-    { "aria-label": ruleset.title },
-    h(
-      "div.showcase",
-      { "data-ruleset": offer.name, "aria-hidden": true },
-      ruleset.showcase.map(shown),
-    ),
-    h(
-      "div.title-row",
-      h("h2", ruleset.title),
-      h("span.badge", `${offer.min_seats} to ${offer.max_seats} players`),
-    ),
-    h("p", offer.summary),
-    h(
-      "div.buttons",
-      h("button.primary", { onclick }, "Play against bots"),
-      h("a.button", { href: links.setup(offer.name) }, "Set up a table"),
-      rulesButton(ruleset),
+      "div.stack",
+      some("Just finished", ended, "finished", "Games appear here when they end, ready to replay."),
     ),
   );
 }

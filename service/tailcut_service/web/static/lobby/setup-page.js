@@ -1,31 +1,28 @@
 // The form for a new table. The seats, bots and options all come from `/rulesets`.
 
-import { Problem, get } from "../api/client.js";
+import { createGame } from "../api/moves.js";
+import { notFound } from "../api/problems.js";
 import { rulesets } from "../games/index.js";
 import { rulesButton } from "../table/frame.js";
 import { field, panel, segments, select, toggle } from "../ui/controls.js";
 import { h } from "../ui/dom.js";
-import { attempt } from "../ui/notices.js";
+import { attempt } from "../ui/toasts.js";
 import { duration, spelledOut } from "../ui/words.js";
-import { setTable } from "./create.js";
-import { usualSeats } from "./lobby-page.js";
+import { goToTable } from "./create.js";
+import { chosenOptions, optionsPanel } from "./options.js";
+import { offers, usualSeats } from "./poster.js";
 
 const CLOCKS = [15, 30, 60, 300, 3600, 86400, 604800].map((seconds) => [
   seconds,
   duration(seconds),
 ]);
 
-export async function setupPage({ id, signal, show }) {
-  const offer = (await get("/rulesets", {}, signal)).items.find(({ name }) => name === id);
+export async function setupPage({ id, signal, kept, show }) {
+  const offer = (await offers(signal)).find(({ name }) => name === id);
+  if (!offer) throw notFound();
   const ruleset = rulesets.get(id);
-  if (!offer || !ruleset) {
-    throw new Problem(404, {
-      code: "not_found",
-      detail: "No such game is played here. Pick one in the lobby.",
-    });
-  }
   // `options` holds only what the player changed, so the rest follow the number of seats.
-  let form = {
+  let form = kept.form ?? {
     seats: resized(["me"], usualSeats(offer)),
     options: {},
     turn_seconds: 86400,
@@ -33,10 +30,15 @@ export async function setupPage({ id, signal, show }) {
     seed: "",
   };
   const change = (changed) => {
-    form = { ...form, ...changed };
+    form = kept.form = { ...form, ...changed };
     draw();
   };
-  const onsubmit = attempt(() => setTable({ ...form, ruleset: id, seed: form.seed || undefined }));
+  const onsubmit = attempt(() => {
+    const options = chosenOptions(offer, form);
+    return goToTable(() =>
+      createGame({ ...form, ruleset: id, options, seed: form.seed || undefined }),
+    );
+  });
   const draw = () =>
     show(
       `New table · ${ruleset.title}`,
@@ -47,7 +49,7 @@ export async function setupPage({ id, signal, show }) {
         h(
           "div.columns",
           h("div.stack", seating(offer, form, change), conduct(form, change)),
-          options(offer, form, change),
+          optionsPanel(offer, form, change),
         ),
         h("div.buttons", h("button.primary.large", "Create the table")),
       ),
@@ -55,7 +57,11 @@ export async function setupPage({ id, signal, show }) {
   draw();
 }
 
-const resized = (seats, length) => Array.from({ length }, (_, seat) => seats[seat] ?? "open");
+/** If the player's own seat goes, they take the last that is left. */
+function resized(seats, length) {
+  const kept = Array.from({ length }, (_, seat) => seats[seat] ?? "open");
+  return seats.indexOf("me") < length ? kept : kept.with(-1, "me");
+}
 
 function seating({ min_seats, max_seats, bots }, { seats }, change) {
   const sizes = [...Array(max_seats + 1).keys()].slice(min_seats).map((size) => [size, size]);
@@ -79,6 +85,7 @@ function seating({ min_seats, max_seats, bots }, { seats }, change) {
         h("label.stacked", `Seat ${place + 1}`, select(kinds, kind, seatAt(place))),
       ),
     ),
+    !seats.includes("me") && h("p", "You have no seat, so you will host this table and watch."),
     h(
       "p.aside",
       "People join by a link. Heuristic bots play to win; random ones play anything legal.",
@@ -109,40 +116,4 @@ function conduct({ turn_seconds, visibility, seed }, change) {
       }),
     ),
   );
-}
-
-function options(offer, form, change) {
-  const defaults = offer.defaults[form.seats.length];
-  const option = ([name, schema]) => {
-    const choose = (value) => {
-      const changed = { ...form.options, [name]: value };
-      if (value === defaults[name]) delete changed[name];
-      change({ options: changed });
-    };
-    return field(
-      schema.title,
-      schema.description,
-      control(schema, form.options[name] ?? defaults[name], choose),
-    );
-  };
-  return panel("Options", Object.entries(offer.options).map(option));
-}
-
-function control(schema, value, choose) {
-  if (schema.enum)
-    return select(
-      schema.enum.map((name) => [name, spelledOut(name)]),
-      value,
-      choose,
-    );
-  if (schema.type === "boolean") return toggle(value, choose);
-  const oninput = ({ target }) => choose(target.value === "" ? "" : target.valueAsNumber);
-  return h("input", {
-    type: "number",
-    required: true,
-    min: schema.minimum,
-    max: schema.maximum,
-    value,
-    oninput,
-  });
 }

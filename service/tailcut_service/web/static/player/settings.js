@@ -1,13 +1,14 @@
-// The settings dialog: the table's looks and pace, and the player's name.
+// The settings dialog: the table's looks and pace, and the player's name and devices.
 
-import { request } from "../api/client.js";
+import { get, request } from "../api/client.js";
 import { field, select, toggle } from "../ui/controls.js";
 import { confirmed, openDialog } from "../ui/dialog.js";
 import { h } from "../ui/dom.js";
 import { links } from "../ui/links.js";
-import { attempt, notify } from "../ui/notices.js";
+import { attempt, notify, report } from "../ui/toasts.js";
 import { fourColours, me, pace } from "../ui/stored.js";
-import { nameInput } from "./register.js";
+import { devices } from "./devices.js";
+import { aboutName, nameInput, signIn } from "./sign-in.js";
 
 const PACES = [
   [1.6, "Relaxed"],
@@ -17,20 +18,42 @@ const PACES = [
 ];
 
 export function openSettings() {
-  return openDialog("Settings", ({ close }) => [
-    field("Pace", "How long each move stays on show.", select(PACES, pace.get(), pace.set)),
-    field(
-      "Four colours",
-      "Blue diamonds and green clubs.",
-      toggle(fourColours.get(), fourColours.set),
-    ),
-    me.get() && account(close),
-  ]);
+  let tokens;
+  return openDialog("Settings", ({ close, redraw }) => {
+    const reload = async () => {
+      ({ items: tokens } = await get("/me/tokens"));
+      redraw();
+    };
+    if (me.get() && !tokens) {
+      tokens = [];
+      reload().catch(report);
+    }
+    const keep = (setting) => (value) => {
+      setting.set(value);
+      redraw();
+    };
+    const comeBack = async () => {
+      close();
+      if (await signIn({ returning: true })) location.reload();
+    };
+    return [
+      field("Pace", "How long each move stays on show.", select(PACES, pace.get(), keep(pace))),
+      field(
+        "Four colours",
+        "Blue diamonds and green clubs.",
+        toggle(fourColours.get(), keep(fourColours)),
+      ),
+      me.get()
+        ? account(close, devices(tokens, reload))
+        : h("button", { onclick: comeBack }, "I already play here"),
+    ];
+  });
 }
 
-function account(close) {
+function account(close, deviceList) {
   const rename = attempt(async ({ target: form }) => {
-    const { name } = await request("PATCH", "/me", { body: { name: form.player.value.trim() } });
+    const body = { name: form.player.value.trim() };
+    const { name } = await request("PATCH", "/me", { body }).catch(aboutName);
     me.set({ ...me.get(), name });
     close();
     notify("Your name was changed.");
@@ -44,11 +67,12 @@ function account(close) {
   });
   return [
     h(
-      "form.rename",
+      "form.inline",
       { onsubmit: rename },
       h("label.stacked", "Your name", nameInput({ value: me.get().name })),
       h("button", "Rename"),
     ),
+    deviceList,
     h(
       "div.buttons.apart",
       h("a", { href: links.player(me.get().id) }, "Your record"),

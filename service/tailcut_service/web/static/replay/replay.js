@@ -2,58 +2,64 @@
 
 import { get, getAll } from "../api/client.js";
 import { waitingRoom } from "../live/waiting-room.js";
-import { account, sentence } from "../table/account.js";
+import { dismiss } from "../lobby/news.js";
 import { tableHeading, tableLayout } from "../table/frame.js";
 import { cast } from "../table/people.js";
-import { result } from "../table/result.js";
+import { followRematch, result } from "../table/result.js";
+import { sentence, steps, storyPanel } from "../table/story.js";
 import { panel, select } from "../ui/controls.js";
 import { h } from "../ui/dom.js";
 import { icon } from "../ui/icons.js";
 import { absolute, links } from "../ui/links.js";
-import { copyLink } from "../ui/notices.js";
-import { auditPanel } from "./audit.js";
+import { throttled } from "../ui/time.js";
+import { copyLink } from "../ui/toasts.js";
+import { auditPanel, failedAudit } from "./audit.js";
 import { Playhead } from "./playhead.js";
 import { listenForKeys, roundChoice, transport } from "./transport.js";
 
 // Browsers refuse a page that rewrites its address at every step of a slider.
-const ADDRESS_DELAY_MS = 250;
+const ADDRESS_EVERY_MS = 300;
 
-export async function replay({ id, query, signal, show, refine }, ended, ruleset) {
+export async function replay(page, ended, ruleset) {
+  const { id, query, signal, show, refine } = page;
   const reader = { game: ended, ruleset, people: cast(ended.seats, ended.you) };
+  if (ended.status === "cancelled") dismiss(ended);
   if (!ended.view) return show(ruleset.title, waitingRoom(reader));
-  const people = cast(ended.seats, null);
   const viewers = [
     ["all", "All cards"],
-    ...people.names.map((name, seat) => [String(seat), `${name}’s view`]),
+    ...reader.people.names.map((name, seat) => [String(seat), `${name}’s view`]),
     ["spectator", "Spectator’s view"],
   ];
   const [viewer] = viewers.find(([value]) => value === query.viewer) ?? viewers[0];
   const [everything, scores, audit] = await Promise.all([
-    getAll(`/games/${id}/replay`, { viewer }, signal),
+    getAll(`/games/${id}/replay`, { viewer, story: true }, signal),
     get(`/games/${id}/scores`, {}, signal),
     get(`/games/${id}/audit`, {}, signal),
   ]);
   const records = everything.map((frame) => frame.record);
+  const story = steps(everything.flatMap((frame) => frame.story));
   // The seating has nothing to look at, so the replay opens with the first cards.
   const frames = everything.slice(records.findIndex(({ event }) => event.type in ruleset.pauses));
   const rounds = ruleset.rounds(frames);
-  const head = new Playhead(frames, Number(query.at), ruleset.pauses, signal, moved);
   const link = () => links.game(id, { at: head.frame.record.version, viewer });
-  let addressTimer;
-
-  function moved() {
-    clearTimeout(addressTimer);
-    addressTimer = setTimeout(
-      () => signal.aborted || history.replaceState(null, "", link()),
-      ADDRESS_DELAY_MS,
-    );
+  const readdress = throttled(ADDRESS_EVERY_MS, () => page.readdress(link()));
+  const head = new Playhead(frames, Number(query.at), ruleset.pauses, signal, () => {
+    readdress();
     draw();
-  }
+  });
+  let again;
 
   function draw() {
     const { game, record } = head.frame;
-    const scene = { game, ruleset, people, records: records.slice(0, record.version) };
-    scene.caption = sentence(record, scene);
+    const scene = {
+      game,
+      ruleset,
+      people: cast(game.seats, null),
+      records: records.slice(0, record.version),
+      story: story.filter(({ version }) => version <= record.version),
+    };
+    const told = steps(head.frame.story);
+    scene.caption = sentence(told.findLast(({ depth }) => depth < 2) ?? told[0], scene);
     const see = (other) => refine({ viewer: other, at: record.version });
     const share = { onclick: () => copyLink(absolute(link())), title: "Link to this moment" };
     const heading = [
@@ -66,15 +72,16 @@ export async function replay({ id, query, signal, show, refine }, ended, ruleset
     ];
     show(
       `Replay · ${ruleset.title}`,
+      !audit.valid && h("div.page.narrow", failedAudit(id, audit)),
       tableLayout(
         heading,
         [ruleset.felt(scene), transport(head)],
         [
-          result(ended, reader),
+          audit.valid && result({ ...reader, story }, again),
           panel("How it went", ruleset.history(scores, scene)),
-          account(scene),
+          storyPanel(scene),
           ruleset.panels(scene),
-          auditPanel(id, audit),
+          audit.valid && auditPanel(id, audit),
         ],
       ),
     );
@@ -82,4 +89,8 @@ export async function replay({ id, query, signal, show, refine }, ended, ruleset
 
   listenForKeys(head, signal);
   draw();
+  await followRematch(ended, signal, (heard) => {
+    again = heard;
+    draw();
+  });
 }

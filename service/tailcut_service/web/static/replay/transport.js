@@ -27,11 +27,11 @@ export function transport(head) {
   );
 }
 
-/** `rounds` are the frames at which one begins. */
 export function roundChoice(head, rounds) {
-  const current = rounds.findLastIndex((frame) => frame.game.version <= head.frame.game.version);
+  if (!rounds.length) return null;
+  const current = rounds.findLastIndex(({ from }) => from <= head.frame.game.version);
   const choices = rounds.map((_, place) => [place, `Round ${place + 1}`]);
-  const jump = (chosen) => head.seek(head.frames.indexOf(rounds[chosen]));
+  const jump = (chosen) => head.seek(head.frames.indexOf(rounds[chosen].opening));
   return select(choices, Math.max(0, current), jump, { "aria-label": "Round" });
 }
 
@@ -44,8 +44,8 @@ export function listenForKeys(head, signal) {
     " ": () => head.toggle(),
   };
   const onKey = (event) => {
-    // Keys that mean something to the focused control, or to the browser, are left to it.
-    const taken = event.key === " " ? "select, dialog, button, summary" : "select, dialog, input";
+    // Keys that the focused control or the browser needs are left to it. A picker has ↑ and ↓.
+    const taken = event.key === " " ? "select, dialog, button, summary" : "dialog";
     if (event.altKey || event.ctrlKey || event.metaKey || event.target.closest(taken)) return;
     if (!(event.key in commands)) return;
     event.preventDefault();

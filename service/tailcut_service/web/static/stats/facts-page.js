@@ -1,6 +1,7 @@
 // The games behind a figure.
 
-import { Problem, get } from "../api/client.js";
+import { get } from "../api/client.js";
+import { notFound } from "../api/problems.js";
 import { SUIT_NAMES } from "../cards/suits.js";
 import { rulesets } from "../games/index.js";
 import { gameRow } from "../lobby/game-list.js";
@@ -47,14 +48,10 @@ const SUBJECTS = new Map([
   ],
 ]);
 
-export async function factsPage({ id, query, signal, show }) {
+export async function factsPage(page) {
+  const { id, query, signal, show } = page;
   const describe = SUBJECTS.get(id);
-  if (!describe) {
-    throw new Problem(404, {
-      code: "not_found",
-      detail: "There are no such statistics. Check the link.",
-    });
-  }
+  if (!describe) throw notFound();
   const filters = await Promise.all(Object.entries(query).map((it) => filterBadge(...it, signal)));
   const row = (fact) => {
     const { detail, ...rest } = describe(fact);
@@ -65,7 +62,7 @@ export async function factsPage({ id, query, signal, show }) {
       verb: "Replay",
     });
   };
-  await paged(`/stats/${id}/facts`, query, signal, (facts, more) =>
+  await paged(`/stats/${id}/facts`, page, (facts, more) =>
     show(
       "The games behind a figure",
       h(

@@ -15,7 +15,10 @@ function ticksFor(values) {
   return Array.from({ length: last - first + 1 }, (_, place) => (first + place) * step);
 }
 
-/** Each of `lines` has a `label` and `values`, one for each step from `first`. `at` marks a step. */
+/**
+ * Each of `lines` has a `label` and `values`, one for each step from `first`. `at` marks a step, and
+ * the key gives the value there, unless a line has another for `now`.
+ */
 export function lineChart({ title, step, lines, at, first = 0 }) {
   const steps = lines[0].values.length - 1;
   if (steps < 1) return h("p.empty", `A chart needs more than one ${step.toLowerCase()}.`);
@@ -26,7 +29,7 @@ export function lineChart({ title, step, lines, at, first = 0 }) {
     h(`polyline.series-${series}`, {
       points: values.map((value, place) => `${x(place)},${y(value)}`).join(" "),
     });
-  const key = ({ label, values }, series) =>
+  const key = ({ label, values, now }, series) =>
     h(
       "li",
       h(
@@ -35,7 +38,7 @@ export function lineChart({ title, step, lines, at, first = 0 }) {
         h(`path.series-${series}`, { d: "M0 2H20" }),
       ),
       h("span", label),
-      at !== undefined && h("b", number(values[at])),
+      at !== undefined && h("b", number(now ?? values[at])),
     );
   return h(
     "figure.line-chart",

@@ -7,6 +7,7 @@ import { h } from "../ui/dom.js";
 import { links, queryString } from "../ui/links.js";
 import { decimal, percent } from "../ui/words.js";
 import { playerLink } from "./player-page.js";
+import { playerSearch } from "./player-search.js";
 import { rateChart } from "./rate-chart.js";
 
 const LEADERS = { few: 10, all: 1000 };
@@ -52,9 +53,10 @@ export async function statsPage(page) {
   const days = PERIODS.some(([value]) => value === query.days) ? query.days : "";
   const since = days && new Date(serverNow() - days * 86_400_000).toISOString();
   const filters = { since, bots: query.bots };
-  const [boards, [bids, ...dragons]] = await Promise.all([
+  const [boards, [bids, ...dragons], search] = await Promise.all([
     Promise.all([...rulesets.keys()].map((ruleset) => leaderboard(ruleset, page))),
     Promise.all(FIGURES.map((figure) => chart(figure, filters, signal))),
+    playerSearch(page),
   ]);
   show(
     "Statistics",
@@ -66,6 +68,7 @@ export async function statsPage(page) {
         "p.aside",
         "A rating is a cautious estimate of skill that starts at 0. Only games with the standard options move it. One marked ? rests on few games. Practice and unlisted games count for nothing here.",
       ),
+      search,
       h(
         "div.title-row",
         h("h2", "How the games go"),

@@ -3,11 +3,10 @@
 import { openDialog } from "../ui/dialog.js";
 import { h } from "../ui/dom.js";
 import { icon } from "../ui/icons.js";
-import { spelledOut } from "../ui/words.js";
+import { setting, spelledOut } from "../ui/words.js";
 
 export function rulesButton(ruleset, options) {
-  const shown = (value) => ({ true: "Yes", false: "No" })[value] ?? spelledOut(String(value));
-  const option = ([name, value]) => h("div", h("dt", spelledOut(name)), h("dd", shown(value)));
+  const option = ([name, value]) => h("div", h("dt", spelledOut(name)), h("dd", setting(value)));
   const onclick = () =>
     openDialog(`How to play ${ruleset.title}`, () =>
       h(

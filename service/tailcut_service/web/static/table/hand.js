@@ -26,7 +26,6 @@ export function hand(scene, cards, offer) {
       is,
       onclick: use,
       tabindex: use ? 0 : -1,
-
       "aria-disabled": !use,
       "aria-pressed": picked,
     };
@@ -48,7 +47,7 @@ export function prompt(scene, request, buttons) {
   const yours = live && game.legal_actions.length > 0;
   const awaited = game.turn.filter((seat) => !live || seat !== game.you).map(people.name);
   const waiting = awaited.length > 0 && ["Waiting for ", listed(awaited)];
-  // In play only the reader's own turn is announced, since the account tells of everyone else's.
+  // In play only the reader's own turn is announced, since the story tells of everyone else's.
   return h(
     "div.prompt",
     { is: { yours, idle: !live || game.outcome || game.you === null } },
@@ -58,6 +57,6 @@ export function prompt(scene, request, buttons) {
       h("p", { role: "status" }, yours ? request : scene.caption),
       !yours && !scene.caption && h("p", waiting),
     ),
-    h("div.choices", yours && buttons),
+    h("div.choices", { key: scene.turn }, yours && buttons),
   );
 }

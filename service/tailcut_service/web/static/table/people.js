@@ -2,46 +2,56 @@
 
 import { h } from "../ui/dom.js";
 import { icon } from "../ui/icons.js";
+import { me } from "../ui/stored.js";
+import { listed } from "../ui/words.js";
 
-// Bots of one kind share a name, so at the table each goes by its seat's.
-const BOT_NAMES = "Alder Birch Cedar Damson Elm Fern Gorse Hazel Ivy Juniper".split(" ");
+// On a small screen, this much of a name may be all that shows.
+const TELLING_LETTERS = 6;
 
 export const isBot = (player) => player?.startsWith("bot:") ?? false;
 export const playerName = (name) => name ?? "Former player";
 
-/** What can be seen of a name. */
-const look = (name) =>
+/** The seat that is kept for this browser's player, who has not taken it; or else -1. */
+export const keptSeat = ({ seats }) =>
+  seats.findIndex(
+    (it) => it.reserved_for && it.reserved_for === me.get()?.id && it.player !== it.reserved_for,
+  );
+
+export const isInvited = (game) => !game.outcome && keptSeat(game) >= 0;
+
+const beginning = (name) =>
   name
     .normalize("NFKC")
-    .replace(/[\s\u115f\u1160\u2800\u{1d159}]+/gu, " ")
-    .replace(/\p{Default_Ignorable_Code_Point}/gu, "")
-    .replace(/ +/g, " ")
-    .trim()
-    .toLowerCase();
+    .replace(/[\s\u2800\u{1d159}\p{Default_Ignorable_Code_Point}]/gu, "")
+    .toLowerCase()
+    .slice(0, TELLING_LETTERS);
 
-/** One name per seat, all different. */
-function seatNames(seats) {
-  const names = seats.map(({ player, name }, seat) => {
-    if (player === null) return null;
-    return isBot(player) ? (BOT_NAMES[seat] ?? name) : playerName(name);
-  });
-  const looks = names.map((name) => name && look(name));
-  const shared = (name) => looks.indexOf(look(name)) !== looks.lastIndexOf(look(name));
-  const distinct = (name, seat) => (shared(name) ? `${name} (${seat + 1})` : name);
-  return names.map((name, seat) => (name === null ? "Free seat" : distinct(name, seat)));
-}
-
-/** Ways to mention a seat in a sentence. The seat `you`, if any, is the reader's. */
+/**
+ * Ways to mention a seat. The seat `you`, if any, is the reader's. Names that begin alike get their
+ * seat's number, which stays in sight when a name is cut short.
+ */
 export function cast(seats, you) {
-  const names = seatNames(seats);
-  const name = (seat) => h("bdi", names[seat]);
+  const plain = seats.map(({ player, name }) => (player ? playerName(name) : "Free seat"));
+  const looks = plain.map(beginning);
+  const numbers = looks.map((look, seat) => {
+    const shared = seats[seat].player && looks.indexOf(look) !== looks.lastIndexOf(look);
+    return shared ? `\u00a0(${seat + 1})` : "";
+  });
+  const name = (seat) =>
+    h("span.name", h("bdi", plain[seat]), numbers[seat] && h("span", numbers[seat]));
   return {
-    names,
+    names: plain.map((text, seat) => text + numbers[seat]),
     name,
     who: (seat) => (seat === you ? h("bdi", "You") : name(seat)),
     whom: (seat) => (seat === you ? "you" : name(seat)),
     whose: (seat) => (seat === you ? "your" : [name(seat), "’s"]),
   };
+}
+
+export function verdict({ winners }, people) {
+  if (!winners.length) return "Nobody won";
+  const named = winners.map((seat, place) => (place ? people.whom : people.who)(seat));
+  return [listed(named), " won"];
 }
 
 export function avatar({ player, name, control }) {

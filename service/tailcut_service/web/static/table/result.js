@@ -1,17 +1,57 @@
-// How a game ended, and what to do next.
+// How a game ended, and who wants to play again.
 
-import { playAgain } from "../lobby/create.js";
+import { get } from "../api/client.js";
+import { rematch } from "../api/moves.js";
+import { goToTable } from "../lobby/create.js";
 import { h } from "../ui/dom.js";
-import { attempt } from "../ui/notices.js";
-import { cause, verdict } from "./account.js";
+import { links } from "../ui/links.js";
+import { sleep } from "../ui/time.js";
+import { attempt } from "../ui/toasts.js";
+import { listed } from "../ui/words.js";
+import { isBot, verdict } from "./people.js";
+import { sentence } from "./story.js";
 
-/** `game` has ended, and is seen through the reader's own eyes. */
-export function result(game, { people, ruleset }, ...buttons) {
-  const again = h("button.primary", { onclick: attempt(() => playAgain(game)) }, "Play again");
+const ASK_EVERY_MS = 2000;
+
+const mayPlayAgain = ({ you, seats }) => you !== null && !seats[you].left;
+
+/** Calls `heard(rematch)` now and then, for as long as somebody else may ask for one. */
+export async function followRematch(game, signal, heard) {
+  const company = game.seats.filter(({ player }) => !isBot(player)).length > 1;
+  while (mayPlayAgain(game) && !signal.aborted) {
+    const again = document.hidden
+      ? null
+      : await get(`/games/${game.id}/rematch`, {}, signal).catch(() => null);
+    if (again) heard(again);
+    if (!company || hasBegun(again)) return;
+    await sleep(ASK_EVERY_MS, signal);
+  }
+}
+
+const hasBegun = (again) => again?.game && again.status !== "waiting";
+
+/** The scene's game has ended, and is seen through the reader's own eyes. */
+export function result(scene, again, ...buttons) {
+  const { game, people, story } = scene;
+  const asked = (again?.asked ?? []).map((seat, place) => (place ? people.whom : people.who)(seat));
+  const onclick = attempt(() => goToTable(() => rematch(game)));
+  const next = hasBegun(again)
+    ? h("a.button.primary", { href: links.game(again.game) }, "Go to the rematch")
+    : h("button.primary", { onclick }, "Play again");
+  const aborted = game.outcome.reason === "aborted";
   return h(
     "section.banner.result",
     { "aria-label": "Result" },
-    h("div", h("h2", verdict(game.outcome, people)), h("p", cause(game.outcome, ruleset))),
-    h("div.buttons", buttons, game.you !== null && again),
+    h(
+      "div",
+      h("h2", verdict(game.outcome, people)),
+      h("p", aborted ? "The server’s operator ended the game." : sentence(story.at(-1), scene)),
+      h(
+        "p.asked",
+        { role: "status" },
+        asked.length > 0 && !hasBegun(again) && [listed(asked), " asked to play again."],
+      ),
+    ),
+    h("div.buttons", buttons, mayPlayAgain(game) && next),
   );
 }

@@ -16,19 +16,25 @@ export function clockwise(game) {
 export const tag = (kind, ...content) => h(`span.tag.${kind}`, content);
 
 /** `held` is the seat's hand, left out where it is drawn at full size. */
-export function seatPlate({ game, people }, seat, { tags, held, out }) {
+export function seatPlate({ game, people, clock }, seat, { tags, held, out }) {
   const occupant = game.seats[seat];
   const awaited = game.turn.includes(seat);
   const winner = game.outcome?.winners.includes(seat);
   const standIn = occupant.control === "bot" && !isBot(occupant.player);
-  const name = people.names[seat];
-  const title = isBot(occupant.player) ? `${name}, ${occupant.name}` : name;
+  const title = people.names[seat];
+  const timed = clock && awaited && occupant.control === "player";
   return h(
     "div.seat",
     { key: seat, is: { awaited, out }, role: "group", "aria-label": title, title },
     avatar(occupant),
     h("span.seat-name", people.name(seat), awaited && h("span.unseen", ", to move")),
-    h("span.tags", tags, standIn && tag("plain", "Away"), winner && tag("gold", "Winner")),
+    h(
+      "span.tags",
+      tags,
+      standIn && tag("plain", occupant.left ? "Left" : "Away"),
+      winner && tag("gold", "Winner"),
+    ),
+    timed && clock,
     held && h("span.holdings", holding(held)),
   );
 }
@@ -44,6 +50,6 @@ function holding(cards) {
   );
 }
 
-/** The plate under the nearest hand, between the clock and what may be done out of turn. */
+/** The plate under the nearest hand, beside what may be done out of turn. */
 export const nearSeat = (scene, seat, about) =>
-  h("div.near", h("div", scene.clock), seatPlate(scene, seat, about), h("div", scene.anyTime));
+  h("div.near", seatPlate(scene, seat, about), h("div", scene.anyTime));

@@ -4,7 +4,12 @@ import { h } from "./dom.js";
 
 /** `choices` are pairs of a value and its label. The value keeps its type. */
 export function select(choices, chosen, choose, props = {}) {
-  const onchange = (event) => choose(choices[event.target.selectedIndex][0]);
+  const onchange = ({ target }) => {
+    const [value] = choices[target.selectedIndex];
+    // It names what is on show, so it moves on only when the page is drawn again.
+    target.value = String(chosen);
+    choose(value);
+  };
   const options = choices.map(([value, label]) => h("option", { value: String(value) }, label));
   return h("select", { ...props, value: String(chosen), onchange }, options);
 }
@@ -20,11 +25,12 @@ export function segments(name, choices, chosen, choose) {
   return h("div.segments", { role: "radiogroup", "aria-label": name }, choices.map(segment));
 }
 
-export const toggle = (checked, change) =>
+export const toggle = (checked, change, disabled = false) =>
   h("input.switch", {
     type: "checkbox",
     role: "switch",
     checked,
+    disabled,
     onchange: (event) => change(event.target.checked),
   });
 

@@ -1,13 +1,15 @@
 // Modal dialogs.
 
 import { h, render } from "./dom.js";
+import { guard, isGuarded } from "./guard.js";
 import { icon } from "./icons.js";
+import { attempt } from "./toasts.js";
 
 /**
  * Shows `content({ close, redraw })` under a title. Resolves to what `close` was given, which is
- * undefined when the user dismisses it.
+ * undefined when the user dismisses it. A `sticky` one stays when the page around it is clicked.
  */
-export function openDialog(title, content) {
+export function openDialog(title, content, { sticky = false } = {}) {
   const dialog = document.body.appendChild(document.createElement("dialog"));
   let answer;
   const close = (value) => {
@@ -24,18 +26,21 @@ export function openDialog(title, content) {
         h("button.quiet.round", { onclick: dismiss, "aria-label": "Close" }, icon("close")),
       ),
       h("div.dialog-body", { tabindex: 0 }, content({ close, redraw })),
+      h("p.complaint", { role: "alert" }),
     );
   dialog.setAttribute("aria-label", title);
   dialog.onmousedown = (event) => {
-    if (event.target === dialog) dismiss();
+    if (event.target === dialog && !sticky && !isGuarded()) dismiss();
   };
   addEventListener("hashchange", dismiss);
   redraw();
   dialog.showModal();
+  guard();
   return new Promise((resolve) => {
     dialog.onclose = () => {
       removeEventListener("hashchange", dismiss);
       dialog.remove();
+      guard();
       resolve(answer);
     };
   });
@@ -50,4 +55,12 @@ export function confirmed(question, consequence, verb) {
       h("button.danger", { onclick: () => close(true) }, verb),
     ),
   ]);
+}
+
+/** A button for something that cannot be undone. */
+export function askFirst(verb, question, consequence, task) {
+  const onclick = attempt(async () => {
+    if (await confirmed(question, consequence, verb)) await task();
+  });
+  return h("button.quiet", { key: verb, onclick }, verb);
 }

@@ -3,6 +3,7 @@
 
 const SVG = "http://www.w3.org/2000/svg";
 const LIVE_PROPERTIES = new Set(["value", "checked"]);
+const TYPED_IN = "input:not([type=range])";
 const drawn = new WeakMap();
 
 class Sketch {
@@ -61,7 +62,11 @@ function update(node, sketch) {
   render(node, sketch.children);
   for (const name in { ...before.attributes, ...sketch.attributes }) {
     const value = sketch.attributes[name];
-    if (LIVE_PROPERTIES.has(name) || value !== before.attributes[name]) set(node, name, value);
+    const changed = value !== before.attributes[name];
+    if (name === "value" && node.matches(TYPED_IN)) {
+      // What somebody is typing is theirs, even while it is not yet a value.
+      if (changed && node !== document.activeElement) set(node, name, value);
+    } else if (changed || LIVE_PROPERTIES.has(name)) set(node, name, value);
   }
   for (const name in { ...before.vars, ...sketch.vars }) {
     node.style.setProperty(`--${name}`, sketch.vars[name] ?? "");

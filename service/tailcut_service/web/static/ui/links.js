@@ -12,6 +12,7 @@ export const links = {
   game: (id, moment) => `#/games/${id}${queryString(moment)}`,
   games: (filters) => `#/games${queryString(filters)}`,
   player: (id) => `#/players/${id}`,
+  link: (code) => `#/link/${code}`,
   stats: () => "#/stats",
   facts: (subject, filters) => `#/stats/${subject}${queryString(filters)}`,
 };

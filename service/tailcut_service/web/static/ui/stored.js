@@ -31,6 +31,8 @@ addEventListener("storage", () => changes.dispatchEvent(new Event("change")));
 
 /** `{ id, name, token }`, or null for a spectator. */
 export const me = stored("player", null);
+/** The last notice that a player has had here, and the called-off tables: `{ id: dismissed }`. */
+export const news = stored("news", {});
 /** Multiplies every pause between moves. */
 export const pace = stored("pace", 1);
 export const fourColours = stored("four-colours", false);

@@ -16,6 +16,21 @@ export function sleep(ms, signal) {
   });
 }
 
+/** Runs `task` at once, and for calls that follow closely at most once in `ms`, the last included. */
+export function throttled(ms, task) {
+  let timer;
+  let due = false;
+  const run = () => {
+    timer = due && setTimeout(run, ms);
+    if (due) task();
+    due = false;
+  };
+  return () => {
+    due = true;
+    if (!timer) run();
+  };
+}
+
 export function every(ms, signal, task) {
   if (signal.aborted) return;
   const timer = setInterval(task, ms);

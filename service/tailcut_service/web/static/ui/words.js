@@ -22,6 +22,13 @@ export function duration(seconds) {
   return count(Math.round(seconds / size), unit);
 }
 
+export const hence = (instant, now) =>
+  `in ${duration(Math.max(1, (Date.parse(instant) - now) / 1000))}`;
+
+/** An option's value. */
+export const setting = (value) =>
+  ({ true: "Yes", false: "No" })[value] ?? spelledOut(String(value));
+
 export function ago(instant, now) {
   const seconds = (now - Date.parse(instant)) / 1000;
   if (seconds < 60) return "just now";

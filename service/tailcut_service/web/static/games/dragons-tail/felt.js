@@ -2,9 +2,9 @@
 
 import { HEAD, card } from "../../cards/card.js";
 import { HIDDEN, JOKER, chips } from "../../cards/suits.js";
-import { sentence } from "../../table/account.js";
 import { hand, prompt } from "../../table/hand.js";
 import { clockwise, nearSeat, seatPlate, tag } from "../../table/seat.js";
+import { sentence } from "../../table/story.js";
 import { h } from "../../ui/dom.js";
 import { count } from "../../ui/words.js";
 import { choices, offer, request } from "./turn.js";
@@ -72,10 +72,8 @@ function beast({ view: { tail }, outcome }) {
   );
 }
 
-/** On a phone the account is out of sight, so the latest move is told on the felt too. */
+/** On a phone the story is out of sight, so the latest move is told on the felt too. */
 function lastMove(scene) {
-  const record = scene.records.findLast(
-    ({ event }) => !["CardDrawn", "GameEnded"].includes(event.type),
-  );
-  return h("p.last-move", sentence(record, scene));
+  const line = scene.story.findLast(({ mover }) => mover !== null) ?? scene.story.at(-1);
+  return h("p.last-move", sentence(line, scene));
 }

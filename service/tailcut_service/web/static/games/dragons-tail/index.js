@@ -2,7 +2,6 @@ import { HEAD } from "../../cards/card.js";
 import { felt } from "./felt.js";
 import { history, panels } from "./piles.js";
 import { rules } from "./rules.js";
-import { reasons, rounds, tell } from "./story.js";
 
 export const dragonsTail = {
   title: "Dragon’s Tail",
@@ -10,8 +9,6 @@ export const dragonsTail = {
   rules,
   felt,
   panels,
-  tell,
-  reasons,
   history,
   pauses: {
     RolesDrawn: 3000,
@@ -25,5 +22,9 @@ export const dragonsTail = {
     Surrendered: 1400,
     HeadSlain: 1200,
   },
-  rounds,
+  // The story gives each round of turns a heading.
+  rounds: (frames) =>
+    frames
+      .filter(({ record, story }) => record.event.type === "CardDrawn" && !story[0].depth)
+      .map((opening) => ({ from: opening.record.version, opening })),
 };

@@ -17,11 +17,14 @@ export function panels({ game, people }) {
 }
 
 export function history(scores, { game }) {
-  const line = (label, name) => ({ label, values: scores.history.map((turn) => turn[name]) });
+  const line = (label, name, now) => ({ label, now, values: scores.history.map((it) => it[name]) });
+  // The history has each turn's end, but the table also shows the draw that begins it.
+  const stock = line("Stock", "stock_size", game.view.stock_size);
+  const tail = line("Tail", "tail_length", game.view.tail.length);
   return lineChart({
     title: "Cards",
     step: "Turn",
-    lines: [line("Stock", "stock_size"), line("Tail", "tail_length"), line("Cuts", "cuts")],
+    lines: [stock, tail, line("Cuts", "cuts")],
     at: scores.history.slice(1).filter((turn) => turn.version <= game.version).length,
   });
 }

@@ -8,14 +8,25 @@ const isCheat = (action) => action.type === "grow" && action.cards.length > 1;
 
 /** The legal actions to show under a card. "Joker, then a card" goes under that other card. */
 function usesOf({ game }, code) {
-  return game.legal_actions.filter((action) => {
+  const isUse = (action) => {
     if (action.type === "reshuffle") return code === JOKER;
     if (action.type !== "grow") return action.card === code;
     return code === JOKER ? action.cards.at(-1) === JOKER : action.cards.includes(code);
-  });
+  };
+  return game.legal_actions.filter(isUse).map((action) => exposing(action, code));
 }
 
-export function request({ game }) {
+/** A cheat is listed in one order but allowed in others, so the picked card goes on last. */
+function exposing(action, code) {
+  if (!isCheat(action)) return action;
+  const others = action.cards.toSpliced(action.cards.lastIndexOf(code), 1);
+  return { ...action, cards: [...others, code] };
+}
+
+export function request(scene) {
+  const { game, choice } = scene;
+  if (choice && usesOf(scene, choice.code).some(isCheat))
+    return "The card that you pick ends up exposed.";
   const can = (type) => game.legal_actions.some((action) => action.type === type);
   if (can("grow")) return "Your turn. Pick a card for the tail.";
   if (can("cut") && !game.view.tail.length) return "Your turn. Slay the dragon!";

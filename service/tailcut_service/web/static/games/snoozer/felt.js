@@ -63,13 +63,18 @@ function tags({ game: { view, you, options } }, seat) {
 /** What a side has won in a round that is not scored yet. */
 function taken(view, side) {
   const scored = ["new_round", "over"].includes(view.phase);
-  return !scored && view.won[side] > 0 && h("small", `${view.won[side]} taken`);
+  return !scored && view.won[side] > 0 && h("small.taken", `${view.won[side]} taken`);
 }
 
 function standing(scene) {
-  const { view, options } = scene.game;
+  const { view, options, you } = scene.game;
+  const ours = (side) => (side === view.side_of[you] ? "Your side" : "Opponents");
   const score = ({ label }, side) =>
-    h("div", h("dt", label), h("dd", number(view.totals[side]), " ", taken(view, side)));
+    h(
+      "div",
+      h("dt", scene.live && you !== null ? ours(side) : label),
+      h("dd", h("span", number(view.totals[side]), h("small", " pts")), " ", taken(view, side)),
+    );
   const { trump, contract } = view;
   return h(
     "div.standing",
@@ -80,7 +85,12 @@ function standing(scene) {
       h(
         "div",
         h("dt", "Trumps"),
-        h("dd", trump ? [h("span.token", suitSign(trump)), spelledOut(SUIT_NAMES[trump])] : "–"),
+        h(
+          "dd",
+          trump
+            ? [h("span.token", suitSign(trump)), h("span", spelledOut(SUIT_NAMES[trump]))]
+            : "–",
+        ),
       ),
     ),
     options.teams && h("dl.totals", sides(scene).map(score)),
@@ -94,10 +104,10 @@ function centre(scene) {
   if (event.type === "RoundScored") return roundResult(scene, event);
   if (view.phase === "bid") {
     const best = view.bids.findLast((bid) => bid.points);
-    return notice("Bidding", best ? [people.who(best.seat), ` bid ${best.points}`] : "No bid yet");
+    return notice("Bidding", best ? bidding(scene, best.seat, best.points) : "No bid yet");
   }
   if (view.phase === "trump") {
-    return notice("Contract", [people.who(view.contract.bidder), ` bid ${view.contract.bid}`]);
+    return notice("Contract", bidding(scene, view.contract.bidder, view.contract.bid));
   }
   // A finished trick stays on the table until the next card is led.
   const finished = view.trick.length ? null : view.tricks.at(-1);
@@ -119,6 +129,13 @@ function centre(scene) {
   const plays = finished ? trickPlays(finished) : view.trick;
   const is = { finished, crowded: order.length > 5 };
   return h("ol.trick", { is, "aria-label": "Trick" }, plays.map(played));
+}
+
+function bidding({ story, people }, seat, points) {
+  const { by_bot } = story.findLast(({ mover }) => mover === seat);
+  return by_bot
+    ? [`A bot bid ${points} for `, people.whom(seat)]
+    : [people.who(seat), ` bid ${points}`];
 }
 
 const notice = (title, ...words) =>

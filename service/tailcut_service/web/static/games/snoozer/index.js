@@ -1,7 +1,6 @@
 import { felt } from "./felt.js";
 import { rules } from "./rules.js";
 import { history, panels } from "./scores.js";
-import { reasons, tell } from "./story.js";
 
 export const snoozer = {
   title: "Snoozer",
@@ -9,8 +8,6 @@ export const snoozer = {
   rules,
   felt,
   panels,
-  tell,
-  reasons,
   history,
   pauses: {
     Dealt: 900,
@@ -21,5 +18,9 @@ export const snoozer = {
     TrickWon: 1300,
     RoundScored: 3000,
   },
-  rounds: (frames) => frames.filter(({ record }) => record.event.type === "Dealt"),
+  // A round begins one record before there are cards to look at.
+  rounds: (frames) =>
+    frames
+      .filter(({ record }) => record.event.type === "Dealt")
+      .map((opening) => ({ from: opening.record.version - 1, opening })),
 };

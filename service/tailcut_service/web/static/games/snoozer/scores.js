@@ -11,7 +11,9 @@ import { count, number, signed } from "../../ui/words.js";
 export function sides({ game: { view }, people }) {
   return view.totals.map((_, side) => {
     const seats = [...view.side_of.keys()].filter((seat) => view.side_of[seat] === side);
-    return { label: seats.map((seat, place) => [place > 0 && " & ", people.name(seat)]) };
+    return {
+      label: seats.map((seat, place) => [place > 0 && h("span", " & "), people.name(seat)]),
+    };
   });
 }
 

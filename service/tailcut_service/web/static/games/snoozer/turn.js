@@ -9,9 +9,9 @@ const legal = ({ game }, type) => game.legal_actions.filter((action) => action.t
 
 export function request({ game: { view } }) {
   return {
-    bid: "Your bid. How many points will you take?",
+    bid: "Your bid. How many points?",
     trump: "You won the bidding. Call trumps.",
-    discard: "Choose cards to discard, down to six.",
+    discard: "Pick cards to discard, down to six.",
     play: view.trick.length ? "Your turn. Play a card." : "Your lead. Play a card.",
   }[view.phase];
 }
@@ -22,9 +22,15 @@ export const offer = (scene) => (code) => {
   if (!legal(scene, "discard").some((action) => action.cards.includes(code))) return null;
   const chosen = scene.choice ?? [];
   const picked = chosen.includes(code);
+  if (!picked && !mayDiscard(scene, [...chosen, code])) return null;
   const toggled = picked ? chosen.filter((other) => other !== code) : [...chosen, code];
   return { picked, use: () => scene.choose(toggled) };
 };
+
+function mayDiscard({ game }, cards) {
+  const { most, keep_one_of: needed } = game.view.discarding;
+  return cards.length <= most && (!needed.length || needed.some((code) => !cards.includes(code)));
+}
 
 export function choices(scene) {
   const send = (action) => ({ onclick: () => scene.act(action) });

@@ -5,11 +5,14 @@ import { h, render } from "./dom.js";
 const SHOWN_MS = 7000;
 let timer;
 
+/** An open dialog covers the page, so it takes the message itself. */
 export function notify(message) {
-  const notices = document.getElementById("notices");
-  render(notices, h("p.notice", { onclick: () => render(notices) }, message));
+  const inDialog = [...document.querySelectorAll("dialog[open] > .complaint")].at(-1);
+  if (inDialog) return render(inDialog, message);
+  const toasts = document.getElementById("toasts");
+  render(toasts, h("p", { onclick: () => render(toasts) }, message));
   clearTimeout(timer);
-  timer = setTimeout(() => render(notices), SHOWN_MS);
+  timer = setTimeout(() => render(toasts), SHOWN_MS);
 }
 
 export function report(error) {

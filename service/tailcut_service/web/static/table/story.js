@@ -1,0 +1,30 @@
+// The lines of the API's story, with cards drawn and seats named as the page names them.
+
+import { chips } from "../cards/suits.js";
+import { panel } from "../ui/controls.js";
+import { h } from "../ui/dom.js";
+
+const MOST_LINES = 120;
+
+/** The table shows every step, so it needs no recaps. */
+export const steps = (lines) => lines.filter((line) => line.detail !== "recap");
+
+export function sentence(line, { people, game }) {
+  const phrase = ({ type, text, seat, cards }) => {
+    if (type === "cards") return chips(cards);
+    if (type === "seat") return `seat ${seat + 1}`;
+    if (type !== "player") return text;
+    // A late guest may since have taken the seat from the bot that is meant.
+    const isMeant = seat !== undefined && text.startsWith(game.seats[seat].name ?? "");
+    return isMeant ? people.name(seat) : h("bdi", text);
+  };
+  return line?.phrases.map(phrase);
+}
+
+export function storyPanel(scene) {
+  const item = (line) =>
+    h("li", { key: line.version, is: { heading: !line.depth } }, sentence(line, scene));
+  const lines = h("ol", scene.story.slice(-MOST_LINES).map(item));
+  const log = { role: "log", "aria-label": "Moves", "aria-live": scene.live ? "polite" : "off" };
+  return panel("The story so far", h("div.story", { ...log, tabindex: 0 }, lines));
+}
