@@ -19,6 +19,7 @@ from tests.client import path_of
 from tests.postgres import Cluster
 from tests.programs import eventually
 from tests.servers import Server
+from tests.transparency.following import assert_one_log, checkpoint_of
 
 TABLES = [
     {"ruleset": "snoozer", "seats": ["me", "open", "bot", "bot"], "options": {"max_rounds": 2}},
@@ -121,7 +122,11 @@ def check(server, notes):
 def run(database, cluster, *, kills, tables, seed):
     """Returns counts of what happened, once every game has been checked."""
     dice, enough, counts = random.Random(seed), threading.Event(), Counter()
-    with Server(database) as one, Server(database) as other, ThreadPoolExecutor(tables) as threads:
+    with (
+        Server(database) as one,
+        Server(database) as other,
+        ThreadPoolExecutor(tables + 1) as threads,
+    ):
         clients = Clients([one, other], seed)
 
         def keep_playing(players):
@@ -130,6 +135,13 @@ def run(database, cluster, *, kills, tables, seed):
                 played.append(clients.play(players))
             return played
 
+        def follow_the_log():
+            signed = set()
+            while not enough.wait(0.03):
+                signed.add(clients.insist(lambda it: checkpoint_of(it.spectator)))
+            return signed
+
+        following = threads.submit(follow_the_log)
         pairs = [[one.register(), other.register()] for _ in range(tables)]
         playing = [threads.submit(keep_playing, players) for players in pairs]
         try:
@@ -148,6 +160,8 @@ def run(database, cluster, *, kills, tables, seed):
         for notes in played:
             check(one, notes)
         assert len(one.spectator.items("/v1/games")) == len(played)
+        assert_one_log(one.spectator, following.result())
+    counts["checkpoints"] = len(following.result())
     counts["games"], counts["retries"] = len(played), clients.retries
     counts["acknowledged moves"] = sum(len(notes.moves) for notes in played)
     counts["streamed records"] = sum(len(notes.streamed) for notes in played)

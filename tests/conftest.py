@@ -2,7 +2,9 @@ from contextlib import ExitStack
 
 import pytest
 
-pytest.register_assert_rewrite("tests.chaos", "tests.client", "tests.servers")
+pytest.register_assert_rewrite(
+    "tests.chaos", "tests.client", "tests.servers", "tests.transparency.following"
+)
 
 from tests.clock import SettableClock  # noqa: E402
 from tests.postgres import Cluster  # noqa: E402

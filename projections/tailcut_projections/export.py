@@ -45,6 +45,10 @@ class Export(Struct, frozen=True, omit_defaults=True, gc=False):
     ]
     records: Annotated[Sequence[Record], Meta(description="Exactly as they were stored.")]
     tag: Annotated[str | None, Meta(description="If it has one. No hash covers it.")] = None
+    proof: Annotated[
+        str | None,
+        Meta(description="With `proof=true`: a tlog-proof of its last entry in the log."),
+    ] = None
 
 
 class UnverifiedExport(Struct, frozen=True, gc=False):
@@ -59,6 +63,7 @@ class UnverifiedExport(Struct, frozen=True, gc=False):
     records: list[Any]
     format: Format = "tailcut/1"
     tag: Any = None
+    proof: Any = None
 
 
 def format_of(events: Sequence[Event]) -> Format:

@@ -98,6 +98,10 @@ class Game(Struct, frozen=True, gc=False):
     bots_at: Annotated[
         Instant | None, Meta(description="While it waits: when bots will get the empty seats.")
     ]
+    receipt: (
+        Annotated[str, Meta(description="After a write with `Prefer: receipt`: a signed receipt.")]
+        | UnsetType
+    ) = UNSET
 
 
 class Frame(Struct):

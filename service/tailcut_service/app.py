@@ -49,12 +49,14 @@ from tailcut_service.runtime.server import OnStart
 from tailcut_service.settings import Settings
 from tailcut_service.store.notices import KEPT_SECONDS
 from tailcut_service.store.store import Store
+from tailcut_service.transparency.keys import load_signer
+from tailcut_service.transparency.public_log import PublicLog
 from tailcut_service.web import pages
 
 # Any origin may call: a token is sent on purpose, never by the browser on its own.
 _CORS = CORSConfig(
     allow_origins=["*"],
-    expose_headers=["ETag", "Location", "Retry-After", "X-Request-Id"],
+    expose_headers=["ETag", "Location", "Preference-Applied", "Retry-After", "X-Request-Id"],
     max_age=7200,
 )
 
@@ -88,6 +90,8 @@ def create(settings: Settings, clock: Clock, on_start: OnStart) -> ASGIApp:
         store, READ_MODELS, readers.bulk, lambda: heads.position, lambda: writer.position
     )
 
+    signer = load_signer(store, settings.log_key_file, settings.log_origin)
+    public_log = PublicLog(store, signer, threads, readers.small)
     hosting = Hosting(players, quotas, lookups)
     devices = Devices(players, lookups, quotas, clock, store.secret)
     erasure = Erasure(commands, heads, lookups, clock)
@@ -103,7 +107,9 @@ def create(settings: Settings, clock: Clock, on_start: OnStart) -> ASGIApp:
             running.enter_context(closing(capacity))
             for part in (heads, timekeeper, writer):
                 running.push_async_callback(part.close)
-            work = [it.run() for it in (health, scheduler, notifier, relay, projections)]
+            work = [
+                it.run() for it in (health, scheduler, notifier, relay, projections, public_log)
+            ]
             work += [
                 every(1, devices.note_uses),
                 every(3, erasure.finish),
@@ -114,7 +120,7 @@ def create(settings: Settings, clock: Clock, on_start: OnStart) -> ASGIApp:
             yield
 
     waits = Waits(notifier, quotas)
-    viewing = Viewing(games, history, players, notifier, waits)
+    viewing = Viewing(games, history, players, notifier, waits, signer)
     dependencies = {
         "accounts": Accounts(players, lookups, quotas, rulesets, settings.registration_key),
         "background": background,
@@ -128,6 +134,7 @@ def create(settings: Settings, clock: Clock, on_start: OnStart) -> ASGIApp:
         "hosting": hosting,
         "matchmaker": Matchmaker(commands, hosting, lookups, store.secret),
         "projections": projections,
+        "public_log": public_log,
         "readers": readers,
         "rematches": Rematches(commands, hosting, players, store.secret),
         "rulesets": rulesets,

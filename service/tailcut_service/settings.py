@@ -1,6 +1,7 @@
 """What an operator can set. docs/operations.md describes each."""
 
 from dataclasses import dataclass, field
+from pathlib import Path
 from pkgutil import resolve_name
 
 from tailcut_domain.registry import Registry
@@ -10,6 +11,8 @@ from tailcut_domain.registry import Registry
 class Settings:
     database: str = field(default="tailcut.db", repr=False)
     registration_key: str | None = field(default=None, repr=False)
+    log_key_file: Path | None = None
+    log_origin: str | None = None
     log_level: str = "info"
     rate_limit: float = 200
     """Requests a second per client. 0 turns off the quotas that protect the server."""

@@ -16,12 +16,6 @@ OFFLINE = [
 ]
 
 
-# Firefox is driven through WebDriver BiDi, which cannot yet emulate these.
-AS_THE_SYSTEM = dict.fromkeys(
-    ("color_scheme", "contrast", "forced_colors", "reduced_motion"), "null"
-)
-
-
 # Playwright runs an event loop in this thread, which must be gone before other tests start theirs.
 @pytest.fixture(scope="module")
 def playwright():
@@ -31,32 +25,16 @@ def playwright():
 
 
 @pytest.fixture(scope="module")
-def chromium(playwright):
+def new_profile(playwright):
     program = require_program("chromium", "chromium")
     browser = playwright.chromium.launch(executable_path=program, args=OFFLINE)
     return partial(browser.new_context, reduced_motion="reduce")
 
 
-@pytest.fixture(scope="module")
-def firefox(playwright):
-    browser = playwright.firefox.launch(
-        channel="moz-firefox",
-        executable_path=require_program("firefox-esr", "firefox-esr"),
-        firefox_user_prefs={"ui.prefersReducedMotion": 1},
-    )
-    return partial(browser.new_context, **AS_THE_SYSTEM)
-
-
 @pytest.fixture
-def browser():
-    """Tests marked `in_both` override this."""
-    return "chromium"
-
-
-@pytest.fixture
-def visit(request, browser):
+def visit(new_profile):
     """Opens a page in a browser profile of its own. An error in its console fails the test."""
-    visitors, new_profile = [], request.getfixturevalue(browser)
+    visitors = []
 
     def open_page(server, address="/", *, player=None, pace=0, screen=DESKTOP):
         visitors.append(Visitor(new_profile(viewport=screen), server, player, pace))

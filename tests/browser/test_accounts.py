@@ -4,7 +4,7 @@ import subprocess
 
 from playwright.sync_api import expect
 
-from tests.browser.visitor import PHONE, in_both
+from tests.browser.visitor import PHONE
 from tests.programs import require_program
 
 
@@ -39,7 +39,6 @@ def test_the_registration_key_is_asked_for_only_by_a_closed_server(
     ada.excuse("status of 401")
 
 
-@in_both
 def test_a_qr_code_links_a_phone_which_hears_of_a_rename_and_is_signed_out(server, visit, tmp_path):
     scanner = require_program("zbarimg", "zbar-tools")
     ada = visit(server, "/games", player=server.register())

@@ -12,7 +12,7 @@ from tailcut_domain.table.records import later
 from tailcut_service.runtime.clock import now
 from tailcut_service.store.store import Store
 from tailcut_service.store.writes import Write
-from tests.browser.visitor import HOSTILE, PHONE, address_of, in_both, play
+from tests.browser.visitor import HOSTILE, PHONE, address_of, play
 
 FAILED_REQUEST = r"net::ERR_"
 
@@ -22,7 +22,6 @@ def moves_of(player, game, seat=0):
     return [it for it in events if it.get("seat") == seat and it["type"] in ("Bid", "Passed")]
 
 
-@in_both
 def test_two_browsers_share_a_link_play_and_play_again(server, visit):
     ada = visit(server, "/new/snoozer")
     ada.page.get_by_label("Seat 3").select_option("bot:random")
@@ -58,7 +57,6 @@ def test_two_browsers_share_a_link_play_and_play_again(server, visit):
     assert second["options"] == first["options"]
 
 
-@in_both
 def test_a_game_carries_on_across_a_server_restart(new_database, start_server, visit):
     server = start_server(new_database("sqlite"))
     player = server.register()

@@ -63,7 +63,7 @@ def test_the_dragon_chooses_which_low_card_is_exposed(server, visit):
     lowest = low_cards(game)[0]
     ada = visit(server, address_of(game), player=player)
     pick(ada, lowest)
-    ada.page.get_by_role("button", name="Cheat: lay").last.click()
+    ada.page.get_by_role("button", name="Cheat: lay").first.click()
     laid = player.events(game, after=game["version"], wait=20)[0]["event"]
     assert (laid["cheat"], laid["cards"][-1]) == ("low_cards", lowest)
 

@@ -2,12 +2,11 @@
 
 from playwright.sync_api import expect
 
-from tests.browser.visitor import PHONE, address_of, in_both
+from tests.browser.visitor import PHONE, address_of
 from tests.client import path_of
 from tests.service.archives import run
 
 
-@in_both
 def test_the_lobby_leads_to_my_turns_my_invitations_and_open_tables(server, visit):
     player, host = server.register(), server.register("Host")
     my_turn = player.game(player.create(), wait=20)

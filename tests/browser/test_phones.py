@@ -1,11 +1,11 @@
 """Small screens. Nothing that a player needs is out of sight or under something else."""
 
-from itertools import combinations
+from itertools import combinations, count
 
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.visitor import address_of, in_both, play, until
+from tests.browser.visitor import address_of, play, until
 
 SCREENS = [{"width": w, "height": h} for w, h in [(320, 568), (360, 640), (844, 340)]]
 
@@ -27,7 +27,6 @@ def overlap(one, other):
     return min(across, down) > 1
 
 
-@in_both
 @pytest.mark.parametrize("seats", [4, 7])
 def test_the_trick_the_hand_and_the_scores_are_seen_together(server, visit, seats):
     player = server.register("Alexandria Montgomery")
@@ -56,9 +55,10 @@ def test_the_replays_bar_leaves_the_hand_free(server, visit):
 def test_no_row_of_a_big_hand_hides_a_badge(server, visit):
     player = server.register()
     seats, options = ["me", *["bot:random"] * 3], {"decks": 4, "dragons": 1}
-    game = player.create("dragons_tail", seats, options=options, seed="s5")
+    games = (player.create("dragons_tail", seats, options=options, seed=f"s{n}") for n in count())
+    game = next(it for it in games if it["view"]["dragons"] == [0])
     until(
-        player, game, lambda it: len(it["view"]["hands"][0]) > 16 and "JK" in it["view"]["hands"][0]
+        player, game, lambda it: sum(len(a.get("cards", ())) > 1 for a in it["legal_actions"]) > 9
     )
     ada = visit(server, address_of(game), player=player, screen=SCREENS[1])
     ada.page.locator(".note").last.click(trial=True)

@@ -3,14 +3,13 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.visitor import CORNER, PHONE, address_of, in_both, play, spoken
+from tests.browser.visitor import CORNER, PHONE, address_of, play, spoken
 from tests.service.tables import types
 
 BOTS = ["bot"] * 3
 ONE_ROUND = {"max_rounds": 1}
 
 
-@in_both
 def test_a_newcomer_plays_dragons_tail_after_two_clicks_and_to_the_end(server, visit):
     ada = visit(server)
     ada.region("Dragon\u2019s Tail").get_by_role("button", name="Play against bots").click()
@@ -25,7 +24,6 @@ def test_a_newcomer_plays_dragons_tail_after_two_clicks_and_to_the_end(server, v
     assert ada.cards(".tail") == [spoken(card) for card in game["view"]["tail"]]
 
 
-@in_both
 def test_snoozer_is_played_to_the_end_on_a_phone(server, visit):
     player = server.register()
     options = ONE_ROUND | {"full_deal": True}

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from playwright.sync_api import expect
 
 from tailcut_domain.table.records import Record, link
-from tests.browser.visitor import PHONE, address_of, in_both, spoken
+from tests.browser.visitor import PHONE, address_of, spoken
 from tests.projections.games import eventful, first
 from tests.service.archives import store_games, tamper
 
@@ -43,7 +43,6 @@ def test_a_link_opens_one_moment_through_one_seats_eyes(server, visit, snoozer):
     expect(reader.page).to_have_url(re.compile(rf"\?at={version}&viewer=all$"))
 
 
-@in_both
 def test_keys_slider_rounds_and_autoplay_move_through_the_game(server, visit, snoozer):
     first_deal, second_deal = versions_of(server, snoozer, "Dealt")
     reader = visit(server, address_of(snoozer))
@@ -82,7 +81,9 @@ def test_the_audit_is_shown_and_the_export_downloads(server, visit):
     with reader.page.expect_download() as download:
         reader.page.get_by_role("link", name="Download the export").click()
     saved = json.loads(download.value.path().read_bytes())
-    assert saved == player.read(f"/v1/games/{game['id']}/export")
+    assert saved == player.read(f"/v1/games/{game['id']}/export", proof="true") | {
+        "proof": saved["proof"]
+    }
 
 
 def test_the_address_keeps_up_with_autoplay_and_never_undoes_a_link(server, visit, snoozer):

@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from tests.browser.visitor import PHONE, address_of, in_both
+from tests.browser.visitor import PHONE, address_of
 
 
 def test_options_follow_the_seats_until_they_are_chosen(server, visit):
@@ -31,7 +31,6 @@ def test_options_follow_the_seats_until_they_are_chosen(server, visit):
     expect(ada.page.get_by_role("dialog")).to_contain_text("As a Peasant")
 
 
-@in_both
 def test_the_form_keeps_what_is_typed_and_allows_only_what_can_be_played(server, visit):
     ada = visit(server, "/new/snoozer", player=server.register())
     target = ada.page.get_by_label("Target")

@@ -4,14 +4,10 @@ import json
 import re
 import time
 
-import pytest
-
 PATIENCE_MS = 45_000
 DESKTOP = {"width": 1280, "height": 800}
 PHONE = {"width": 360, "height": 740}
 HOSTILE = '<img src=x onerror="alert(1)">&amp;'
-in_both = pytest.mark.parametrize("browser", ["chromium", "firefox"])
-
 # Clicks the best thing in either game, if it is our turn. Like a key, it is not held up by the
 # guard against double taps, which would make a game ten times as long.
 _CLICK_NEXT = """() => {

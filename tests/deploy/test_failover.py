@@ -15,6 +15,7 @@ from tests.client import path_of
 from tests.postgres import Cluster
 from tests.programs import eventually
 from tests.servers import tailcut
+from tests.transparency.following import assert_one_log
 
 TABLES = 8
 MOVES = 200
@@ -83,6 +84,13 @@ def test_no_acknowledged_move_is_lost(clusters, start_server):
     servers = [start_server(url), start_server(url)]
     tables, enough = [Table(servers) for _ in range(TABLES)], Event()
 
+    checkpoints = set()
+
+    def follow_the_log():
+        while not enough.wait(0.03):
+            replies = [server.spectator.get("/v1/log/checkpoint") for server in servers]
+            checkpoints.update(reply.text for reply in replies if reply.is_success)
+
     def wait_for_moves():
         goals = [len(table.receipts) + MOVES // TABLES for table in tables]
         eventually(
@@ -93,8 +101,9 @@ def test_no_acknowledged_move_is_lost(clusters, start_server):
             90,
         )
 
-    with ThreadPoolExecutor(TABLES) as threads:
+    with ThreadPoolExecutor(TABLES + 1) as threads:
         playing = [threads.submit(table.play, enough) for table in tables]
+        playing.append(threads.submit(follow_the_log))
         try:
             wait_for_moves()
             crash(primary)
@@ -110,6 +119,7 @@ def test_no_acknowledged_move_is_lost(clusters, start_server):
     for reader in (server.spectator for server in servers):
         listed = {game["id"] for game in reader.items("/v1/games")}
         assert listed == games
+        assert_one_log(reader, checkpoints)
         histories = {game: reader.events({"id": game}) for game in games}
         stored = {(game, it["version"], it["hash"]) for game in games for it in histories[game]}
         assert receipts <= stored

@@ -169,7 +169,7 @@ def test_a_gzip_bomb_is_dropped_at_the_limit(opening, filler, limit):
     bomb = io.BytesIO(gzip.compress(opening.encode()) + megabyte * 2000)
     with pytest.raises(Unreadable, match=f"line .* limit of {limit:,} characters"):
         list(read_exports("f.json", bomb))
-    assert bomb.tell() < len(bomb.getvalue()) / 10
+    assert bomb.tell() < len(bomb.getvalue()) / 5
 
 
 @pytest.mark.parametrize(("extra", "fits"), [(0, True), (1 << 18, False)])

@@ -23,6 +23,8 @@ class Notes(Struct, frozen=True, omit_defaults=True, gc=False):
     """Strangers were seated here, so the first of them has no say over the table."""
     bots_after: int | None = None
     """Seconds from its creation until bots get the empty seats."""
+    imported: bool = False
+    """It was not played at this server, but came from a file or a simulation."""
 
 
 NO_NOTES = Notes()

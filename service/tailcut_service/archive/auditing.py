@@ -4,13 +4,12 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from tailcut_domain.refusal import Refusal
 from tailcut_projections.audit import Audit, Check, audit
 from tailcut_projections.export import FORMATS, UnverifiedExport
 from tailcut_service.runtime import damage
 from tailcut_service.store import rows
 from tailcut_service.store.errors import Damaged
-from tailcut_service.store.log import no_such_game
+from tailcut_service.store.log import no_such_game, not_over
 from tailcut_service.store.store import Store
 
 
@@ -28,10 +27,6 @@ class StoredExport(NamedTuple):
 
     def audit(self, store: Store) -> Audit:
         return audit(self.export, store.registry, self.seed)
-
-
-def not_over() -> Refusal:
-    return Refusal("game_not_over", "The cards stay hidden until the game has ended. Ask then.")
 
 
 def stored_export(store: Store, game_id: str, *, secrets_are_out: bool = False) -> StoredExport:

@@ -6,16 +6,17 @@ from typing import cast
 
 import msgspec
 from msgspec import Raw, Struct
+from msgspec.structs import replace
 
 from tailcut_domain.refusal import Refusal
 from tailcut_domain.table.events import GameCreated, GameEnded
 from tailcut_domain.table.records import Record
 from tailcut_projections.export import FORMATS, Export, format_of, players_in
-from tailcut_service.archive.auditing import not_over, stored_export
+from tailcut_service.archive.auditing import stored_export
 from tailcut_service.runtime import damage
 from tailcut_service.store import rows
 from tailcut_service.store.errors import Damaged, NewerRelease
-from tailcut_service.store.log import Entry
+from tailcut_service.store.log import Entry, not_over
 from tailcut_service.store.store import Store
 
 MOST_PAGE_GAMES = 100
@@ -47,16 +48,16 @@ def export_of(store: Store, game_id: str) -> Export:
     )
 
 
-def export_or_evidence(store: Store, game_id: str) -> Raw:
+def export_or_evidence(store: Store, game_id: str, proof: str | None) -> Raw:
     """A damaged game's rows go out as they are, once they can show no card that is in play."""
     try:
-        return Raw(msgspec.json.encode(export_of(store, game_id)))
+        return Raw(msgspec.json.encode(replace(export_of(store, game_id), proof=proof)))
     except Damaged as found:
         if store.live_games.has(game_id):
             raise
         damage.report(found)
     records = stored_export(store, game_id, secrets_are_out=True).export.records
-    return Raw(msgspec.json.encode(Export(FORMATS[0], game_id, {}, records)))
+    return Raw(msgspec.json.encode(Export(FORMATS[0], game_id, {}, records, proof=proof)))
 
 
 def endings(store: Store, after: int = 0) -> Iterator[Entry]:

@@ -1,13 +1,17 @@
 """Finding the exports in a file: alone, in a row, in arrays, or in pages of the feed."""
 
 import re
-from collections.abc import Iterator
-from typing import IO, Any, NamedTuple
+from collections.abc import Callable, Iterator
+from typing import IO, Any, NamedTuple, TypeVar
 
 import msgspec
 
 from tailcut_projections.export import FORMATS, UnverifiedExport
+from tailcut_projections.transparency import evidence
+from tailcut_projections.transparency.evidence import Evidence
 from tailcut_service.archive.json_stream import JsonStream, Unreadable
+
+T = TypeVar("T")
 
 MOST_GAME = 16 << 20
 """Characters in one game, as the file spells it."""
@@ -24,14 +28,20 @@ class Found(NamedTuple):
     """The file and the line at which the game begins, and which of its games it is."""
 
 
-def read_exports(name: str, stream: IO[bytes]) -> Iterator[Found]:
+OnEvidence = Callable[[Evidence, str], None]
+
+
+def read_exports(
+    name: str, stream: IO[bytes], on_evidence: OnEvidence | None = None
+) -> Iterator[Found]:
     """Each game in turn, holding only one in memory. Raises Unreadable where the sense ends."""
-    return _Reader(JsonStream(name, stream)).games()
+    return _Reader(JsonStream(name, stream), on_evidence).games()
 
 
 class _Reader:
-    def __init__(self, json: JsonStream) -> None:
+    def __init__(self, json: JsonStream, on_evidence: OnEvidence | None) -> None:
         self._json = json
+        self._on_evidence = on_evidence
         self._gap_start = 0
         self._mind_the_gap()
 
@@ -63,7 +73,10 @@ class _Reader:
             else:
                 fields[key] = json.value(event, value)
         if not is_page or not fields.keys().isdisjoint(("format", "records")):
-            yield Found(_export(fields, place), place)
+            if self._on_evidence and fields.get("format") == evidence.FORMAT:
+                self._on_evidence(_convert(fields, Evidence, place), place)
+            else:
+                yield Found(_export(fields, place), place)
             json.number += 1
             self._gap_start = json.offset
         self._mind_the_gap()
@@ -76,10 +89,15 @@ class _Reader:
 def _export(fields: dict[str, Any], place: str) -> UnverifiedExport:
     if fields.get("format") not in FORMATS:
         raise Unreadable(f"{place}: {_not_these_formats(fields)}")
+    return _convert(fields, UnverifiedExport, place)
+
+
+def _convert(fields: dict[str, Any], kind: type[T], place: str) -> T:
     try:
-        return msgspec.convert(fields, UnverifiedExport)
+        return msgspec.convert(fields, kind)
     except (msgspec.ValidationError, UnicodeError) as error:
-        raise Unreadable(f"{place}: this export is malformed: {error}.") from None
+        what = "evidence" if kind is Evidence else "export"
+        raise Unreadable(f"{place}: this {what} is malformed: {error}.") from None
 
 
 def _not_these_formats(fields: dict[str, Any]) -> str:
@@ -88,6 +106,8 @@ def _not_these_formats(fields: dict[str, Any]) -> str:
             return (
                 f"the format {given} is newer than this release's {FORMATS[-1]}. Upgrade Tailcut."
             )
+        case {"format": evidence.FORMAT}:
+            return "this is a monitor's evidence, which only `tailcut verify --key` reads."
         case {"code": str(), "detail": str(detail)}:
             return f"this is not an export but a server's refusal: {detail[:200]!r}"
         case {"view": _, "ruleset": _} | {"event": _, "hash": _}:

@@ -35,7 +35,7 @@ def import_game(store: Store, export: UnverifiedExport) -> Verdict:
     # Players go first, so that nobody ever sees the game without its names.
     store.players.introduce(names | dict.fromkeys(unfit))
     seed = bytes.fromhex(cast(GameEnded, records[-1].event).seed)
-    stored = rows.encode(export.id, records, seed, notes=Notes(tag=_tag(export)))
+    stored = rows.encode(export.id, records, seed, notes=Notes(tag=_tag(export), imported=True))
     write = Write(export.id, stored, live=None, turns=())
     if store.log.append([write]).lost:
         return cast(Verdict, _compare_with_stored(store, export))

@@ -8,12 +8,14 @@ _MODULES = {
     "serve": "serve",
     "simulate": "simulate",
     "verify": "verify",
+    "monitor": "monitor",
     "replay": "replay",
     "export": "export",
     "import": "import_games",
     "copy": "copy",
     "rebuild": "rebuild",
     "abort": "abort",
+    "key": "key",
     "openapi": "openapi",
 }
 

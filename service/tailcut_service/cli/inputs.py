@@ -8,7 +8,7 @@ from typing import IO
 
 import click
 
-from tailcut_service.archive.files import Found, read_exports
+from tailcut_service.archive.files import Found, OnEvidence, read_exports
 from tailcut_service.archive.json_stream import Unreadable
 from tailcut_service.cli.output import FAILED, UNREADABLE, say
 from tailcut_service.cli.progress import Advance
@@ -37,10 +37,12 @@ class Inputs:
             return None
         return sum(sizes) if all(sizes) else None
 
-    def games(self, advance: Advance = lambda size: None) -> Iterator[Found]:
+    def games(
+        self, advance: Advance = lambda size: None, on_evidence: OnEvidence | None = None
+    ) -> Iterator[Found]:
         for name in self._files:
             try:
-                yield from _games_in(name, advance)
+                yield from _games_in(name, advance, on_evidence)
             except Unreadable as error:
                 self.unreadable += 1
                 say(str(error), err=True)
@@ -49,10 +51,11 @@ class Inputs:
         click.get_current_context().exit(UNREADABLE if self.unreadable else FAILED * failed)
 
 
-def _games_in(name: str, advance: Advance) -> Iterator[Found]:
+def _games_in(name: str, advance: Advance, on_evidence: OnEvidence | None) -> Iterator[Found]:
     with _open(name) as stream:
         counted = 0
-        for found in read_exports("standard input" if name == _STANDARD_INPUT else name, stream):
+        label = "standard input" if name == _STANDARD_INPUT else name
+        for found in read_exports(label, stream, on_evidence):
             yield found
             reached = stream.tell() if stream.seekable() else 0
             advance(reached - counted)

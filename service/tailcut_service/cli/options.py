@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 
 import click
 
 from tailcut_domain.refusal import Refusal
 from tailcut_domain.registry import RULESETS, Registry
+from tailcut_projections.transparency.signed_notes import is_key_name
 from tailcut_service.settings import Settings
 from tailcut_service.store.errors import StoreError
 from tailcut_service.store.store import Store
@@ -19,6 +21,29 @@ database_option = click.option(
     show_envvar=True,
     metavar="PATH|URL",
     help="A SQLite file's path, or a postgresql:// URL.",
+)
+key_file_option = click.option(
+    "--log-key-file",
+    envvar="TAILCUT_LOG_KEY_FILE",
+    show_envvar=True,
+    type=click.Path(dir_okay=False, readable=False, path_type=Path),
+    callback=lambda context, option, path: path and path.expanduser(),
+    help="Where the key that signs the public log is kept, if not in the database.",
+)
+
+
+def _origin(context: click.Context, option: click.Parameter, given: str | None) -> str | None:
+    if given is not None and not is_key_name(given):
+        raise click.BadParameter("Use ASCII with no space or plus, as in cards.example/v1/log.")
+    return given
+
+
+origin_option = click.option(
+    "--log-origin",
+    envvar="TAILCUT_LOG_ORIGIN",
+    show_envvar=True,
+    callback=_origin,
+    help="The public log's name, given when its key is made.  [default: a random one]",
 )
 
 

@@ -11,6 +11,7 @@ from tailcut_service.cli.progress import progress
 from tailcut_service.readmodels.models import READ_MODELS
 from tailcut_service.readmodels.projector import Projector
 from tailcut_service.runtime import damage, logs
+from tailcut_service.transparency.sequencing import enter_some
 
 
 @click.command("rebuild")
@@ -27,6 +28,8 @@ def command(database: str) -> None:
         progress("Rebuilding", store.log.head(), count_games=False) as advance,
     ):
         store.log.analyze()
+        while enter_some(store)[1]:  # The tree is never rebuilt, but may have a backlog.
+            advance(0)
         rebuilds = {model.name: Projector(store, model).rebuild() for model in READ_MODELS}
         reached, shown, started = dict.fromkeys(rebuilds, 0), 0, time.monotonic()
         # The models keep abreast, so that a game is read once for them all.

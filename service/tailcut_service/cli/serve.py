@@ -11,12 +11,13 @@ import click
 
 from tailcut_service import app
 from tailcut_service.api.http.protocol import HttpProtocol
-from tailcut_service.cli.options import database_option, opened
+from tailcut_service.cli.options import database_option, key_file_option, opened, origin_option
 from tailcut_service.runtime import server
 from tailcut_service.runtime.clock import Clock
 from tailcut_service.settings import Settings
 from tailcut_service.store.errors import Unavailable
 from tailcut_service.store.store import Store
+from tailcut_service.transparency.keys import load_signer
 
 _COUNT = click.IntRange(min=1)
 
@@ -56,6 +57,8 @@ def _finite(context: click.Context, option: click.Parameter, number: float) -> f
 @_option("workers", "Processes that share the port.", default=1, type=_COUNT)
 @_option("demo", "Fill an empty database with played games.", default=False, is_flag=True)
 @_option("registration-key", "Let only those who send it register.")
+@key_file_option
+@origin_option
 @_option(
     "trusted-proxies",
     "Addresses or networks whose X-Forwarded-For counts.",
@@ -106,6 +109,7 @@ def command(
         with opened(settings.database, settings.registry, create=True) as store:
             with suppress(Unavailable):  # That may pass, and readiness tells of it meanwhile.
                 store.database.probe()
+            load_signer(store, settings.log_key_file, settings.log_origin)
             label = store.database.label
             if demo:
                 _add_demo_games(store)

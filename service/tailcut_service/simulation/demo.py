@@ -6,6 +6,7 @@ from tailcut_domain.chance import Chance
 from tailcut_domain.ruleset import AnyRuleset, random_bot
 from tailcut_domain.table import play, seating
 from tailcut_domain.table.draft import Draft, reserves
+from tailcut_domain.table.notes import Notes
 from tailcut_domain.table.records import Instant, later
 from tailcut_service.runtime.clock import now
 from tailcut_service.store import ids
@@ -68,7 +69,14 @@ def _set_table(game_id: str, ruleset: AnyRuleset, at: Instant, rng: Random) -> D
     seats = rng.sample([*_PLAYERS, "bot", "bot"], size)
     players = [seat for seat in seats if reserves(seat)]
     draft = Draft.new_game(
-        game_id, ruleset, seats, creator=players[0], seed=rng.randbytes(32), now=at, options=options
+        game_id,
+        ruleset,
+        seats,
+        creator=players[0],
+        seed=rng.randbytes(32),
+        now=at,
+        options=options,
+        notes=Notes(imported=True),
     )
     for player in players:
         draft.append(seating.join(draft.table, player, None, rng.randbytes(8).hex()))

@@ -17,6 +17,7 @@ from tailcut_domain.refusal import invalid
 from tailcut_domain.registry import RULESETS
 from tailcut_domain.table.draft import Draft
 from tailcut_domain.table.events import TABLE_EVENTS
+from tailcut_domain.table.notes import Notes
 from tailcut_domain.table.records import canonical
 from tailcut_domain.table.seating import bot_id
 from tailcut_domain.table.state import BOT_PREFIX
@@ -70,6 +71,7 @@ class Plan(Struct, frozen=True):
             seed=practice_seed(f"simulate/{self.seed}/{number}"),
             now=now(),
             options=self.options,
+            notes=Notes(imported=True),
         )
 
     def bots(self, number: int) -> Sequence[str]:

@@ -58,7 +58,7 @@ def _copy_to_file(source: Store, location: str, on_game: OnGame) -> Copied:
         # SQLite would take a log that an earlier file of this name has left for the copy's own.
         _remove(path.with_name(f"{path.name}-{it}") for it in ("wal", "shm", "journal"))
         partial.replace(path)
-        _sync_folder(path.parent)
+        sync_folder(path.parent)
     except OSError as error:
         raise StoreError(f"Cannot write {location}: {error.strerror}.") from None
     finally:
@@ -139,7 +139,7 @@ def _remove(files: Iterable[Path]) -> None:
         file.unlink(missing_ok=True)
 
 
-def _sync_folder(folder: Path) -> None:
+def sync_folder(folder: Path) -> None:
     if os.name == "posix":
         descriptor = os.open(folder, os.O_RDONLY)
         try:

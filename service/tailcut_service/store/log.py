@@ -52,6 +52,10 @@ def no_such_game() -> Refusal:
     return Refusal("not_found", "There is no game with that id. Check the id.")
 
 
+def not_over() -> Refusal:
+    return Refusal("game_not_over", "The cards stay hidden until the game has ended. Ask then.")
+
+
 class Log:
     def __init__(self, database: Database, registry: Registry) -> None:
         self._database = database
@@ -172,6 +176,22 @@ class Log:
             [after, upto, limit],
         )
         return [Entry(*row) for row in found]
+
+    def starts_and_endings(self, after: int, limit: int) -> list[tuple[Entry, bytes, bytes]]:
+        """Those rows in log order, each with its game's first row."""
+        of_each = " UNION ALL ".join(
+            f"SELECT * FROM (SELECT {self._position} AS position, originator_id AS game, "
+            f"originator_version, topic, state FROM stored_events WHERE topic = '{topic}' "
+            f"AND {self._position} > ? ORDER BY {self._position} LIMIT ?) AS {topic}"
+            for topic in ("GameStarted", "GameEnded")
+        )
+        found = self._database.query(
+            "SELECT e.*, (SELECT state FROM stored_events "
+            "WHERE originator_id = e.game AND originator_version = 1) "
+            f"FROM ({of_each} ORDER BY position LIMIT ?) AS e ORDER BY position",
+            [after, limit, after, limit, limit],
+        )
+        return [(Entry(*entry), state or b"", first or b"") for *entry, state, first in found]
 
     def tail(
         self, after: int, limit: int, upto: int | None = None, topics: Sequence[str] = ()

@@ -15,6 +15,7 @@ from tailcut_service.store.players import Players
 from tailcut_service.store.queues import Queues
 from tailcut_service.store.sqlite.database import SqliteDatabase
 from tailcut_service.store.tokens import Tokens
+from tailcut_service.store.tree import StoredTree
 
 # Messages show a file's path, so a mistyped URL must not pass for one: it may hold a password.
 _meant_as_url = re.compile(r"://|\bpassword\s*=|^(?!/).*:[^/\\]*@").search
@@ -44,6 +45,7 @@ class Store:
         self.players = Players(database)
         self.tokens = Tokens(database)
         self.notices = Notices(database)
+        self.tree = StoredTree(database)
         self.queues = Queues(database)
 
     def close(self) -> None:

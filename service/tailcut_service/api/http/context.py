@@ -16,6 +16,7 @@ from tailcut_service.store.tokens import Caller
 MOST_BODY_BYTES = 16 * 1024
 KEY_PATTERN = "^[!-~]([ -~]{0,253}[!-~])?$"
 _is_key = re.compile(KEY_PATTERN).fullmatch
+_names_receipt = re.compile(r"(^|,)\s*receipt\s*([,;]|$)", re.IGNORECASE).search
 
 
 class RequestContext(Request[Caller | None, Admission, Any]):
@@ -48,6 +49,10 @@ class RequestContext(Request[Caller | None, Admission, Any]):
 
     def header(self, name: str) -> str | None:
         return self.headers.get(name)
+
+    @property
+    def prefers_receipt(self) -> bool:
+        return any(map(_names_receipt, self.headers.getall("prefer", ())))
 
     @property
     def retry_key(self) -> str | None:

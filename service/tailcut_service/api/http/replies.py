@@ -15,6 +15,7 @@ class EncodedGame(msgspec.Struct, frozen=True, gc=False):
     id: str
     version: int
     json: bytes
+    has_receipt: bool = False
 
 
 class _GameReply(ASGIResponse):
@@ -34,6 +35,8 @@ class _GameReply(ASGIResponse):
             (b"content-length", b"%d" % len(game.json)),
             (b"etag", b'"%d"' % game.version),
         ]
+        if game.has_receipt:
+            headers.append((b"preference-applied", b"receipt"))
         if status == 201:
             headers.append((b"location", f"/v1/games/{game.id}".encode()))
         await send({"type": "http.response.start", "status": status, "headers": headers})

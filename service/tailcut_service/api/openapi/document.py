@@ -36,6 +36,7 @@ _TAGS = {
     "Devices": "Several tokens for one player, and getting an account back.",
     "Games": "Setting up a table and playing at it.",
     "History": "A game's records: live, replayed, exported and audited.",
+    "Transparency": "What the server signs, so that a third party can hold it to its word.",
     "Statistics": "Figures over finished public games that are not practice.",
 }
 _HEADERS = {
@@ -46,6 +47,7 @@ _HEADERS = {
     ),
     "If-Match": ("The version that I saw. If the game has moved on: 412.", IF_MATCH_PATTERN),
     "Last-Event-ID": ("The id of the last message that arrived.", LAST_EVENT_ID_PATTERN),
+    "Prefer": ("`receipt` adds a signed `receipt` to the reply.", "^[ -~]*$"),
     "Registration-Key": ("Needed only where the operator has closed registration.", ".*"),
 }
 _EVERYWHERE = ("invalid_request", "unauthenticated", "rate_limited", "internal", "unavailable")
@@ -60,8 +62,8 @@ def _document(registry: Registry) -> Schema:
     paths: dict[str, Schema] = defaultdict(dict)
     for route in v1.ROUTES:
         declared: Operation = route.opt["operation"]
-        paths[v1.PREFIX + re.sub("{.*?}", "{id}", declared.path)][declared.method.lower()] = (
-            _operation(declared, schemas)
+        paths[v1.PREFIX + _template(declared.path)][declared.method.lower()] = _operation(
+            declared, schemas
         )
     components = schemas.components()
     for ruleset in registry:
@@ -79,6 +81,10 @@ def _document(registry: Registry) -> Schema:
             "securitySchemes": {"token": {"type": "http", "scheme": "bearer"}},
         },
     }
+
+
+def _template(path: str) -> str:
+    return re.sub(r"{\w+_id:str}", "{id}", path).replace(":path}", "}")
 
 
 def _operation(declared: Operation, schemas: Schemas) -> Schema:
@@ -103,8 +109,10 @@ def _operation(declared: Operation, schemas: Schemas) -> Schema:
 def _parameters(declared: Operation, schemas: Schemas) -> list[Schema]:
     parameters = []
     schema: Schema
-    if "{" in declared.path:
-        (owner,) = re.findall(r"{(\w+)_id", declared.path)
+    for name in re.findall(r"{(\w+):path}", declared.path):
+        schema = {"type": "string", "minLength": 1, "description": "The rest of the path."}
+        parameters.append(_parameter(name, "path", schema, required=True))
+    for owner in re.findall(r"{(\w+)_id", declared.path):
         about = f"The {owner}'s id{', or `me`' if owner == 'player' else ''}."
         schema = {"type": "string", "minLength": 1, "description": about}
         parameters.append(_parameter("id", "path", schema, required=True))

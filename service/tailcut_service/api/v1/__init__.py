@@ -21,6 +21,7 @@ from tailcut_service.api.v1 import (
     ratings,
     rulesets,
     stream,
+    transparency,
     turns,
 )
 
@@ -38,6 +39,7 @@ ROUTES = [
     *history.ROUTES,
     *stream.ROUTES,
     *archive.ROUTES,
+    *transparency.ROUTES,
     *figures.ROUTES,
     *ratings.ROUTES,
 ]

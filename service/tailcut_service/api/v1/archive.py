@@ -19,11 +19,18 @@ from tailcut_service.archive.auditing import report_on
 from tailcut_service.archive.exporting import MOST_PAGE_GAMES, export_or_evidence, feed_page
 from tailcut_service.runtime.fair_queue import Readers
 from tailcut_service.store.log import no_such_game
+from tailcut_service.transparency.public_log import PublicLog
 
 _ENDED_ONLY = ("not_found", "game_not_over")
 _RECORDS_PER_AUDITED = 5
 """What auditing a record costs."""
 _FORMAT = "tailcut/[1-9][0-9]{0,3}"
+
+
+class ExportQuery(Query, kw_only=True):
+    proof: Annotated[bool, Meta(description="True adds a proof that it is in the public log.")] = (
+        False
+    )
 
 
 class FeedQuery(Query, kw_only=True):
@@ -66,14 +73,19 @@ async def get_scores(
     "GET", "/games/{game_id:str}/export", tag="History", refusals=(*_ENDED_ONLY, "game_damaged")
 )
 async def export_game(
-    request: RequestContext, game_id: FromPath[str], readers: NamedDependency[Readers]
+    request: RequestContext,
+    game_id: FromPath[str],
+    query: ExportQuery,
+    readers: NamedDependency[Readers],
+    public_log: NamedDependency[PublicLog],
 ) -> Export:
     """Export an ended game, with nothing hidden.
 
     `tailcut verify` checks it with no server. A damaged game's records come as they are stored.
     """
     queue = readers.sized(_length(request))
-    return cast(Export, await queue.run(export_or_evidence, game_id))
+    proof = await public_log.proof(game_id) if query.proof else None
+    return cast(Export, await queue.run(export_or_evidence, game_id, proof))
 
 
 @operation("GET", "/games/{game_id:str}/audit", tag="History", refusals=_ENDED_ONLY)

@@ -12,7 +12,7 @@ from tailcut_domain.table.state import Table
 from tailcut_service.api.http.context import RequestContext
 from tailcut_service.api.http.problems import Stale
 from tailcut_service.api.http.replies import EncodedGame
-from tailcut_service.api.v1.viewing import Viewing, viewer_of
+from tailcut_service.api.v1.viewing import Viewing
 from tailcut_service.games.commands import Commands
 
 IF_MATCH_PATTERN = r'^([0-9]{1,10}|(W/)?"[0-9]{1,10}"|\*)$'
@@ -47,7 +47,7 @@ class Changing:
         key = request.idempotency_key("game", *asked)
         version = request.auth.game_version
         table = await self._commands.change(game_id, version, check_and_decide, key)
-        return await self._viewing.show(table, viewer_of(request, table))
+        return await self._viewing.acknowledge(request, table)
 
 
 def _expected_version(if_match: str | None) -> int | None:

@@ -13,7 +13,7 @@ from tailcut_domain.table.events import AnyId, Visibility
 from tailcut_domain.table.notes import Notes, Tag, tidy_tag
 from tailcut_service.api.http.context import RequestContext
 from tailcut_service.api.http.replies import EncodedGame
-from tailcut_service.api.v1.viewing import Viewing, viewer_of
+from tailcut_service.api.v1.viewing import Viewing
 from tailcut_service.games.commands import Commands
 from tailcut_service.games.hosting import Hosting, Plan
 from tailcut_service.store.ids import derived_game_id, new_game_id
@@ -84,4 +84,4 @@ class Creating:
         )
         with self._hosting.drawing_up(game_id, plan) as draw_up:
             table = await self._commands.create(game_id, draw_up, key)
-        return await self._viewing.show(table, viewer_of(request, table))
+        return await self._viewing.acknowledge(request, table)

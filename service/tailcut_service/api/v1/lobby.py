@@ -54,7 +54,7 @@ class GameFilter(Paged, kw_only=True):
     tag="Games",
     status=201,
     needs_token=True,
-    headers=("Idempotency-Key",),
+    headers=("Idempotency-Key", "Prefer"),
     refusals=("idempotency_key_reused",),
 )
 async def create_game(

@@ -17,7 +17,7 @@ from tailcut_service.api.http.operation import operation
 from tailcut_service.api.http.queries import RulesetName
 from tailcut_service.api.http.replies import EncodedGame
 from tailcut_service.api.v1.creating import TurnSeconds
-from tailcut_service.api.v1.viewing import Viewing, viewer_of
+from tailcut_service.api.v1.viewing import Viewing
 from tailcut_service.games.hosting import Plan
 from tailcut_service.matchmaking.queues import Matchmaker
 from tailcut_service.matchmaking.rematches import Rematches
@@ -58,7 +58,7 @@ class Rematch(Struct):
     "/matchmaking",
     tag="Games",
     needs_token=True,
-    headers=("Idempotency-Key",),
+    headers=("Idempotency-Key", "Prefer"),
     refusals=("idempotency_key_reused", "too_many_joins"),
 )
 async def find_game(
@@ -81,7 +81,7 @@ async def find_game(
         notes=Notes(matchmade=True, bots_after=body.bots_after),
     )
     table = await matchmaker.seat(plan, request.idempotency_key("matchmaking", body))
-    return await viewing.show(table, viewer_of(request, table))
+    return await viewing.acknowledge(request, table)
 
 
 @operation(
@@ -89,6 +89,7 @@ async def find_game(
     "/games/{game_id:str}/rematch",
     tag="Games",
     needs_token=True,
+    headers=("Prefer",),
     refusals=(
         *("not_found", "not_seated", "game_not_over", "game_damaged"),
         *("game_over", "game_started", "seat_taken", "too_many_joins"),
@@ -107,7 +108,7 @@ async def rematch(
     """
     ended = await viewing.current(request, game_id)
     table = await rematches.seat(ended.table, request.player.id)
-    return await viewing.show(table, viewer_of(request, table))
+    return await viewing.acknowledge(request, table)
 
 
 @operation(

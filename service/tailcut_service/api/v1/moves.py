@@ -24,7 +24,11 @@ from tailcut_service.games.hosting import Hosting
 
 _ANY_CHANGE = ("not_found", "game_over", "idempotency_key_reused", "stale_version", "game_damaged")
 _change = partial(
-    operation, "POST", tag="Games", needs_token=True, headers=("Idempotency-Key", "If-Match")
+    operation,
+    "POST",
+    tag="Games",
+    needs_token=True,
+    headers=("Idempotency-Key", "If-Match", "Prefer"),
 )
 
 

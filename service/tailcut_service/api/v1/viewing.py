@@ -12,6 +12,8 @@ from tailcut_domain.seats import VIEWER_PATTERN, Viewer, read_viewer
 from tailcut_domain.table.state import Chair, Table
 from tailcut_projections.game import Occupant, game_with_seats, occupants, viewer_for
 from tailcut_projections.rated import rated_table
+from tailcut_projections.transparency.signed_notes import Signer
+from tailcut_projections.transparency.statements import Receipt
 from tailcut_service.api.http.context import RequestContext
 from tailcut_service.api.http.replies import EncodedGame
 from tailcut_service.api.http.waiting import Waits, hold
@@ -60,7 +62,9 @@ class Viewing:
         players: PlayerCache,
         notifier: Notifier,
         waits: Waits,
+        signer: Signer,
     ) -> None:
+        self.signer = signer
         self.history = history
         self._games = games
         self._players = players
@@ -83,6 +87,15 @@ class Viewing:
             game = game_with_seats(table, viewer, cast(list[Occupant], seats.json), seats.rated)
             encoded = views[viewer] = revision, _encode(game)
         return EncodedGame(table.id, table.version, encoded[1])
+
+    async def acknowledge(self, request: RequestContext, table: Table) -> EncodedGame:
+        """The reply to a write, which has been committed."""
+        game = await self.show(table, viewer_of(request, table))
+        if not request.prefers_receipt:
+            return game
+        receipt = _encode(Receipt(table.id, table.version, table.hash).signed(self.signer))
+        json = b'%b,"receipt":%b}' % (game.json[:-1], receipt)
+        return EncodedGame(table.id, table.version, json, has_receipt=True)
 
     async def _encode_seats(self, table: Table) -> _Seats:
         revision = self._players.revision

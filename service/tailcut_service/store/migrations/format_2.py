@@ -1,4 +1,4 @@
-"""Unfinished games in tables, so that no server need track them all; notices; several tokens."""
+"""Unfinished games in tables, so that no server need track them all; notices; tokens; the tree."""
 
 import re
 
@@ -60,6 +60,7 @@ END $$
 def migrate(sql: Sql, registry: Registry) -> None:
     _create_tables(sql)
     _create_account_tables(sql)
+    _create_tree_tables(sql)
     _enter_unfinished_games(sql, registry)
     _move_players(sql)
     _drop_old_read_models(sql)
@@ -124,6 +125,8 @@ def _create_tables(sql: Sql) -> None:
             answered {integer},
             recovered {integer}
         ) {dialect.clustered}""",
+        f"CREATE INDEX stored_events_starts ON stored_events ({endings}) "
+        "WHERE topic = 'GameStarted'",
         f"CREATE INDEX stored_events_endings ON stored_events ({endings}) "
         "WHERE topic = 'GameEnded'",
     ):
@@ -165,6 +168,26 @@ def _create_account_tables(sql: Sql) -> None:
             PRIMARY KEY (player, kind)
         )""",
         "CREATE TABLE departures (player TEXT PRIMARY KEY, at TEXT NOT NULL)",
+    ):
+        sql.run(statement)
+
+
+def _create_tree_tables(sql: Sql) -> None:
+    dialect = sql.dialect
+    integer, blob = f"{dialect.integer} NOT NULL", "BLOB" if dialect.name == "sqlite" else "BYTEA"
+    for statement in (
+        f"CREATE TABLE tree_head (size {integer}, reached {integer}, key TEXT, private_key TEXT)",
+        f"""CREATE TABLE tree_entries (
+            number {dialect.integer} PRIMARY KEY,
+            record {integer} UNIQUE,
+            line TEXT NOT NULL
+        )""",
+        f"""CREATE TABLE tree_tiles (
+            level {integer},
+            number {integer},
+            hashes {blob} NOT NULL,
+            PRIMARY KEY (level, number)
+        )""",
     ):
         sql.run(statement)
 

@@ -1,4 +1,4 @@
-// The verifier's report, and the file with which anyone can check it.
+// What the server and this browser have each checked, and the files with which anyone can.
 
 import { get, open } from "../api/client.js";
 import { panel } from "../ui/controls.js";
@@ -6,51 +6,88 @@ import { h } from "../ui/dom.js";
 import { icon } from "../ui/icons.js";
 import { count, spelledOut } from "../ui/words.js";
 
-const check = ({ name, ok, detail }) =>
+const serverCheck = ({ name, ok, detail }) =>
   h("li", h("b", spelledOut(name), ok ? ": " : " failed: "), detail);
 
-const download = (id) =>
-  h(
-    "a.button",
-    { href: `/v1/games/${id}/export`, download: `${id}.json` },
-    icon("download"),
-    "Download the export",
-  );
+const browserCheck = ({ ok, text }) =>
+  h("li", { is: { passed: ok } }, ok !== null && icon(ok ? "check" : "close"), text);
 
-export function auditPanel(id, { checks }) {
+function downloads(id, own, query = "?proof=true") {
+  const link = (href, download, label) =>
+    h("a.button", { href, download }, icon("download"), label);
+  const receipt = own.find((check) => check.receipt)?.receipt;
+  return [
+    link(`/v1/games/${id}/export${query}`, `${id}.json`, "Download the export"),
+    receipt &&
+      link(
+        `data:text/plain;charset=utf-8,${encodeURIComponent(receipt)}`,
+        `${id}.receipt`,
+        "Download your receipt",
+      ),
+  ];
+}
+
+/** `own` are the browser's checks, which take a moment. */
+export const isSound = (audit, own) => audit.valid && own.every(({ ok }) => ok !== false);
+
+export function auditPanel(id, { checks }, own) {
   return panel(
     "Audit",
     h(
-      "details.audit",
-      h("summary", icon("check"), `All ${count(checks.length, "check")} passed`),
-      h("ul", checks.map(check)),
+      "div.audit",
+      h("h3", "Checked by this browser"),
+      h("ul", own.length ? own.map(browserCheck) : h("li", "Checking…")),
+      h("h3", "Checked by the server"),
+      h(
+        "details",
+        h("summary", icon("check"), `All ${count(checks.length, "check")} passed`),
+        h("ul", checks.map(serverCheck)),
+      ),
     ),
     h(
       "p.aside",
-      "That is the server’s word. To check it yourself, run ",
-      h("code", "tailcut verify"),
+      "That the deals were fair and the moves legal is the server’s word, and this page comes from the server too. To trust neither, run ",
+      h("code", "tailcut verify --key"),
       " on the export.",
     ),
-    download(id),
+    downloads(id, own),
   );
 }
 
-export const failedAudit = (id, { checks }, exported = true) =>
+const failure = (...content) =>
   h(
-    "section.panel.failed.audit",
-    { "aria-label": "Audit" },
-    h("h1", "This game fails its audit"),
+    "div.page.narrow",
     h(
-      "p",
-      "Its record has been damaged or changed, so neither its moves nor its result can be trusted.",
+      "section.panel.failed.audit",
+      { "aria-label": "Audit" },
+      h("h1", "This game fails its audit"),
+      h(
+        "p",
+        "Its record has been damaged or changed, so neither its moves nor its result can be trusted.",
+      ),
+      content,
     ),
-    h("ul", checks.filter(({ ok }) => !ok).map(check)),
-    exported ? download(id) : h("p.aside", "It can be downloaded once the operator has ended it."),
+  );
+
+const failed = (checks) => checks.filter(({ ok }) => ok === false);
+
+export const failedAudit = (id, { checks }, own) =>
+  failure(
+    h("ul", failed(own).map(browserCheck), failed(checks).map(serverCheck)),
+    downloads(id, own),
   );
 
 /** The page of a game that the server cannot even replay. */
 export async function damagedGame({ id, signal, show }) {
-  const audit = await get(`/games/${id}/audit`, {}, signal);
+  const { checks } = await get(`/games/${id}/audit`, {}, signal);
   const exported = await open("HEAD", `/games/${id}/export`, { signal }).then(Boolean, () => false);
-  show("A damaged game", h("div.page.narrow", failedAudit(id, audit, exported)));
+  show(
+    "A damaged game",
+    failure(
+      h("ul", failed(checks).map(serverCheck)),
+      exported
+        ? downloads(id, [], "")
+        : h("p.aside", "It can be downloaded once the operator has ended it."),
+    ),
+  );
 }

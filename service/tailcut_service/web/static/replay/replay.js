@@ -3,6 +3,7 @@
 import { get, getAll } from "../api/client.js";
 import { waitingRoom } from "../live/waiting-room.js";
 import { dismiss } from "../lobby/news.js";
+import { ownCheck } from "../proof/own-check.js";
 import { tableHeading, tableLayout } from "../table/frame.js";
 import { cast } from "../table/people.js";
 import { followRematch, result } from "../table/result.js";
@@ -13,7 +14,7 @@ import { icon } from "../ui/icons.js";
 import { absolute, links } from "../ui/links.js";
 import { throttled } from "../ui/time.js";
 import { copyLink } from "../ui/toasts.js";
-import { auditPanel, failedAudit } from "./audit.js";
+import { auditPanel, failedAudit, isSound } from "./audit.js";
 import { Playhead } from "./playhead.js";
 import { listenForKeys, roundChoice, transport } from "./transport.js";
 
@@ -48,6 +49,7 @@ export async function replay(page, ended, ruleset) {
     draw();
   });
   let again;
+  let own = [];
 
   function draw() {
     const { game, record } = head.frame;
@@ -60,6 +62,7 @@ export async function replay(page, ended, ruleset) {
     };
     const told = steps(head.frame.story);
     scene.caption = sentence(told.findLast(({ depth }) => depth < 2) ?? told[0], scene);
+    const sound = isSound(audit, own);
     const see = (other) => refine({ viewer: other, at: record.version });
     const share = { onclick: () => copyLink(absolute(link())), title: "Link to this moment" };
     const heading = [
@@ -72,16 +75,16 @@ export async function replay(page, ended, ruleset) {
     ];
     show(
       `Replay · ${ruleset.title}`,
-      !audit.valid && h("div.page.narrow", failedAudit(id, audit)),
+      !sound && failedAudit(id, audit, own),
       tableLayout(
         heading,
         [ruleset.felt(scene), transport(head)],
         [
-          audit.valid && result({ ...reader, story }, again),
+          sound && result({ ...reader, story }, again),
           panel("How it went", ruleset.history(scores, scene)),
           storyPanel(scene),
           ruleset.panels(scene),
-          audit.valid && auditPanel(id, audit),
+          sound && auditPanel(id, audit, own),
         ],
       ),
     );
@@ -89,6 +92,9 @@ export async function replay(page, ended, ruleset) {
 
   listenForKeys(head, signal);
   draw();
+  own = await ownCheck(ended, signal).catch(({ message }) => [{ ok: null, text: message }]);
+  draw();
+  if (!isSound(audit, own)) scrollTo(0, 0);
   await followRematch(ended, signal, (heard) => {
     again = heard;
     draw();

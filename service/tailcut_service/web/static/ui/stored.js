@@ -36,3 +36,6 @@ export const news = stored("news", {});
 /** Multiplies every pause between moves. */
 export const pace = stored("pace", 1);
 export const fourColours = stored("four-colours", false);
+/** Signed notes, by game. */
+export const receipts = stored("receipts", {});
+export const serverKey = stored("server-key", null);

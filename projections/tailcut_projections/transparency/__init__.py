@@ -1,0 +1,1 @@
+"""Checking what a server has signed. docs/transparency.md specifies it."""

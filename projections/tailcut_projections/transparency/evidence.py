@@ -1,0 +1,110 @@
+"""Signed statements that cannot all be true. An honest server's never are."""
+
+from collections.abc import Iterator, Sequence
+from itertools import combinations
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct
+from msgspec.structs import replace
+
+from tailcut_domain.registry import Registry
+from tailcut_projections.audit import audit, needs_newer_release
+from tailcut_projections.export import FORMATS, UnverifiedExport
+from tailcut_projections.transparency.games import entry_for
+from tailcut_projections.transparency.signed_notes import Unproven, Verifier
+from tailcut_projections.transparency.statements import (
+    STARTED,
+    Checkpoint,
+    LogEntry,
+    Proof,
+    Receipt,
+    concealed,
+    read_hash,
+)
+
+FORMAT: Literal["tailcut-evidence/1"] = "tailcut-evidence/1"
+
+_Few = Meta(max_length=16)
+_Claim = LogEntry | Receipt
+
+
+class Logged(Struct, frozen=True):
+    entry: str
+    proof: str
+
+
+class Fork(Struct, frozen=True):
+    checkpoint: str
+    leaf: str
+    proof: str
+    """Of the leaf that another checkpoint has at the first one's last index."""
+
+
+class Evidence(Struct, frozen=True, omit_defaults=True):
+    format: Literal["tailcut-evidence/1"]
+    fork: Fork | None = None
+    entries: Annotated[list[Logged], _Few] = []
+    receipts: Annotated[list[str], _Few] = []
+    export: UnverifiedExport | None = None
+
+
+def confirm(evidence: Evidence, key: Verifier, registry: Registry) -> str:
+    """What the key's holder is shown to have done. Raises Unproven if that is nothing."""
+    for finding in _findings(evidence, key, registry):
+        return finding
+    raise Unproven("nothing that is signed in it contradicts anything else")
+
+
+def _findings(evidence: Evidence, key: Verifier, registry: Registry) -> Iterator[str]:
+    if fork := evidence.fork:
+        signed = Checkpoint.open(fork.checkpoint, key)
+        other = Proof.read(fork.proof).log_up_to(read_hash(fork.leaf), key)
+        if other.size == signed.size and other.root != signed.root:
+            yield f"The server signed two logs that differ in their first {signed.size:,} entries."
+    entries = []
+    for logged in evidence.entries:
+        entry, proof = LogEntry.read(logged.entry), Proof.read(logged.proof)
+        proof.check(entry, key)
+        if entry.is_last or entry.kind == STARTED:  # A later release's kinds may repeat.
+            entries.append((proof.number, entry))
+    for (here, one), (there, another) in combinations(entries, 2):
+        if _same_game(one, another) and one.is_last == another.is_last and here != there:
+            yield f"The server logged the {'end' if one.is_last else 'start'} of {one.game} twice."
+    claims: list[_Claim] = [entry for _, entry in entries]
+    claims += [Receipt.open(note, key) for note in evidence.receipts]
+    for pair in combinations(claims, 2):
+        if _same_game(*pair) and _conflict(*sorted(pair, key=lambda claim: claim.version)):
+            yield f"The server signed two different histories of {pair[0].game}."
+    if evidence.export:
+        yield from _about_the_game(evidence.export, claims, registry)
+
+
+def _same_game(one: _Claim, other: _Claim) -> bool:
+    return concealed(one.game) == concealed(other.game)
+
+
+def _conflict(earlier: _Claim, later: _Claim) -> bool:
+    if earlier.version == later.version:
+        return earlier.hash != later.hash
+    return isinstance(earlier, LogEntry) and earlier.is_last
+
+
+def _about_the_game(
+    export: UnverifiedExport, claims: Sequence[_Claim], registry: Registry
+) -> Iterator[str]:
+    """Anybody can make up an export, so it counts only if the server signed its last hash."""
+    # No hash covers the format, and an older one would make a new event look illegal.
+    report = audit(replace(export, format=FORMATS[-1]), registry)
+    if not {"records", "commitment", "chain"} <= {it.name for it in report.checks if it.ok}:
+        return
+    hashes = {record["version"]: record["hash"] for record in export.records}
+    claims = [claim for claim in claims if concealed(claim.game) == concealed(export.id)]
+    if (len(hashes), hashes[len(hashes)]) not in [(it.version, it.hash) for it in claims]:
+        return
+    for claim in claims:
+        if hashes.get(claim.version) != claim.hash:
+            yield f"The server signed two different histories of {export.id}."
+        elif isinstance(claim, LogEntry) and claim != entry_for(claim.kind, export):
+            yield f"The server's log misdescribes {export.id}: {claim.line.strip()}"
+    if not report.valid and not needs_newer_release(report):
+        yield f"The server signed {export.id}, which breaks the rules. {report.checks[0].detail}"

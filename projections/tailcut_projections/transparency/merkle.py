@@ -1,0 +1,136 @@
+"""The Merkle tree of RFC 6962, held in the tiles of c2sp.org/tlog-tiles."""
+
+from collections.abc import Callable, Iterator, Sequence
+from hashlib import sha256
+from typing import NamedTuple
+
+from tailcut_projections.transparency.signed_notes import Unproven
+
+WIDTH = 256
+HASH_BYTES = 32
+_HEIGHT = 8
+
+
+class Tile(NamedTuple):
+    """Up to 256 hashes. Those of level 0 are the leaves, and each above is a full tile's root."""
+
+    level: int
+    number: int
+    width: int = WIDTH
+
+    @property
+    def path(self) -> str:
+        return f"{self.level}/{self._place}"
+
+    @property
+    def bundle_path(self) -> str:
+        """That of the entries under a tile of level 0."""
+        return f"entries/{self._place}"
+
+    @property
+    def _place(self) -> str:
+        *leading, last = (group.zfill(3) for group in f"{self.number:,}".split(","))
+        partial = f".p/{self.width}" if self.width < WIDTH else ""
+        return "".join(f"x{group}/" for group in leading) + last + partial
+
+
+def leaf_hash(entry: bytes) -> bytes:
+    return sha256(b"\0" + entry).digest()
+
+
+def _parent(left: bytes, right: bytes) -> bytes:
+    return sha256(b"\1" + left + right).digest()
+
+
+def _root_of(hashes: bytes) -> bytes:
+    """Of a run whose length is a power of two."""
+    pair = 2 * HASH_BYTES
+    while len(hashes) > HASH_BYTES:
+        starts = range(0, len(hashes), pair)
+        hashes = b"".join([sha256(b"\1" + hashes[at : at + pair]).digest() for at in starts])
+    return hashes
+
+
+def _splits(index: int, size: int) -> list[tuple[int, int]]:
+    """The ranges of the leaf's siblings, from the leaf upwards."""
+    siblings, start, end = [], 0, size
+    while end - start > 1:
+        middle = start + (1 << (end - start - 1).bit_length() - 1)
+        siblings.append((middle, end) if index < middle else (start, middle))
+        start, end = (start, middle) if index < middle else (middle, end)
+    return siblings[::-1]
+
+
+class Tree:
+    """The first `size` leaves of a log. `read` may give more of a tile than was asked for."""
+
+    def __init__(self, size: int, read: Callable[[Tile], bytes]) -> None:
+        self.size = size
+        self._read = read
+        self._tiles: dict[tuple[int, int], bytes] = {}
+
+    def root(self) -> bytes:
+        return self._hash(0, self.size) if self.size else sha256().digest()
+
+    def leaf(self, index: int) -> bytes:
+        return self._hash(index, index + 1)
+
+    def audit_path(self, index: int) -> list[bytes]:
+        return [self._hash(*sibling) for sibling in _splits(index, self.size)]
+
+    def tiles_after_adding(self, leaves: Sequence[bytes]) -> Iterator[tuple[Tile, bytes]]:
+        """Each tile that is new or has grown."""
+        level, count, new = 0, self.size, b"".join(leaves)
+        while new:
+            number, full = count // WIDTH, WIDTH * HASH_BYTES
+            run, new = (self._tile(level, number) if count % WIDTH else b"") + new, b""
+            for step, start in enumerate(range(0, len(run), full)):
+                hashes = run[start : start + full]
+                yield Tile(level, number + step, len(hashes) // HASH_BYTES), hashes
+                new += _root_of(hashes) if len(hashes) == full else b""
+            level, count = level + 1, count // WIDTH
+
+    def _hash(self, start: int, end: int) -> bytes:
+        height = (end - start).bit_length() - 1
+        if (middle := start + (1 << height)) < end:
+            return _parent(self._hash(start, middle), self._hash(middle, end))
+        level, above = divmod(height, _HEIGHT)
+        number, first = divmod(start >> level * _HEIGHT, WIDTH)
+        hashes = self._tile(level, number)
+        return _root_of(hashes[first * HASH_BYTES : (first + (1 << above)) * HASH_BYTES])
+
+    def _tile(self, level: int, number: int) -> bytes:
+        if (level, number) not in self._tiles:
+            width = min(WIDTH, (self.size >> level * _HEIGHT) - number * WIDTH)
+            hashes = self._read(Tile(level, number, width))[: width * HASH_BYTES]
+            if len(hashes) < width * HASH_BYTES:
+                raise Unproven(f"the tile {Tile(level, number, width).path} is too short")
+            self._tiles[level, number] = hashes
+        return self._tiles[level, number]
+
+
+def roots_through(leaf: bytes, index: int, size: int, path: Sequence[bytes]) -> tuple[bytes, bytes]:
+    """What an audit path gives as the root of the tree, and of the tree that ends at its leaf."""
+    if index >= size or len(siblings := _splits(index, size)) != len(path):
+        raise Unproven("its audit path does not fit the size of the log")
+    whole = so_far = leaf
+    for (start, _), sibling in zip(siblings, path, strict=True):
+        if start < index:
+            whole, so_far = _parent(sibling, whole), _parent(sibling, so_far)
+        else:
+            whole = _parent(whole, sibling)
+    return whole, so_far
+
+
+def bundle(entries: Sequence[bytes]) -> bytes:
+    return b"".join(len(entry).to_bytes(2) + entry for entry in entries)
+
+
+def unbundle(data: bytes) -> list[bytes]:
+    entries, at = [], 0
+    while at < len(data):
+        start = at + 2
+        if (at := start + int.from_bytes(data[start - 2 : start])) > len(data):
+            raise Unproven("a bundle of entries stops short")
+        entries.append(data[start:at])
+    return entries

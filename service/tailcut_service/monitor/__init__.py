@@ -1,0 +1,1 @@
+"""Holding a server to its public log."""

@@ -1,0 +1,122 @@
+"""What a monitor remembers, in one SQLite file, so that a kill leaves it as it last committed."""
+
+import sqlite3
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from tailcut_projections.transparency.merkle import Tile, Tree
+from tailcut_projections.transparency.statements import LogEntry, concealed
+
+_FORMAT = 1
+_SCHEMA = f"""
+    BEGIN;
+    CREATE TABLE facts (name TEXT PRIMARY KEY, value);
+    CREATE TABLE tiles (level, number, hashes, PRIMARY KEY (level, number));
+    CREATE TABLE entries (number INTEGER PRIMARY KEY, line BLOB NOT NULL);
+    CREATE TABLE games (
+        digest TEXT PRIMARY KEY,
+        id TEXT,
+        started INTEGER,
+        ended INTEGER,
+        fed INTEGER NOT NULL DEFAULT 0,
+        audited INTEGER NOT NULL DEFAULT 0,
+        version INTEGER NOT NULL DEFAULT 0,
+        due REAL NOT NULL DEFAULT 0
+    ) WITHOUT ROWID;
+    CREATE INDEX unsettled ON games (digest) WHERE id IS NOT NULL AND NOT (audited AND fed);
+    CREATE TABLE findings (subject TEXT PRIMARY KEY, text TEXT NOT NULL);
+    PRAGMA user_version = {_FORMAT};
+    COMMIT;
+"""
+
+
+class StateError(Exception):
+    """The folder cannot be used."""
+
+
+class Known(NamedTuple):
+    """A game. `started` and `ended` are the numbers of its entries."""
+
+    digest: str
+    id: str | None = None
+    """None while the log has only its digest."""
+    started: int | None = None
+    ended: int | None = None
+    fed: int = 0
+    """The last pass in which the feed had it."""
+    audited: int = 0
+    version: int = 0
+    due: float = 0
+    """While it is in play at that version: by when it must move on, in seconds from 1970."""
+
+
+class State:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        folder.mkdir(parents=True, exist_ok=True)
+        self.db = sqlite3.connect(folder / "monitor.db", timeout=1)
+        try:
+            self.db.executescript("PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE; COMMIT")
+            ((found,),) = self.db.execute("PRAGMA user_version")
+            if found > _FORMAT:
+                raise StateError("it is from a newer release. Upgrade Tailcut")
+            if not found:
+                self.db.executescript(_SCHEMA)
+        except BaseException:
+            self.db.close()
+            raise
+
+    def close(self) -> None:
+        self.db.close()
+
+    def fact(self, name: str) -> Any:
+        return self._one("SELECT value FROM facts WHERE name = ?", name)
+
+    def note(self, name: str, value: object) -> None:
+        self.db.execute("REPLACE INTO facts VALUES (?, ?)", [name, value])
+
+    def count(self, name: str, more: int = 1) -> int:
+        self.note(name, total := (self.fact(name) or 0) + more)
+        return total
+
+    def tree(self, size: int) -> Tree:
+        where = "SELECT hashes FROM tiles WHERE level = ? AND number = ?"
+        return Tree(size, lambda tile: self._one(where, tile.level, tile.number) or b"")
+
+    def keep_tile(self, tile: Tile, hashes: bytes) -> None:
+        self.db.execute("REPLACE INTO tiles VALUES (?, ?, ?)", [tile.level, tile.number, hashes])
+
+    def keep_lines(self, first: int, lines: Sequence[bytes]) -> None:
+        self.db.executemany("INSERT INTO entries VALUES (?, ?)", enumerate(lines, first))
+
+    def line(self, number: int) -> str:
+        line: bytes = self._one("SELECT line FROM entries WHERE number = ?", number)
+        return line.decode(errors="replace")
+
+    def entry(self, number: int) -> LogEntry:
+        return LogEntry.read(self.line(number))
+
+    def game(self, game: str) -> Known:
+        digest = concealed(game)
+        found = self.db.execute("SELECT * FROM games WHERE digest = ?", [digest]).fetchone()
+        return Known(*found) if found else Known(digest)
+
+    def keep_game(self, game: Known) -> None:
+        self.db.execute("REPLACE INTO games VALUES (?, ?, ?, ?, ?, ?, ?, ?)", game)
+
+    def unsettled(self, after: str) -> list[Known]:
+        """Some of the public games that have not yet both come in the feed and been audited."""
+        found = self.db.execute(
+            "SELECT * FROM games INDEXED BY unsettled WHERE id IS NOT NULL "
+            "AND NOT (audited AND fed) AND digest > ? ORDER BY digest LIMIT 100",
+            [after],
+        )
+        return [Known(*row) for row in found]
+
+    def findings(self) -> list[str]:
+        return [text for (text,) in self.db.execute("SELECT text FROM findings ORDER BY rowid")]
+
+    def _one(self, statement: str, *parameters: object) -> Any:
+        found = self.db.execute(statement, parameters).fetchone()
+        return found and found[0]

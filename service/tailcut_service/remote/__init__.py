@@ -1,0 +1,1 @@
+"""Talking to a Tailcut server as its clients do."""

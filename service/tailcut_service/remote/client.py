@@ -1,0 +1,138 @@
+"""Requests that outlast a busy or restarting server, and take none of its replies on trust."""
+
+import time
+import uuid
+import zlib
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from typing import Any, TypeVar
+
+import httpx
+import msgspec
+
+T = TypeVar("T")
+Query = Mapping[str, str | int | None]
+
+SMALL_REPLY = 1 << 20
+LARGE_REPLY = 24 << 20
+"""A page of the feed, which may be one very long game."""
+
+_REPLY_SECONDS = 120
+_LONGEST_PAUSE_SECONDS = 30
+
+
+class RemoteError(Exception):
+    """The server cannot be reached, or has answered nonsense."""
+
+
+class Refused(RemoteError):
+    def __init__(self, path: str, status: int, code: str, detail: str) -> None:
+        super().__init__(f"{path} answered {status}: {detail[:200]}")
+        self.status = status
+        self.code = code
+
+
+class _Problem(msgspec.Struct):
+    code: str = ""
+    detail: str = "Is this a Tailcut server?"
+
+
+class Remote:
+    """`patience` is for how many seconds a server may be away. One that says 429 gets longer."""
+
+    def __init__(self, url: str, *, token: str | None = None, patience: float = 10) -> None:
+        self.url = url.strip().rstrip("/").removesuffix("/log").removesuffix("/v1")
+        self._patience = patience
+        headers = {"Accept-Encoding": "gzip"} | (
+            {"Authorization": f"Bearer {token}"} if token else {}
+        )
+        try:
+            self._http = httpx.Client(
+                base_url=f"{self.url}/v1",
+                headers=headers,
+                timeout=httpx.Timeout(75, connect=5),
+                limits=httpx.Limits(max_connections=None),
+            )
+            if self._http.base_url.scheme not in ("http", "https"):
+                raise httpx.InvalidURL("it does not begin http:// or https://")
+        except (httpx.InvalidURL, UnicodeError) as error:
+            raise RemoteError(f"{url} is not a server's URL: {error}.") from None
+
+    def close(self) -> None:
+        self._http.close()
+
+    def read(self, path: str, query: Query | None = None, most: int = SMALL_REPLY) -> bytes:
+        given = {name: it for name, it in (query or {}).items() if it is not None}
+        return self._persist("GET", path, most, params=given)
+
+    def get(self, path: str, kind: type[T], query: Query | None = None) -> T:
+        return decode(path, self.read(path, query, LARGE_REPLY), kind)
+
+    def post(self, path: str, kind: type[T], body: object, if_match: int | None = None) -> T:
+        """It takes effect once, however often it has to be sent."""
+        headers = {"Idempotency-Key": uuid.uuid4().hex}
+        headers |= {"If-Match": str(if_match)} if if_match else {}
+        content = msgspec.json.encode(body)
+        reply = self._persist("POST", path, SMALL_REPLY, content=content, headers=headers)
+        return decode(path, reply, kind)
+
+    def _persist(self, method: str, path: str, most: int, **details: Any) -> bytes:
+        began, pause = time.monotonic(), 0.1
+        while True:
+            patience = self._patience
+            try:
+                with self._http.stream(method, path, **details) as reply:
+                    body = _body(path, reply, most)
+                if reply.is_success:
+                    return body
+                failure: RemoteError = _refusal(path, reply.status_code, body)
+                if reply.status_code not in (429, 502, 503, 504):
+                    raise failure
+                patience *= 30 if reply.status_code == 429 else 1
+                with suppress(ValueError):
+                    pause = max(pause, min(int(reply.headers.get("retry-after", "")), 86_400))
+            except httpx.HTTPError as error:
+                failure = RemoteError(f"Cannot reach {self.url}: {error or type(error).__name__}")
+            if time.monotonic() + pause - began > patience:
+                raise failure
+            time.sleep(pause)
+            pause = min(2 * pause, _LONGEST_PAUSE_SECONDS, max(1, (time.monotonic() - began) / 4))
+
+
+def decode(path: str, body: bytes | msgspec.Raw, kind: type[T]) -> T:
+    try:
+        return msgspec.json.decode(body, type=kind)
+    except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
+        raise RemoteError(f"{path} answered nonsense: {str(error)[:200]}.") from None
+
+
+def _refusal(path: str, status: int, body: bytes) -> Refused:
+    problem = _Problem()
+    with suppress(RemoteError):
+        problem = decode(path, body, _Problem)
+    return Refused(path, status, problem.code, problem.detail)
+
+
+def _body(path: str, reply: httpx.Response, most: int) -> bytes:
+    """httpx would unpack each piece whole, however large that turns out."""
+    packed = reply.headers.get("content-encoding") == "gzip"
+    body = _bounded(path, reply.iter_raw(), most)
+    try:
+        return (
+            _bounded(path, [zlib.decompressobj(31).decompress(body, most + 1)], most)
+            if packed
+            else body
+        )
+    except zlib.error as error:
+        raise RemoteError(f"{path} answered nonsense: {error}.") from None
+
+
+def _bounded(path: str, pieces: Iterable[bytes], most: int) -> bytes:
+    body, give_up = bytearray(), time.monotonic() + _REPLY_SECONDS
+    for piece in pieces:
+        body += piece
+        if len(body) > most:
+            raise RemoteError(f"{path} answered with more than {most:,} bytes.")
+        if time.monotonic() > give_up:
+            raise RemoteError(f"{path} took more than {_REPLY_SECONDS} s to answer.")
+    return bytes(body)

@@ -1,0 +1,1 @@
+"""The public log, and the key that signs its checkpoints and the receipts."""

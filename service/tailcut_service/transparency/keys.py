@@ -1,0 +1,68 @@
+"""The server's key, which is in the database unless the operator keeps it in a file."""
+
+import os
+import secrets
+from pathlib import Path
+
+from tailcut_projections.transparency.signed_notes import Signer, Unproven
+from tailcut_service.store.copy import sync_folder
+from tailcut_service.store.errors import StoreError
+from tailcut_service.store.store import Store
+
+
+def new_signer(origin: str | None) -> Signer:
+    return Signer(origin or f"tailcut-{secrets.token_hex(8)}", secrets.token_bytes(32))
+
+
+def load_signer(store: Store, file: Path | None, origin: str | None) -> Signer:
+    """The key of this database's log, which is made if it has none. Any other key is refused."""
+    label = store.database.label
+    if store.tree.head().key is None:
+        if file and not file.exists():
+            write_key(file, new_signer(origin))
+        first = read_key(file) if file else new_signer(origin)
+        _require_origin(first, origin)
+        store.tree.change_key(None, str(first.verifier), None if file else first.secret())
+    head = store.tree.head()
+    if not (file or head.private_key):
+        raise StoreError(f"The key of {label} is kept in a file. Name it with --log-key-file.")
+    signer = read_key(file) if file else Signer.read(head.private_key or "")
+    if str(signer.verifier) != head.key:
+        raise StoreError(f"{file} holds the wrong key. That of {label} is {head.key}.")
+    _require_origin(signer, origin)
+    return signer
+
+
+def read_key(file: Path) -> Signer:
+    try:
+        return Signer.read(file.read_text("utf-8-sig", "replace").strip())
+    except OSError as error:
+        raise StoreError(f"Cannot read the key in {file}: {error.strerror}.") from None
+    except Unproven as malformed:
+        raise StoreError(f"{file} holds no key: {malformed}.") from None
+
+
+def write_key(file: Path, signer: Signer) -> None:
+    """Whole, synced, and readable by its owner alone. A file that is there already stays."""
+    draft = file.with_name(f"{file.name}.{secrets.token_hex(4)}")
+    try:
+        with open(draft, "x", opener=lambda path, flags: os.open(path, flags, 0o600)) as out:
+            out.write(signer.secret() + "\n")
+            out.flush()
+            os.fsync(out.fileno())
+        os.link(draft, file)
+        sync_folder(file.parent)
+    except FileExistsError:
+        pass
+    except OSError as error:
+        raise StoreError(f"Cannot write the key to {file}: {error.strerror}.") from None
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def _require_origin(signer: Signer, origin: str | None) -> None:
+    if origin not in (None, signer.verifier.name):
+        raise StoreError(
+            f"The log's origin is {signer.verifier.name}, not {origin}. "
+            "Only `tailcut key replace` changes it."
+        )

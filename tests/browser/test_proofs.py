@@ -1,0 +1,50 @@
+"""What the browser checks for itself."""
+
+from playwright.sync_api import expect
+
+from tests.browser.visitor import address_of, play, until
+from tests.client import path_of
+from tests.service.archives import run
+from tests.transparency.operator import cut_short, sql
+
+
+def play_the_last_trick(server, visit):
+    player = server.register()
+    game = player.create(options={"max_rounds": 1}, seed="a", visibility="unlisted")
+    until(player, game, lambda it: len(it["view"]["tricks"]) == 5)
+    ada = visit(server, address_of(game), player=player)
+    play(ada)
+    return ada, player.game(game)
+
+
+def test_the_browser_checks_the_log_and_its_own_receipts(server, visit):
+    ada, _ = play_the_last_trick(server, visit)
+    ada.page.get_by_role("link", name="Watch the replay").click()
+    audit = ada.region("Audit")
+    expect(audit.locator(".passed")).to_have_count(3)
+    expect(audit).to_contain_text("The server has signed this game, as entry")
+    expect(audit).to_contain_text("agrees with the 1 signed receipt")
+
+
+def test_a_rewritten_game_is_caught_and_the_downloads_prove_it(new_database, start_server, visit):
+    server = start_server(new_database("sqlite"))
+    ada, game = play_the_last_trick(server, visit)
+    key = server.spectator.read("/v1/log")["key"]
+    server.kill()
+    cut_short(server.database, game["id"], cards=4)
+    for table in ("tree_entries", "tree_tiles"):
+        sql(server.database, f"DELETE FROM {table}")
+    sql(server.database, "UPDATE tree_head SET size = 0, reached = 0")
+    assert server.start().spectator.read(path_of(game, "audit"))["valid"]
+
+    ada.page.get_by_role("link", name="Watch the replay").click()
+    expect(ada.page.locator("main h1").first).to_have_text("This game fails its audit")
+    expect(ada.region("Audit")).to_contain_text("the game was rewritten")
+    saved = []
+    for name in ("Download the export", "Download your receipt"):
+        with ada.page.expect_download() as download:
+            ada.page.get_by_role("link", name=name).click()
+        saved.append(download.value.path())
+    done = run("verify", saved[0], "--receipt", saved[1], "--key", key)
+    assert (done.exit_code, "prove that to anybody" in done.stdout) == (1, True)
+    ada.excuse("net::ERR_")
