@@ -24,7 +24,7 @@ def _play(kind: RatedTable, first_bot: str, number: int) -> Result:
     game = Playout(ruleset, kind.seats, kind.options, Chance(practice_seed(str(number))))
     while game.turn:
         seat = game.turn[0]
-        game.act(seat, game.ask(ruleset.bots["heuristic" if seat else first_bot], seat))
+        game.act(seat, game.ask("heuristic" if seat else first_bot, seat))
     return ruleset.sides(game.state), game.outcome.winners
 
 

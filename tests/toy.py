@@ -4,15 +4,16 @@ Each seat is dealt a few spades and shows all but one of them, one a turn. The h
 wins. The tags `play` and `CardPlayed` are Snoozer's too, with other fields.
 """
 
+from functools import reduce
 from typing import Annotated
 
 from msgspec import Meta, Struct
 from msgspec.structs import replace
 
-from tailcut_domain.cards import DECK, Card, Cards
+from tailcut_domain.cards import DECK, HIDDEN, Card, Cards
 from tailcut_domain.messages import Action, Dealt, Move, Options, Outcome, Side, View, redact_deal
 from tailcut_domain.refusal import illegal, require_turn
-from tailcut_domain.ruleset import Ruleset
+from tailcut_domain.ruleset import Ruleset, Sample
 from tailcut_domain.seats import Hands, as_seen_by, put, take
 
 SPADES = DECK[:13]
@@ -97,6 +98,21 @@ def outcome(state):
     return Outcome(tuple(seat for seat, got in enumerate(state.sums) if got == best), "highest_sum")
 
 
+def sample(options, seats, events, dice):
+    deal, *plays = events
+    places = [list(range(len(hand))) for hand in deal.hands]
+    hands = [list(hand) for hand in deal.hands]
+    for play in plays:
+        hands[play.seat][places[play.seat].pop(play.place)] = play.shown
+    seen = {*deal.stock, *(card for hand in hands for card in hand)}
+    unseen = iter(dice.shuffle([card for card in SPADES if card not in seen]))
+    *hands, stock = (
+        tuple(next(unseen) if it == HIDDEN else it for it in pile) for pile in (*hands, deal.stock)
+    )
+    filled = [Dealt(tuple(hands), stock), *plays]
+    return Sample(filled, reduce(evolve, filled, TOY.initial(options, seats)))
+
+
 TOY = Ruleset(
     name="toy",
     title="Toy",
@@ -113,6 +129,7 @@ TOY = Ruleset(
     evolve=evolve,
     action_of=lambda move: PlayFromHand(move.place),
     legal=legal,
+    sample=sample,
     turn=turn,
     outcome=outcome,
     sides=lambda state: [Side((seat,)) for seat in range(len(state.hands))],

@@ -36,6 +36,10 @@ class Dice:
         """A whole number from 0 to `bound` - 1."""
         return self._reduce(next(self._words), bound)
 
+    def word(self) -> int:
+        """32 bits, for a caller in a hurry who can bear a slight bias."""
+        return next(self._words)
+
     def pick(self, choices: Sequence[T]) -> T:
         return choices[self.below(len(choices))]
 

@@ -1,17 +1,15 @@
 """Offline play in the JSON shapes of the HTTP API. docs/self-play.md is the manual."""
 
 import copy
-from collections.abc import Mapping
-from functools import reduce
-from operator import or_
-from typing import Any
-
-import msgspec
+from collections.abc import Mapping, Sequence
+from typing import Any, Self
 
 from tailcut_domain.chance import Chance, practice_seed
+from tailcut_domain.messages import as_json
 from tailcut_domain.playout import Playout
 from tailcut_domain.refusal import Refusal, invalid, require_turn
 from tailcut_domain.registry import RULESETS
+from tailcut_domain.resuming import resumed, sampled
 from tailcut_domain.seats import Viewer
 
 Json = dict[str, Any]
@@ -28,12 +26,24 @@ class Match:
     ) -> None:
         if type(seats) is not int:
             raise invalid("Give the seats as a number, such as 4.")
-        if not isinstance(seed, str):
-            raise invalid("Give the seed as text, such as str(7).")
-        rules = RULESETS.find(ruleset)
-        self._seats = range(seats)
-        self._playout = Playout(rules, seats, options or {}, Chance(practice_seed(seed)))
-        self._actions = msgspec.json.Decoder(reduce(or_, rules.actions))
+        self._playout = Playout(RULESETS.find(ruleset), seats, options or {}, _chance("", seed))
+
+    @classmethod
+    def sample(cls, game: Mapping[str, Any], events: Sequence[Json] | Json, *, seed: str) -> Self:
+        """A match that looks the same to this game's viewer, with all else drawn afresh."""
+        # Even with the real game's seed, it must not have the real game's shuffles.
+        return cls._of(sampled(game, events, _chance("sample/", seed)))
+
+    @classmethod
+    def from_export(cls, export: Mapping[str, Any], version: int | None = None) -> Self:
+        """A real game at the first decision after this record, or by default at its end."""
+        return cls._of(resumed(export, version))
+
+    @classmethod
+    def _of(cls, playout: Playout) -> Self:
+        match = cls.__new__(cls)
+        match._playout = playout
+        return match
 
     @property
     def turn(self) -> list[int]:
@@ -43,7 +53,7 @@ class Match:
     @property
     def outcome(self) -> Json | None:
         """`winners` and `reason`, once the game has ended."""
-        outcome: Json | None = _as_json(self._playout.outcome)
+        outcome: Json | None = as_json(self._playout.outcome)
         return outcome
 
     def game(self, viewer: Viewer = "spectator") -> Json:
@@ -52,7 +62,7 @@ class Match:
         playout = self._playout
         rules, state, turn = playout.ruleset, playout.state, playout.turn
         you = viewer if isinstance(viewer, int) else None
-        game: Json = _as_json(
+        game: Json = as_json(
             {
                 "ruleset": rules.name,
                 "options": playout.options,
@@ -71,50 +81,49 @@ class Match:
         """The game's events as the viewer sees them, less the first `after`."""
         self._require_viewer(viewer)
         redact = self._playout.ruleset.redact
-        events: list[Json] = _as_json(
+        events: list[Json] = as_json(
             [redact(event, viewer) for event in self._playout.events[after:]]
         )
         return events
 
     def act(self, seat: int, action: Mapping[str, object]) -> None:
         """Make a seat's move, or raise a Refusal and change nothing."""
-        try:
-            typed = self._actions.decode(msgspec.json.encode(action))
-        except (msgspec.ValidationError, TypeError, UnicodeError) as error:
-            raise invalid(f"Bad action: {error}.") from None
+        typed = self._playout.ruleset.read_action(action)
         self._require_live_seat(seat)
         self._playout.act(seat, typed)
 
     def bot_action(self, seat: int, bot: str | None = None) -> Json:
-        """What a built-in bot, by default the best, would do in a seat that is in turn."""
+        """What a built-in bot, by default the heuristic, would do in a seat that is in turn."""
         rules = self._playout.ruleset
         if bot is not None and bot not in rules.bots:
             raise invalid(f"{rules.title} has no bot {bot!r}. Choose {', '.join(rules.bots)}.")
         self._require_live_seat(seat)
         require_turn(seat, self._playout.turn)
-        action: Json = _as_json(self._playout.ask(rules.bots[bot or rules.best_bot], seat))
+        action: Json = as_json(self._playout.ask(bot or rules.default_bot, seat))
         return action
 
     def copy(self) -> "Match":
         """The same game at the same moment, to be played on separately."""
         twin = copy.copy(self)
         twin._playout = copy.copy(self._playout)
-        twin._playout.events = self._playout.events.copy()
         return twin
 
     def _is_seat(self, seat: object) -> bool:
-        return type(seat) is int and seat in self._seats
+        return type(seat) is int and 0 <= seat < self._playout.seats
 
     def _require_viewer(self, viewer: Viewer) -> None:
         if not self._is_seat(viewer) and viewer not in ("spectator", "all"):
-            raise invalid(f"The viewer is a seat from 0 to {self._seats[-1]}, spectator or all.")
+            last = self._playout.seats - 1
+            raise invalid(f"The viewer is a seat from 0 to {last}, spectator or all.")
 
     def _require_live_seat(self, seat: int) -> None:
         if not self._is_seat(seat):
-            raise invalid(f"A seat is an int from 0 to {self._seats[-1]}.")
+            raise invalid(f"A seat is an int from 0 to {self._playout.seats - 1}.")
         if self._playout.outcome:
             raise Refusal("game_over", "This game has ended. Start another Match.")
 
 
-def _as_json(value: object) -> Any:
-    return msgspec.json.decode(msgspec.json.encode(value))
+def _chance(prefix: str, seed: str) -> Chance:
+    if not isinstance(seed, str):
+        raise invalid("Give the seed as text, such as str(7).")
+    return Chance(practice_seed(prefix + seed))

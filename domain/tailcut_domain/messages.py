@@ -1,7 +1,8 @@
 """The kinds of value that cross a ruleset's border, and those that every game shares."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
+import msgspec
 from msgspec import Meta, Struct
 
 from tailcut_domain.cards import Cards, face_down
@@ -69,3 +70,8 @@ class Dealt(Event, frozen=True):
 def redact_deal(deal: Dealt, viewer: Viewer) -> Dealt:
     stock = deal.stock if viewer == "all" else face_down(deal.stock)
     return Dealt(as_seen_by(viewer, deal.hands), stock)
+
+
+def as_json(value: object) -> Any:
+    """In plain dicts and lists, as a client would parse it."""
+    return msgspec.json.decode(msgspec.json.encode(value))

@@ -5,23 +5,29 @@ from typing import Any
 
 from tailcut_domain.chance import Chance
 from tailcut_domain.messages import Action, Event, Outcome
-from tailcut_domain.ruleset import AnyRuleset, Bot
+from tailcut_domain.registry import RULESETS
+from tailcut_domain.ruleset import SEARCH, AnyRuleset, Sample
 
 
 class Playout:
     """A ruleset's state and the events that led to it. It rests only at a turn or at the end."""
 
-    __slots__ = ("chance", "events", "options", "ruleset", "state", "turn")
+    __slots__ = ("chance", "events", "options", "ruleset", "seats", "state", "turn")
 
     def __init__(
-        self, ruleset: AnyRuleset, seats: int, options: Mapping[str, object], chance: Chance
+        self,
+        ruleset: AnyRuleset,
+        seats: int,
+        options: Mapping[str, object],
+        chance: Chance,
+        past: Sample | None = None,
     ) -> None:
         self.ruleset = ruleset
+        self.seats = seats
         self.options = ruleset.settle_options(options, seats)
         self.chance = chance
-        self.state = ruleset.initial(self.options, seats)
+        self.events, self.state = past or Sample([], ruleset.initial(self.options, seats))
         self.turn: tuple[int, ...] = ()
-        self.events: list[Event] = []
         self._apply(ruleset.advance(self.state, chance))
 
     @property
@@ -31,10 +37,27 @@ class Playout:
     def act(self, seat: int, action: Action) -> None:
         self._apply(self.ruleset.decide(self.state, seat, action, self.chance))
 
-    def ask(self, bot: Bot[Any, Any], seat: int) -> Action:
-        """What a bot would do in a seat that is in turn."""
-        situation = self.ruleset.situation(self.options, self.state, seat)
-        return bot(situation, self.chance.dice(f"bot/{len(self.events)}"))
+    def ask(self, bot: str, seat: int) -> Action:
+        """What a built-in bot would do in a seat that is in turn."""
+        events = self.events if bot == SEARCH else ()
+        situation = self.ruleset.situation(self.options, self.state, seat, events)
+        return self.ruleset.bots[bot](situation, self.chance.dice(f"bot/{len(self.events)}"))
+
+    def __copy__(self) -> "Playout":
+        twin = Playout.__new__(Playout)
+        twin.ruleset, twin.seats, twin.options = self.ruleset, self.seats, self.options
+        twin.chance, twin.state, twin.turn = self.chance, self.state, self.turn
+        twin.events = self.events.copy()
+        return twin
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A ruleset is made of functions, so it goes by its name."""
+        values = {name: getattr(self, name) for name in self.__slots__}
+        return values | {"ruleset": (self.ruleset.name, self.ruleset.rules_version)}
+
+    def __setstate__(self, values: dict[str, Any]) -> None:
+        for name, value in (values | {"ruleset": RULESETS.find(*values["ruleset"])}).items():
+            setattr(self, name, value)
 
     def _apply(self, events: Sequence[Event]) -> None:
         """Fold the events, and then every automatic one that follows."""

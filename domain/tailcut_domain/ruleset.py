@@ -2,13 +2,15 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Generic, TypeVar
+from functools import cache, reduce
+from operator import or_
+from typing import Any, Generic, NamedTuple, TypeVar
 
 import msgspec
 from msgspec import Struct
 
 from tailcut_domain.chance import Chance, Dice
-from tailcut_domain.messages import Action, Event, Move, Options, Outcome, Side, View
+from tailcut_domain.messages import Action, Dealt, Event, Move, Options, Outcome, Side, View
 from tailcut_domain.refusal import invalid, mismatch
 from tailcut_domain.seats import Viewer
 
@@ -24,9 +26,46 @@ class Situation(Struct, Generic[O, V], frozen=True, gc=False):
     options: O
     view: V
     legal_actions: Sequence[Action]
+    events: Sequence[Event] = ()
+    """Those of `this_deal`, redacted. Only a bot that searches is given them."""
 
 
 Bot = Callable[[Situation[O, V], Dice], Action]
+
+
+class Trials(NamedTuple):
+    """A decision, set up to be tried out in games that agree with what its seat knows."""
+
+    courses: Sequence[int]
+    """Per legal action, its course. Actions that come to the same share one, and 0 is the usual."""
+    run: Callable[[Sequence[int]], Sequence[float]]
+    """Draws the unseen cards once, and gives the seat's chance to win by each of these courses."""
+    budget: int
+    """How many results a bot may ask for."""
+    doubt: float
+    """By how many standard errors a course must beat the usual one to be chosen."""
+
+
+class Sample(NamedTuple):
+    """A history with no card hidden, and the state that it leads to."""
+
+    events: list[Event]
+    state: Any
+
+
+SEARCH = "search"
+"""The name of the bot that needs the events, and too much time to be run in passing."""
+
+
+def this_deal(events: Sequence[Event]) -> Sequence[Event]:
+    """From the event that announces the latest deal, or nothing if they do not reach back so far.
+
+    No earlier event bears on where the cards lie now.
+    """
+    for place in range(len(events) - 1, 0, -1):
+        if type(events[place]) is Dealt:
+            return events[place - 1 :]
+    return ()
 
 
 def random_bot(situation: Situation[Any, Any], dice: Dice) -> Action:
@@ -81,11 +120,16 @@ class Ruleset(Generic[O, S, V]):
     view: Callable[[S, Viewer], V]
     redact: Callable[[Event, Viewer], Event]
 
+    sample: Callable[[O, int, Sequence[Event], Dice], Sample]
+    """From the options, the number of seats and a viewer's events, a game that looks the same."""
+
+    trials: Callable[[Situation[O, V], Dice], Trials] | None = None
+    """What analysis needs, and a bot that searches."""
     bots: Mapping[str, Bot[O, V]] = field(default_factory=lambda: {"random": random_bot})
-    """By name, the best first."""
+    """By name. The first is the default, and moves for a person who does not."""
 
     @property
-    def best_bot(self) -> str:
+    def default_bot(self) -> str:
         return next(iter(self.bots))
 
     def settle_options(self, given: Mapping[str, object], seats: int) -> O:
@@ -106,8 +150,23 @@ class Ruleset(Generic[O, S, V]):
         self.check_options(options, seats)
         return options
 
-    def situation(self, options: O, state: S, seat: int) -> Situation[O, V]:
-        return Situation(seat, options, self.view(state, seat), self.legal(state, seat))
+    def read_action(self, given: object) -> Action:
+        """From plain JSON values, or else a Refusal."""
+        try:
+            return _action_decoder(self.actions).decode(msgspec.json.encode(given))
+        except (msgspec.ValidationError, TypeError, UnicodeError) as error:
+            raise invalid(f"Bad action: {error}.") from None
+
+    def situation(
+        self, options: O, state: S, seat: int, events: Sequence[Event] = ()
+    ) -> Situation[O, V]:
+        seen = [self.redact(event, seat) for event in this_deal(events)] if events else ()
+        return Situation(seat, options, self.view(state, seat), self.legal(state, seat), seen)
 
 
 AnyRuleset = Ruleset[Any, Any, Any]
+
+
+@cache
+def _action_decoder(actions: tuple[type[Action], ...]) -> msgspec.json.Decoder[Action]:
+    return msgspec.json.Decoder(reduce(or_, actions))

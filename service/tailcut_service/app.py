@@ -29,6 +29,7 @@ from tailcut_service.games.history import History
 from tailcut_service.games.hosting import Hosting
 from tailcut_service.games.repository import GameRepository
 from tailcut_service.games.scheduler import Scheduler
+from tailcut_service.games.searching import Searcher
 from tailcut_service.games.timekeeper import Timekeeper
 from tailcut_service.games.writer import Writer
 from tailcut_service.matchmaking.queues import Matchmaker
@@ -81,8 +82,9 @@ def create(settings: Settings, clock: Clock, on_start: OnStart) -> ASGIApp:
     writer = Writer(store.log, heads, health, settings.write_queue)
     commands = Commands(games, history, heads, writer, clock)
     timekeeper = Timekeeper(store, threads, heads, health, clock)
+    searcher = Searcher(games, *capacity.searches)
     scheduler = Scheduler(
-        store.live_games, threads, commands, heads, timekeeper, health, quotas, clock
+        store.live_games, threads, commands, heads, searcher, timekeeper, health, quotas, clock
     )
     commands.on_commit += [notifier.note, scheduler.note]
     relay = Relay(listener, heads, games, notifier)

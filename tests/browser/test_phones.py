@@ -54,7 +54,7 @@ def test_the_replays_bar_leaves_the_hand_free(server, visit):
 
 def test_no_row_of_a_big_hand_hides_a_badge(server, visit):
     player = server.register()
-    seats, options = ["me", *["bot:random"] * 3], {"decks": 4, "dragons": 1}
+    seats, options = ["me", "bot:random"], {"decks": 4}
     games = (player.create("dragons_tail", seats, options=options, seed=f"s{n}") for n in count())
     game = next(it for it in games if it["view"]["dragons"] == [0])
     until(

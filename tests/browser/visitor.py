@@ -29,7 +29,7 @@ class Visitor:
         remembered = {"pace": pace} | ({"player": _identity(player)} if player else {})
         context.add_init_script(
             f"for (const [name, value] of Object.entries({json.dumps(remembered)}))"
-            "  localStorage[`tailcut.${name}`] ??= JSON.stringify(value);"
+            "  if (location.host) localStorage[`tailcut.${name}`] ??= JSON.stringify(value);"
         )
         context.set_default_timeout(PATIENCE_MS)
         self.server = server

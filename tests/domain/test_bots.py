@@ -1,6 +1,7 @@
 import pytest
 
 from tailcut_domain.chance import Chance, practice_seed
+from tailcut_domain.dragons_tail.actions import Cut
 from tailcut_domain.playout import Playout
 from tailcut_domain.registry import RULESETS
 from tailcut_domain.snoozer.events import RoundScored
@@ -13,8 +14,7 @@ def deal(name, number, seats=4, **options):
 def play_out(game, heuristic_seats):
     while game.turn:
         seat = game.turn[0]
-        bot = game.ruleset.bots["heuristic" if seat in heuristic_seats else "random"]
-        game.act(seat, game.ask(bot, seat))
+        game.act(seat, game.ask("heuristic" if seat in heuristic_seats else "random", seat))
     return game
 
 
@@ -40,3 +40,30 @@ def test_the_snoozer_bot_bids_in_earnest_and_mostly_makes_it(seats, full_deal):
     rounds = [event for event in events if type(event) is RoundScored]
     assert sum(each.made for each in rounds) > 0.65 * len(rounds)
     assert sum(each.bid for each in rounds) > 7 * len(rounds)
+
+
+def lead_after_a_round(number, bot):
+    game = deal("snoozer", number)
+    while game.state.round == 1:
+        seat = game.turn[0]
+        game.act(seat, game.ask("heuristic" if seat % 2 else bot, seat))
+    return game.state.totals[0] - game.state.totals[1]
+
+
+def test_search_gets_more_out_of_the_same_deals_than_the_heuristic():
+    gains = [
+        lead_after_a_round(n, "search") - lead_after_a_round(n, "heuristic") for n in range(30)
+    ]
+    assert sum(gains) > 2 * len(gains)
+
+
+def test_search_slays_when_it_can():
+    slain = 0
+    for game in (deal("dragons_tail", number) for number in range(20)):
+        while game.turn:
+            action = game.ask("heuristic", seat := game.turn[0])
+            if type(action) is Cut and not game.state.tail:
+                slain += 1
+                assert type(game.ask("search", seat)) is Cut
+            game.act(seat, action)
+    assert slain

@@ -7,7 +7,10 @@ from random import Random
 import pytest
 
 from tailcut_domain import Refusal
+from tailcut_domain.chance import Chance
 from tailcut_domain.messages import Move
+from tailcut_domain.playout import Playout
+from tailcut_domain.ruleset import SEARCH
 from tests.domain.conformance import (
     SETUPS,
     answer,
@@ -78,10 +81,10 @@ def test_legal_and_decide_agree(ruleset, seats, options):
 
 
 def test_bots_choose_legal_actions(ruleset, seats, options):
-    for game in moments(ruleset, seats, options):
+    for number, game in enumerate(moments(ruleset, seats, options)):
+        bots = [bot for bot in ruleset.bots if bot != SEARCH or number % 29 == seats]
         for seat in game.turn[:1]:
-            legal = ruleset.legal(game.state, seat)
-            assert all(game.ask(bot, seat) in legal for bot in ruleset.bots.values())
+            assert all(game.ask(bot, seat) in ruleset.legal(game.state, seat) for bot in bots)
 
 
 def test_events_survive_the_codec_and_fold_to_the_same_state(ruleset, seats, options):
@@ -124,3 +127,40 @@ def test_exchanging_unseen_cards_changes_nothing_that_a_viewer_receives(ruleset,
             exchanges += twin != events
             assert received(game, before, twin, viewer) == received(game, before, events, viewer)
     assert exchanges
+
+
+def sample_of(game, viewer, rng):
+    ruleset, dice = game.ruleset, Chance(rng.randbytes(32)).dice("sample")
+    seen = [ruleset.redact(event, viewer) for event in game.events]
+    return seen, ruleset.sample(game.options, game.seats, seen, dice)
+
+
+def test_a_sample_looks_the_same_and_has_a_history_that_the_rules_allow(ruleset, seats, options):
+    rng, fresh = Random(0), 0
+    for game in islice(moments(ruleset, seats, options), 0, None, 7):
+        viewer = rng.choice([*range(seats), *game.turn, "spectator"])
+        seen, sample = sample_of(game, viewer, rng)
+        assert [ruleset.redact(event, viewer) for event in sample.events] == seen
+        assert ruleset.view(sample.state, viewer) == ruleset.view(game.state, viewer)
+        assert census(sample.state) == census(game.state) and "??" not in text(sample)
+        state = ruleset.initial(game.options, seats)
+        for event in sample.events:
+            if isinstance(event, Move):  # An illegal one raises a Refusal.
+                ruleset.decide(state, event.seat, ruleset.action_of(event), game.chance)
+            state = ruleset.evolve(state, event)
+        assert list(map(sorted, state.hands)) == list(map(sorted, sample.state.hands))
+        fresh += sample.state != game.state
+    assert fresh
+
+
+def test_a_sample_for_one_who_sees_all_is_the_game_itself(ruleset, seats, options):
+    for game in islice(moments(ruleset, seats, options), 0, None, 23):
+        assert sample_of(game, "all", Random(0))[1] == (game.events, game.state)
+
+
+def test_other_hidden_cards_change_no_bots_move(ruleset, seats, options):
+    rng = Random(0)
+    for game in islice(moments(ruleset, seats, options), 1, 130, 43):
+        for seat in game.turn[:1]:
+            twin = Playout(ruleset, seats, options, game.chance, sample_of(game, seat, rng)[1])
+            assert all(twin.ask(bot, seat) == game.ask(bot, seat) for bot in ruleset.bots)

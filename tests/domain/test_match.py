@@ -2,26 +2,32 @@ import re
 import runpy
 from pathlib import Path
 
-import msgspec
 import pytest
 
 import tailcut_domain
 from tailcut_domain import Match, Refusal
 from tailcut_domain.chance import practice_seed
+from tailcut_domain.messages import as_json
 from tailcut_projections.game import game_for, record_for
 from tests.domain.table.sitting import Sitting, refused
 
 ROOT = Path(__file__).parents[2]
 
 
-def as_json(value):
-    return msgspec.json.decode(msgspec.json.encode(value))
-
-
 def test_the_public_names():
     assert tailcut_domain.__all__ == ["Match", "Refusal"]
     offered = {name for name in dir(Match) if not name.startswith("_")}
-    assert offered == {"turn", "outcome", "game", "events", "act", "bot_action", "copy"}
+    assert offered == {
+        "turn",
+        "outcome",
+        "game",
+        "events",
+        "act",
+        "bot_action",
+        "copy",
+        "sample",
+        "from_export",
+    }
 
 
 @pytest.mark.parametrize("name", ["snoozer", "dragons_tail"])

@@ -132,7 +132,7 @@ def test_at_every_rated_table_random_play_sinks(kind):
         played = Playout(ruleset, kind.seats, kind.options, Chance(practice_seed(str(number))))
         while played.turn:
             seat = played.turn[0]
-            played.act(seat, played.ask(ruleset.bots["heuristic" if seat else "random"], seat))
+            played.act(seat, played.ask("heuristic" if seat else "random", seat))
         skills = [own, *[Skill(25, 1)] * (kind.seats - 1)]
         own = updated(skills, ruleset.sides(played.state), played.outcome.winners, kind.odds)[0]
     assert own.mu < 18

@@ -23,11 +23,14 @@ def by_definition(leaves):
 
 
 def grown(leaves, step):
+    def tree_of(size):
+        return Tree(size, lambda tile: tiles[tile[:2]])
+
     tiles = {}
     for size in range(0, len(leaves), step):
-        tree = Tree(size, lambda tile: tiles[tile[:2]])
-        tiles |= {tile[:2]: it for tile, it in tree.tiles_after_adding(leaves[size : size + step])}
-    return lambda size: Tree(size, lambda tile: tiles[tile[:2]])
+        added = tree_of(size).tiles_after_adding(leaves[size : size + step])
+        tiles |= {tile[:2]: hashes for tile, hashes in added}
+    return tree_of
 
 
 @pytest.mark.parametrize("step", [1, 100, 256, 1000])

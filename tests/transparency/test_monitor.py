@@ -92,7 +92,8 @@ def test_a_rewritten_log(copy, start_server, monitor, confirmed, seen, shown):
 
 def test_a_log_that_has_shrunk_and_a_new_key(honest, copy, start_server, monitor):
     store_games(longer := copy(), GAMES[3])
-    assert monitor(server := start_server(longer)).exit_code == 0
+    server = start_server(longer)
+    assert monitor(server).exit_code == 0
     assert found(monitor(honest), "cut short")
     assert monitor(server).exit_code == 0
     server.stop()
@@ -143,7 +144,8 @@ def test_games_that_start_and_never_end(copy, start_server, monitor):
     )
     store_games(database := copy(), stalled)
     sql(database, "DELETE FROM live_games")
-    assert found(monitor(server := start_server(database)), "overdue to move or end")
+    server = start_server(database)
+    assert found(monitor(server), "overdue to move or end")
     assert run("abort", game.id, "--database", database).exit_code == 0
     assert monitor(server).exit_code == 0
 

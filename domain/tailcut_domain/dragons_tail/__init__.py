@@ -7,10 +7,13 @@ from tailcut_domain.dragons_tail import (
     events,
     options,
     rules,
+    sample,
     state,
+    trials,
     view,
 )
-from tailcut_domain.ruleset import Ruleset, random_bot
+from tailcut_domain.ruleset import SEARCH, Ruleset, random_bot
+from tailcut_domain.search import searching
 
 RULESET = Ruleset(
     name="dragons_tail",
@@ -37,5 +40,7 @@ RULESET = Ruleset(
     sides=state.sides,
     view=view.view,
     redact=view.redact,
-    bots={"heuristic": bot.heuristic, "random": random_bot},
+    sample=sample.sample,
+    trials=trials.trials,
+    bots={"heuristic": bot.heuristic, "random": random_bot, SEARCH: searching(trials.trials)},
 )

@@ -1,7 +1,19 @@
 """Snoozer, also called Dom Pedro. docs/snoozer.md gives the rules."""
 
-from tailcut_domain.ruleset import Ruleset, random_bot
-from tailcut_domain.snoozer import actions, automatic, bot, events, options, rules, state, view
+from tailcut_domain.ruleset import SEARCH, Ruleset, random_bot
+from tailcut_domain.search import searching
+from tailcut_domain.snoozer import (
+    actions,
+    automatic,
+    bot,
+    events,
+    options,
+    rules,
+    sample,
+    state,
+    trials,
+    view,
+)
 
 RULESET = Ruleset(
     name="snoozer",
@@ -26,5 +38,7 @@ RULESET = Ruleset(
     sides=state.sides,
     view=view.view,
     redact=view.redact,
-    bots={"heuristic": bot.heuristic, "random": random_bot},
+    sample=sample.sample,
+    trials=trials.trials,
+    bots={"heuristic": bot.heuristic, "random": random_bot, SEARCH: searching(trials.trials)},
 )

@@ -20,7 +20,7 @@ def heuristic(seen: Seen, dice: Dice) -> Action:
         return _bid(seen, hand)
     if trump is None:
         calls = [action for action in legal if isinstance(action, CallTrump)]
-        return max(calls, key=lambda call: _expected_points(hand, call.suit))
+        return max(calls, key=lambda call: expected_points(hand, call.suit))
     if seen.view.phase == "discard":
         discards = [action for action in legal if isinstance(action, Discard)]
         return min(discards, key=lambda discard: _worth(discard.cards[0], trump))
@@ -28,7 +28,7 @@ def heuristic(seen: Seen, dice: Dice) -> Action:
     return Play(_follow(seen, cards, trump) if seen.view.trick else _lead(seen, cards, trump))
 
 
-def _expected_points(hand: Cards, trump: Suit) -> float:
+def expected_points(hand: Cards, trump: Suit) -> float:
     """Long trumps keep their own point cards, and high ones catch other people's."""
     trumps = trumps_in(hand, trump)
     held = sum(POINTS[trump].get(card, 0) for card in trumps)
@@ -36,10 +36,14 @@ def _expected_points(hand: Cards, trump: Suit) -> float:
     return held * min(0.8, 0.18 * len(trumps)) + honours + 0.5 * len(trumps) - 1
 
 
+def caution(options: SnoozerOptions) -> float:
+    """The share of its expected points that a hand can bid."""
+    # With a full deal and no partner, every trump that is not in a hand is in an opponent's.
+    return 0.7 if options.full_deal and not options.teams else 1
+
+
 def _bid(seen: Seen, hand: Cards) -> Action:
-    limit = max(_expected_points(hand, suit) for suit in SUITS)
-    if seen.options.full_deal and not seen.options.teams:
-        limit *= 0.7  # Every trump that is not in this hand is in an opponent's.
+    limit = max(expected_points(hand, suit) for suit in SUITS) * caution(seen.options)
     bids = [action for action in seen.legal_actions if isinstance(action, PlaceBid)]
     sound = [bid for bid in bids if bid.points <= limit]
     if not sound:

@@ -87,9 +87,10 @@ class Draft:
                 return
 
     def move_bots(self, most_moves: int | None = None) -> None:
-        """Without a limit, until a person is awaited or the game is over."""
+        """Without a limit, until a person or a search is awaited, or the game is over."""
         for _ in islice(count(), most_moves):
-            if (seat := play.bot_in_turn(self.table)) is None:
+            seat = play.bot_in_turn(self.table)
+            if seat is None or play.must_search(self.table, seat):
                 return
             self.append(play.bot_move(self.table, seat, self.seed))
 

@@ -5,9 +5,12 @@ from collections.abc import Sequence
 from tailcut_domain.chance import Chance
 from tailcut_domain.messages import Action, Event
 from tailcut_domain.refusal import Refusal, illegal
+from tailcut_domain.ruleset import SEARCH
 from tailcut_domain.table.events import BotTookOver, GameEnded, GameStarted
 from tailcut_domain.table.seating import require_unfinished
 from tailcut_domain.table.state import BOT_PREFIX, Table, is_bot
+
+_SEARCH_BOT = BOT_PREFIX + SEARCH
 
 
 def act(table: Table, seat: int, action: Action, seed: bytes) -> Sequence[Event]:
@@ -34,14 +37,25 @@ def bot_in_turn(table: Table) -> int | None:
     return None
 
 
-def bot_move(table: Table, seat: int, seed: bytes) -> Sequence[Event]:
-    """The move of the seat's own bot, or of the best one for a player. Every process agrees."""
+def must_search(table: Table, seat: int) -> bool:
+    """Whether the seat's bot has a choice that takes the events, and time."""
+    return (
+        table.chairs[seat].player == _SEARCH_BOT and len(table.ruleset.legal(table.state, seat)) > 1
+    )
+
+
+def bot_action(table: Table, seat: int, seed: bytes, events: Sequence[Event] = ()) -> Action:
+    """That of the seat's own bot, or of the default one for a player. Every process agrees."""
     ruleset, player = table.ruleset, table.chairs[seat].player or ""
-    bot = ruleset.bots[player.removeprefix(BOT_PREFIX) if is_bot(player) else ruleset.best_bot]
-    chance = Chance(seed, table.entropy)
-    situation = ruleset.situation(table.options, table.state, seat)
-    action = bot(situation, chance.dice(f"bot/{table.version}"))
-    return ruleset.decide(table.state, seat, action, chance)
+    bot = ruleset.bots[player.removeprefix(BOT_PREFIX) if is_bot(player) else ruleset.default_bot]
+    situation = ruleset.situation(table.options, table.state, seat, events)
+    return bot(situation, Chance(seed, table.entropy).dice(f"bot/{table.version}"))
+
+
+def bot_move(table: Table, seat: int, seed: bytes, action: Action | None = None) -> Sequence[Event]:
+    """A bot that must search has chosen its `action` beforehand."""
+    action = action or bot_action(table, seat, seed)
+    return table.ruleset.decide(table.state, seat, action, Chance(seed, table.entropy))
 
 
 def automatic(table: Table, seed: bytes) -> Sequence[Event]:

@@ -23,11 +23,11 @@ _MOST_RESERVATIONS = 50
 
 
 def bot_id(ruleset: AnyRuleset, name: str | None = None) -> str:
-    """The player id of a built-in bot; of the best one, if none is named."""
+    """The player id of a built-in bot; of the default one, if none is named."""
     if name is not None and name not in ruleset.bots:
         choices = ", ".join(BOT_PREFIX + known for known in ruleset.bots)
         raise invalid(f"{ruleset.title} has no bot {name[:40]!r}. Choose bot, {choices}.")
-    return BOT_PREFIX + (name or ruleset.best_bot)
+    return BOT_PREFIX + (name or ruleset.default_bot)
 
 
 def join(table: Table, player: str, seat: int | None, entropy: str) -> list[Event]:

@@ -7,9 +7,11 @@ import click
 _MODULES = {
     "serve": "serve",
     "simulate": "simulate",
+    "bot": "bot",
     "verify": "verify",
     "monitor": "monitor",
     "replay": "replay",
+    "analyse": "analyse",
     "export": "export",
     "import": "import_games",
     "copy": "copy",

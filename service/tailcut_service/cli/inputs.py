@@ -8,6 +8,9 @@ from typing import IO
 
 import click
 
+from tailcut_domain.registry import RULESETS
+from tailcut_projections.audit import audit, needs_newer_release
+from tailcut_projections.export import UnverifiedExport
 from tailcut_service.archive.files import Found, OnEvidence, read_exports
 from tailcut_service.archive.json_stream import Unreadable
 from tailcut_service.cli.output import FAILED, UNREADABLE, say
@@ -26,6 +29,7 @@ class Inputs:
             raise click.UsageError("Name a file of exports, or - for standard input.")
         self._files = files or [_STANDARD_INPUT]
         self.unreadable = 0
+        self.invalid = 0
 
     def size(self) -> int | None:
         """The bytes in all the files, if that can be known."""
@@ -46,6 +50,16 @@ class Inputs:
             except Unreadable as error:
                 self.unreadable += 1
                 say(str(error), err=True)
+
+    def valid_games(self, if_too_new: str) -> Iterator[UnverifiedExport]:
+        """Those that pass the audit. Each of the others is reported."""
+        for export, place in self.games():
+            if (report := audit(export, RULESETS)).valid:
+                yield export
+            else:
+                self.invalid += 1
+                verdict = if_too_new if needs_newer_release(report) else "fails the audit"
+                say(f"{place}: this game {verdict}. {report.checks[0].detail}", err=True)
 
     def exit(self, *, failed: bool) -> None:
         click.get_current_context().exit(UNREADABLE if self.unreadable else FAILED * failed)

@@ -5,10 +5,12 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import click
+import msgspec
 
 from tailcut_domain.refusal import Refusal
 from tailcut_domain.registry import RULESETS, Registry
 from tailcut_projections.transparency.signed_notes import is_key_name
+from tailcut_service.runtime.parallel import cores
 from tailcut_service.settings import Settings
 from tailcut_service.store.errors import StoreError
 from tailcut_service.store.store import Store
@@ -44,6 +46,42 @@ origin_option = click.option(
     show_envvar=True,
     callback=_origin,
     help="The public log's name, given when its key is made.  [default: a random one]",
+)
+
+
+def printable_text(ctx: click.Context, param: click.Parameter, given: str) -> str:
+    if not given.isprintable():
+        raise click.BadParameter("Use printable characters.")
+    return given
+
+
+def _options(
+    ctx: click.Context, param: click.Parameter, given: tuple[str, ...]
+) -> dict[str, object]:
+    options: dict[str, object] = {}
+    for pair in given:
+        name, equals, value = printable_text(ctx, param, pair).partition("=")
+        if not equals:
+            raise click.BadParameter(f"Write {pair!r} as NAME=VALUE, as in full_deal=true.")
+        if name in options:
+            raise click.BadParameter(f"Give {name!r} once.")
+        try:
+            options[name] = msgspec.json.decode(value.lower(), type=bool | int)
+        except msgspec.DecodeError:
+            options[name] = value
+    return options
+
+
+ruleset_options = click.option(
+    "--option",
+    "options",
+    multiple=True,
+    callback=_options,
+    metavar="NAME=VALUE",
+    help="One of the ruleset's options. Repeat it for more.",
+)
+jobs_option = click.option(
+    "--jobs", type=click.IntRange(1, 256), default=cores, show_default="one per core"
 )
 
 

@@ -7,7 +7,6 @@ import click
 from tailcut_domain.refusal import Refusal
 from tailcut_domain.registry import RULESETS
 from tailcut_domain.seats import Viewer, read_viewer
-from tailcut_projections.audit import audit, needs_newer_release
 from tailcut_projections.export import records_of, ruleset_of
 from tailcut_projections.story.transcript import transcript
 from tailcut_service.cli.inputs import Inputs, files_argument
@@ -37,14 +36,8 @@ def command(files: Sequence[str], viewer: Viewer) -> None:
     A FILE of - is standard input. A game that fails the audit is not told, and the exit code is
     then 1.
     """
-    inputs, failed, told = Inputs(files), False, False
-    for export, place in inputs.games():
-        report = audit(export, RULESETS)
-        if not report.valid:
-            failed = True
-            verdict = "cannot be told" if needs_newer_release(report) else "fails the audit"
-            say(f"{place}: this game {verdict}. {report.checks[0].detail}", err=True)
-            continue
+    inputs, told = Inputs(files), False
+    for export in inputs.valid_games("cannot be told"):
         if told:
             say("")
         told, ruleset = True, ruleset_of(export, RULESETS)
@@ -55,4 +48,4 @@ def command(files: Sequence[str], viewer: Viewer) -> None:
                 say(line)
         except Refusal as refusal:
             raise click.BadParameter(refusal.detail, param_hint="--viewer") from None
-    inputs.exit(failed=failed)
+    inputs.exit(failed=inputs.invalid > 0)

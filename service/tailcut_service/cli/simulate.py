@@ -1,74 +1,48 @@
 """`tailcut simulate`"""
 
-import os
 from concurrent.futures import BrokenExecutor
 from contextlib import closing, nullcontext
 
 import click
-import msgspec
 
 from tailcut_domain.refusal import Refusal
-from tailcut_service.cli.options import opened
+from tailcut_projections.story.words import printable
+from tailcut_service.cli.options import jobs_option, opened, printable_text, ruleset_options
+from tailcut_service.cli.output import say
 from tailcut_service.cli.progress import progress
-from tailcut_service.simulation.runner import Plan, simulate
+from tailcut_service.simulation.own_bots import BotError, is_own
+from tailcut_service.simulation.plan import Plan
+from tailcut_service.simulation.runner import simulate
 from tailcut_service.simulation.summary import Summary
 from tailcut_service.store.bulk import BulkAppender
-
-
-def _text(ctx: click.Context, param: click.Parameter, given: str) -> str:
-    if not given.isprintable():
-        raise click.BadParameter("Use printable characters.")
-    return given
-
-
-def _options(
-    ctx: click.Context, param: click.Parameter, given: tuple[str, ...]
-) -> dict[str, object]:
-    options: dict[str, object] = {}
-    for pair in given:
-        name, equals, value = _text(ctx, param, pair).partition("=")
-        if not equals:
-            raise click.BadParameter(f"Write {pair!r} as NAME=VALUE, as in full_deal=true.")
-        if name in options:
-            raise click.BadParameter(f"Give {name!r} once.")
-        try:
-            options[name] = msgspec.json.decode(value.lower(), type=bool | int)
-        except msgspec.DecodeError:
-            options[name] = value
-    return options
-
-
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 @click.command("simulate")
 @click.argument("ruleset")
 @click.option("--games", type=click.IntRange(1, 10**9), default=1000, show_default=True)
 @click.option("--seats", type=int, default=4, show_default=True)
-@click.option(
-    "--option",
-    "options",
-    multiple=True,
-    callback=_options,
-    metavar="NAME=VALUE",
-    help="One of the ruleset's options. Repeat it for more.",
-)
+@ruleset_options
 @click.option(
     "--bots",
     default="",
     metavar="LIST",
     help="Bots from seat 0, repeated round the table, as in heuristic,random; or by role, "
-    "as in dragon=random,peasant=heuristic.  [default: the best]",
+    "as in dragon=random,peasant=heuristic. One of your own is FILE.py:FUNCTION.  "
+    "[default: heuristic]",
+)
+@click.option(
+    "--duplicate",
+    is_flag=True,
+    help="Play each deal again with the bots in each other's seats. Each playing is a game.",
 )
 @click.option(
     "--seed",
     default="0",
     show_default=True,
-    callback=_text,
+    callback=printable_text,
     help="Any text. The same seed gives the same games, whatever the number of jobs.",
 )
-@click.option("--jobs", type=click.IntRange(1, 256), default=_cores, show_default="one per core")
+@jobs_option
 # Not TAILCUT_DATABASE: a variable that was set for the server must not fill its statistics.
 @click.option(
     "--database",
@@ -81,6 +55,7 @@ def command(
     seats: int,
     options: dict[str, object],
     bots: str,
+    duplicate: bool,
     seed: str,
     jobs: int,
     database: str | None,
@@ -91,9 +66,14 @@ def command(
     """
     names = [name.strip() for name in bots.split(",")] if bots else []
     try:
-        plan = Plan.settle(ruleset, seats, options, names, seed)
+        plan = Plan.settle(ruleset, seats, options, names, seed, duplicate=duplicate)
     except Refusal as refusal:
         raise click.UsageError(refusal.detail) from None
+    if database is not None and any(map(is_own, plan.bots)):
+        raise click.UsageError(
+            "Only built-in bots' games can be stored. Use tailcut bot for yours."
+        )
+    games += -games % plan.turns
     summary = Summary(plan)
     with (
         nullcontext() if database is None else opened(database, create=True) as store,
@@ -107,6 +87,10 @@ def command(
                 if appender and game.write:
                     appender.add(game.write)
                 advance(1)
+        except BotError as error:
+            for line in error.trace.splitlines():
+                say(line, err=True)
+            raise click.ClickException(printable(error.what)) from None
         except BrokenExecutor:
             raise click.ClickException("A worker was killed. Try fewer --jobs.") from None
         new = appender.finish() if appender else 0

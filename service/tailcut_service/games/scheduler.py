@@ -7,14 +7,18 @@ No process owns a game. The one that wrote last moves its bots. All else that fa
 import asyncio
 from collections import Counter
 from contextvars import Context
+from typing import NamedTuple
 from weakref import WeakValueDictionary
 
 from cachetools import TTLCache
 
-from tailcut_domain.table import clock
+from tailcut_domain.messages import Action
+from tailcut_domain.table import clock, play
 from tailcut_domain.table.draft import Draft
+from tailcut_domain.table.state import Table
 from tailcut_service.games.commands import Commands
 from tailcut_service.games.heads import HeadWatcher
+from tailcut_service.games.searching import Searcher
 from tailcut_service.games.timekeeper import Enforceable, Timekeeper
 from tailcut_service.runtime import damage
 from tailcut_service.runtime.clock import Clock
@@ -42,6 +46,22 @@ _WITH_PEOPLE = 32, 8
 _BOTS_ALONE = 2, 1
 
 
+class _Choice(NamedTuple):
+    """What the search bot means to do at a table."""
+
+    table: Table
+    seat: int
+    action: Action
+
+    def still_fits(self, later: Table) -> bool:
+        """Others may have discarded or surrendered meanwhile, which changes nothing for it."""
+        then, seat = self.table, self.seat
+        return (later.wait_version, later.chairs[seat]) == (
+            then.wait_version,
+            then.chairs[seat],
+        ) and seat in later.turn
+
+
 class Scheduler:
     def __init__(
         self,
@@ -49,6 +69,7 @@ class Scheduler:
         threads: ThreadPool,
         commands: Commands,
         heads: HeadWatcher,
+        searcher: Searcher,
         timekeeper: Timekeeper,
         health: StoreHealth,
         quotas: Quotas,
@@ -58,6 +79,7 @@ class Scheduler:
         self._threads = threads
         self._commands = commands
         self._heads = heads
+        self._searcher = searcher
         self._timekeeper = timekeeper
         self._health = health
         self._quotas = quotas
@@ -115,7 +137,10 @@ class Scheduler:
         done = None
         try:
             while (game := self._in_hand[game_id]) is not done:
-                await self._in_turn(done := game)
+                table = await self._in_turn(done := game)
+                while (seat := self._searching_seat(table)) is not None:
+                    choice = _Choice(table, seat, await self._searcher.choose(table, seat))
+                    table = await self._in_turn(done := self._in_hand[game_id], choice)
         except Unavailable:
             pass
         except NewerRelease as newer:
@@ -130,7 +155,11 @@ class Scheduler:
         finally:
             del self._in_hand[game_id]
 
-    async def _in_turn(self, game: LiveGame) -> None:
+    def _searching_seat(self, table: Table) -> int | None:
+        seat, is_held = play.bot_in_turn(table), (clock.held_until(table) or "") > self._clock.now()
+        return seat if seat is not None and not is_held and play.must_search(table, seat) else None
+
+    async def _in_turn(self, game: LiveGame, choice: _Choice | None = None) -> Table:
         """Creators take turns, and one who is past a quota has slower bots."""
         kind = _BOTS_ALONE if game.waits_for == "bots_alone" else _WITH_PEOPLE
         records = self._quotas.bot_records.get(game.waits_for)
@@ -139,12 +168,13 @@ class Scheduler:
             if records and (debt := records.debt(game.creator)):
                 await asyncio.sleep(debt)
             async with self._slots[kind]:
-                stored = await self._tend(game)
+                table, stored = await self._tend(game, choice)
             if records:
                 records.spend(game.creator, stored)
+        return table
 
-    async def _tend(self, game: LiveGame) -> int:
-        """Returns the number of records that it stored."""
+    async def _tend(self, game: LiveGame, choice: _Choice | None) -> tuple[Table, int]:
+        """Returns the table, and the number of records that it stored."""
         stored = 0
 
         def decide(draft: Draft) -> None:
@@ -157,11 +187,13 @@ class Scheduler:
                     draft.now = max(draft.now, clock.expiry(table) or draft.now)
                 draft.run_clock()
             if (clock.held_until(draft.table) or "") <= draft.now:
+                if choice and choice.still_fits(draft.table):
+                    draft.append(play.bot_move(draft.table, choice.seat, draft.seed, choice.action))
                 draft.move_bots(_MOVES_PER_SLICE)
             stored = len(draft.records)
 
         heads = await self._heads.check([game.game])
         table = await self._commands.change(game.game, heads.games[game.game], decide)
-        if not stored:
+        if not stored and self._searching_seat(table) is None:
             await self._threads.run(self._live_games.correct, game, table, self._clock.now())
-        return stored
+        return table, stored

@@ -30,6 +30,7 @@ class Refused(RemoteError):
         super().__init__(f"{path} answered {status}: {detail[:200]}")
         self.status = status
         self.code = code
+        self.detail = detail[:200]
 
 
 class _Problem(msgspec.Struct):
@@ -42,7 +43,7 @@ class Remote:
 
     def __init__(self, url: str, *, token: str | None = None, patience: float = 10) -> None:
         self.url = url.strip().rstrip("/").removesuffix("/log").removesuffix("/v1")
-        self._patience = patience
+        self.patience = patience
         headers = {"Accept-Encoding": "gzip"} | (
             {"Authorization": f"Bearer {token}"} if token else {}
         )
@@ -79,7 +80,7 @@ class Remote:
     def _persist(self, method: str, path: str, most: int, **details: Any) -> bytes:
         began, pause = time.monotonic(), 0.1
         while True:
-            patience = self._patience
+            patience = self.patience
             try:
                 with self._http.stream(method, path, **details) as reply:
                     body = _body(path, reply, most)

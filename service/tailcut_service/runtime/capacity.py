@@ -26,9 +26,22 @@ class Capacity:
         )
         gzip = quotas.allowance(share=0.3, burst=2, usual_seconds=0.001)
         self.compression = FairQueue("compression", here, slots=2, patience=60, allowance=gzip)
+        self.searches = tuple(
+            FairQueue(
+                "search",
+                self._workers,
+                slots=slots,
+                patience=3_600,
+                allowance=quotas.allowance(share=share, burst=10, usual_seconds=0.03),
+            )
+            for slots, share in ((settings.bulk_workers, 0.5), (1, 0.25))
+        )
+        """For the search bot: at tables with people, and at those without."""
 
     def close(self) -> None:
         readers = self.readers
-        for part in (self.play, self.lookups, readers.small, readers.bulk, self.compression):
-            part.close()
+        queues = self.lookups, readers.small, readers.bulk, self.compression, *self.searches
+        self.play.close()
+        for queue in queues:
+            queue.close()
         self._workers.close()

@@ -17,7 +17,7 @@ from tailcut_service.store.writes import Write
 GAMES = 300
 _SECONDS = 28 * 86_400
 
-# How often each player makes a random move instead of the best bot's.
+# How often each player makes a random move instead of the default bot's.
 _SLIPS = {"North": 0.0, "East": 0.05, "South": 0.1, "West": 0.2, "Centre": 0.3, "Corner": 0.45}
 _PLAYERS = {f"p_demo_{label.lower()}": label for label in _SLIPS}
 
@@ -89,7 +89,7 @@ def _move(draft: Draft, seat: int, rng: Random) -> None:
         draft.append(play.bot_move(table, seat, draft.seed))
         return
     slips = _SLIPS[_PLAYERS[table.chairs[seat].player or ""]]
-    bot = random_bot if rng.random() < slips else ruleset.bots[ruleset.best_bot]
+    bot = random_bot if rng.random() < slips else ruleset.bots[ruleset.default_bot]
     dice = Chance(draft.seed).dice(f"demo/{table.version}")
     action = bot(ruleset.situation(table.options, table.state, seat), dice)
     draft.append(play.act(table, seat, action, draft.seed))

@@ -1,86 +1,26 @@
 """Bots playing each other, on as many cores as there are."""
 
-import multiprocessing
-import signal
-from collections import Counter, deque
-from collections.abc import Generator, Mapping, Sequence
-from concurrent.futures import ProcessPoolExecutor
-from itertools import cycle, islice
-from typing import Any, NamedTuple, Self, cast
+import random
+from collections import Counter, defaultdict
+from collections.abc import Generator, Sequence
+from functools import partial
+from typing import NamedTuple, cast
 
-import msgspec
-from msgspec import Struct
-
-from tailcut_domain.chance import practice_seed
-from tailcut_domain.messages import Move, Outcome, Side
-from tailcut_domain.refusal import invalid
-from tailcut_domain.registry import RULESETS
+from tailcut_domain.messages import Event, Outcome, Side, as_json
+from tailcut_domain.refusal import Refusal
+from tailcut_domain.table import play
 from tailcut_domain.table.draft import Draft
 from tailcut_domain.table.events import TABLE_EVENTS
-from tailcut_domain.table.notes import Notes
-from tailcut_domain.table.records import canonical
-from tailcut_domain.table.seating import bot_id
-from tailcut_domain.table.state import BOT_PREFIX
-from tailcut_service.runtime.clock import now
+from tailcut_domain.table.records import Record, canonical
+from tailcut_domain.table.state import is_bot
+from tailcut_projections.game import game_for
+from tailcut_service.runtime.parallel import in_parallel
+from tailcut_service.simulation.own_bots import BotError, Json, OwnBot, load
+from tailcut_service.simulation.plan import Plan
 from tailcut_service.store import ids
 from tailcut_service.store.writes import Write
 
 _GAMES_PER_TASK = 10
-
-
-class Plan(Struct, frozen=True):
-    """All that decides how each game of a simulation goes."""
-
-    ruleset: str
-    options: dict[str, Any]
-    seed: str
-    by_seat: tuple[str, ...]
-    by_role: dict[str, str]
-    """Bots' ids. One named for a role takes that role's seats from those in `by_seat`."""
-
-    @classmethod
-    def settle(
-        cls, name: str, seats: int, options: Mapping[str, object], bots: Sequence[str], seed: str
-    ) -> Self:
-        """Each of `bots` is a name, and they repeat round the table; or each is `ROLE=NAME`."""
-        ruleset = RULESETS.find(name)
-        settled = msgspec.to_builtins(ruleset.settle_options(options, seats))
-        if len(bots) > seats:
-            raise invalid(f"That is {len(bots)} bots for {seats} seats.")
-        pairs = [bot.rpartition("=") for bot in bots]
-        chosen = [bot_id(ruleset, bot.removeprefix(BOT_PREFIX)) for _, _, bot in pairs]
-        roles = [role for role, equals, _ in pairs if equals]
-        names = chosen if chosen and not roles else [bot_id(ruleset)]
-        by_role = dict(zip(roles, chosen, strict=False))
-        plan = cls(name, settled, seed, tuple(islice(cycle(names), seats)), by_role)
-        if roles and len(by_role) < len(bots):
-            raise invalid("Name the bots by seat or by role, not both, and each role once.")
-        known = ruleset.roles
-        for role in by_role.keys() - known:
-            choices = f"Its roles: {', '.join(known)}." if known else "Name its bots by seat."
-            raise invalid(f"{ruleset.title} has no role {role[:40]!r}. {choices}")
-        return plan
-
-    def deal(self, number: int, bots: Sequence[str], game_id: str = "") -> Draft:
-        """A game, ready for its first move. Its cards depend on no other game and on no bot."""
-        return Draft.new_game(
-            game_id,
-            RULESETS.find(self.ruleset),
-            bots,
-            creator=bots[0],
-            seed=practice_seed(f"simulate/{self.seed}/{number}"),
-            now=now(),
-            options=self.options,
-            notes=Notes(imported=True),
-        )
-
-    def bots(self, number: int) -> Sequence[str]:
-        if not self.by_role:
-            return self.by_seat
-        # Roles are drawn, so a trial deal shows where each role's bot must sit.
-        sides = _sides(self.deal(number, self.by_seat))
-        role_of = {seat: side.role or "" for side in sides for seat in side.seats}
-        return [self.by_role.get(role_of[seat], bot) for seat, bot in enumerate(self.by_seat)]
 
 
 class Played(NamedTuple):
@@ -88,6 +28,8 @@ class Played(NamedTuple):
 
     outcome: Outcome
     sides: Sequence[Side]
+    bots: Sequence[str]
+    """Per seat."""
     moves: int
     events: Counter[str]
     write: Write | None
@@ -100,25 +42,11 @@ def simulate(
     """The games in order. Given a database's secret, they come with rows for that database."""
     starts = range(0, games, _GAMES_PER_TASK)
     tasks = (range(start, min(start + _GAMES_PER_TASK, games)) for start in starts)
-    if (jobs := min(jobs, len(starts))) == 1:
-        yield from (_play(plan, number, secret) for number in range(games))
-        return
-    # A forked worker would share the database's connections. Ctrl-C is the parent's to handle.
-    workers = multiprocessing.get_context("spawn")
-    with ProcessPoolExecutor(jobs, workers, signal.signal, (signal.SIGINT, signal.SIG_IGN)) as pool:
-        # Only a few tasks run ahead, so that a slow database cannot fill the memory.
-        started = (pool.submit(_play_all, plan, task, secret) for task in tasks)
-        running = deque(islice(started, 3 * jobs))
-        try:
-            while running:
-                finished = running.popleft().result()
-                running.extend(islice(started, 1))
-                yield from finished
-        finally:
-            pool.shutdown(cancel_futures=True)
+    for finished in in_parallel(partial(_play_all, plan, secret), tasks, min(jobs, len(starts))):
+        yield from finished
 
 
-def _play_all(plan: Plan, numbers: range, secret: bytes | None) -> list[Played]:
+def _play_all(plan: Plan, secret: bytes | None, numbers: range) -> list[Played]:
     return [_play(plan, number, secret) for number in numbers]
 
 
@@ -126,18 +54,57 @@ def _play(plan: Plan, number: int, secret: bytes | None) -> Played:
     # One database gives a game one id, so a second run adds nothing. Two databases give it two,
     # since their copies differ in their times, and one may be imported into the other.
     key = f"simulate/{canonical(plan).decode()}/{number}"
-    game_id = ids.derived_game_id(secret, key) if secret else ""
-    draft = plan.deal(number, plan.bots(number), game_id)
-    draft.move_bots()
-    kinds = Counter(type(record.event) for record in draft.records)
+    bots, seed = plan.seating(number), plan.deal_seed(number)
+    draft = plan.deal(number, bots, ids.derived_game_id(secret, key) if secret else "")
+    random.seed(f"{seed}/{number}")  # For users' bots, so that their games repeat too.
+    game = _Game(draft)
+    while turn := draft.table.turn:
+        try:
+            game.move(turn[0], bots[turn[0]])
+        except BotError as error:
+            place = f"at move {game.moves + 1} of game {number + 1}, whose seed is {seed!r}"
+            what = f"{bots[turn[0]]} in seat {turn[0]}, {place}, {error.what}"
+            raise BotError(what, error.trace) from None
+    table = draft.table
     return Played(
-        outcome=cast(Outcome, draft.table.outcome),
-        sides=_sides(draft),
-        moves=sum(count for kind, count in kinds.items() if issubclass(kind, Move)),
-        events=Counter({kind.__name__: n for kind, n in kinds.items() if kind not in TABLE_EVENTS}),
+        outcome=cast(Outcome, table.outcome),
+        sides=table.ruleset.sides(table.state),
+        bots=bots,
+        moves=game.moves,
+        events=Counter(type(event).__name__ for event in game.events),
         write=Write.of(draft) if secret else None,
     )
 
 
-def _sides(draft: Draft) -> Sequence[Side]:
-    return draft.table.ruleset.sides(draft.table.state)
+class _Game:
+    def __init__(self, draft: Draft) -> None:
+        self._draft = draft
+        self._shown: defaultdict[int, list[Json]] = defaultdict(list)
+        self.events = _of_the_game(draft.records)
+        self.moves = 0
+
+    def move(self, seat: int, bot: str) -> None:
+        draft, before = self._draft, len(self._draft.records)
+        table = draft.table
+        if is_bot(bot):
+            events = self.events if play.must_search(table, seat) else ()
+            action = play.bot_action(table, seat, draft.seed, events)
+            draft.append(play.bot_move(table, seat, draft.seed, action))
+        else:
+            draft.append(self._own_move(seat, load(bot)))
+        self.events += _of_the_game(draft.records[before:])
+        self.moves += 1
+
+    def _own_move(self, seat: int, bot: OwnBot) -> Sequence[Event]:
+        table, shown = self._draft.table, self._shown[seat]
+        if bot.wants_events:
+            shown += as_json([table.ruleset.redact(it, seat) for it in self.events[len(shown) :]])
+        chosen = bot.choose(as_json(game_for(table, seat, {})), shown)
+        try:
+            return play.bot_move(table, seat, self._draft.seed, table.ruleset.read_action(chosen))
+        except Refusal as refusal:
+            raise BotError(f"chose {chosen!r:.200}. {refusal}") from None
+
+
+def _of_the_game(records: Sequence[Record]) -> list[Event]:
+    return [record.event for record in records if type(record.event) not in TABLE_EVENTS]

@@ -8,6 +8,7 @@ from litestar.types import Middleware
 from tailcut_service.api.http.context import MOST_BODY_BYTES, RequestContext
 from tailcut_service.api.http.operation import options_routes
 from tailcut_service.api.v1 import (
+    analysis,
     archive,
     devices,
     figures,
@@ -39,6 +40,7 @@ ROUTES = [
     *history.ROUTES,
     *stream.ROUTES,
     *archive.ROUTES,
+    *analysis.ROUTES,
     *transparency.ROUTES,
     *figures.ROUTES,
     *ratings.ROUTES,

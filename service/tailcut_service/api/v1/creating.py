@@ -30,7 +30,7 @@ class NewGame(Struct, forbid_unknown_fields=True):
     seats: Annotated[
         list[AnyId],
         Meta(
-            description="Each is `me`, `open`, `bot` (the best one), `bot:NAME`, or a player's id, "
+            description="Each is `me`, `open`, `bot` (the default), `bot:NAME`, or a player's id, "
             "which reserves the seat until that player joins. Nobody may hold two.",
             examples=[["me", "open", "bot", "bot:random"]],
         ),

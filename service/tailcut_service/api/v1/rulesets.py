@@ -24,7 +24,7 @@ class RulesetInfo(Struct):
     rules_version: int
     min_seats: int
     max_seats: int
-    bots: Annotated[list[str], Meta(description="Seats for built-in bots, the best first.")]
+    bots: Annotated[list[str], Meta(description="Seats for built-in bots, the default first.")]
     options: Annotated[
         dict[str, dict[str, Any]],
         Meta(

@@ -3,12 +3,13 @@
 // Each has a `title`, a `showcase` of cards, the `rules` in words, and:
 //   felt(scene), panels(scene)   the table, and what stands beside it
 //   pauses                       per event type, the milliseconds for which it stays on show
+//   action(action, scene)        an action in a few words
 //   rounds(frames)               per round of a replay, the version that it runs `from` and its `opening` frame
 //   history(scores, scene)       the reply of `/scores` as a chart
 //
 // A scene is `{ game, records, story, people, ruleset }` at one moment. A live one also has `act`, which
 // sends an action, a key for the `turn`, a `choice` that is being put together, which `choose` replaces, and the
-// `clock` and `anyTime` controls to draw. A replayed one has a `caption`.
+// `clock` and `anyTime` controls to draw. A replayed one has a `caption`, and the `worth` of a seat's card.
 
 import { dragonsTail } from "./dragons-tail/index.js";
 import { snoozer } from "./snoozer/index.js";

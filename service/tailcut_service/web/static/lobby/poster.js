@@ -13,6 +13,8 @@ import { goToTable } from "./create.js";
 // Only those who ask for the same meet, so every browser asks for this.
 const WITH_STRANGERS = { turn_seconds: 60, bots_after: 60 };
 
+const STRONG_BOT = "bot:search";
+
 export async function offers(signal) {
   return (await get("/rulesets", {}, signal)).items.filter(({ name }) => rulesets.has(name));
 }
@@ -26,7 +28,7 @@ export function poster(offer) {
   const press = (write, table) => ({
     onclick: attempt(() => goToTable(() => write({ ruleset: offer.name, ...table }))),
   });
-  const withBots = { seats: ["me", ...Array(seats - 1).fill("bot")] };
+  const against = (bot) => press(createGame, { seats: ["me", ...Array(seats - 1).fill(bot)] });
   const shown = (code, place) => h("span", { vars: { place } }, card(code));
   return h(
     "section.poster",
@@ -45,7 +47,8 @@ export function poster(offer) {
     h("p", offer.summary),
     h(
       "div.buttons",
-      h("button.primary", press(createGame, withBots), "Play against bots"),
+      h("button.primary", against("bot"), "Play against bots"),
+      offer.bots.includes(STRONG_BOT) && h("button", against(STRONG_BOT), "Play strong bots"),
       h("button", press(findGame, { seats, ...WITH_STRANGERS }), "Find a game"),
       h("a.button", { href: links.setup(offer.name) }, "Set up a table"),
     ),

@@ -88,7 +88,7 @@ function seating({ min_seats, max_seats, bots }, { seats }, change) {
     !seats.includes("me") && h("p", "You have no seat, so you will host this table and watch."),
     h(
       "p.aside",
-      "People join by a link. Heuristic bots play to win; random ones play anything legal.",
+      "People join by a link. Search bots are the strong ones, heuristic bots go by rules of thumb, and random ones play anything legal.",
     ),
   );
 }

@@ -14,6 +14,7 @@ import { icon } from "../ui/icons.js";
 import { absolute, links } from "../ui/links.js";
 import { throttled } from "../ui/time.js";
 import { copyLink } from "../ui/toasts.js";
+import { Analyst, cardValue } from "./analysis.js";
 import { auditPanel, failedAudit, isSound } from "./audit.js";
 import { Playhead } from "./playhead.js";
 import { listenForKeys, roundChoice, transport } from "./transport.js";
@@ -47,7 +48,10 @@ export async function replay(page, ended, ruleset) {
   const head = new Playhead(frames, Number(query.at), ruleset.pauses, signal, () => {
     readdress();
     draw();
+    analyst.look();
   });
+  const onShow = [...ended.seats.keys()].filter((seat) => ["all", String(seat)].includes(viewer));
+  const analyst = new Analyst(ended, head, onShow, signal, draw);
   let again;
   let own = [];
 
@@ -59,6 +63,7 @@ export async function replay(page, ended, ruleset) {
       people: cast(game.seats, null),
       records: records.slice(0, record.version),
       story: story.filter(({ version }) => version <= record.version),
+      worth: (seat, code) => analyst.current?.seat === seat && cardValue(analyst.current, code),
     };
     const told = steps(head.frame.story);
     scene.caption = sentence(told.findLast(({ depth }) => depth < 2) ?? told[0], scene);
@@ -81,6 +86,7 @@ export async function replay(page, ended, ruleset) {
         [ruleset.felt(scene), transport(head)],
         [
           sound && result({ ...reader, story }, again),
+          analyst.panel(scene),
           panel("How it went", ruleset.history(scores, scene)),
           storyPanel(scene),
           ruleset.panels(scene),
@@ -92,6 +98,7 @@ export async function replay(page, ended, ruleset) {
 
   listenForKeys(head, signal);
   draw();
+  analyst.look();
   own = await ownCheck(ended, signal).catch(({ message }) => [{ ok: null, text: message }]);
   draw();
   if (!isSound(audit, own)) scrollTo(0, 0);

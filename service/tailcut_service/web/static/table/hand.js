@@ -10,12 +10,12 @@ const ARROWS = { ArrowLeft: -1, ArrowRight: 1 };
  * `offer(code, key)` says what a card can do: `{ use, picked, note }`, or nothing if it is not
  * legal. With several decks a hand may hold a card twice, so `key` tells the copies apart.
  */
-export function hand(scene, cards, offer) {
+export function hand(scene, seat, cards, offer) {
   const copies = {};
   const offers = cards.map((code) => {
     copies[code] = (copies[code] ?? 0) + 1;
     const key = `${code}/${copies[code]}`;
-    return { code, key, ...offer(code, key) };
+    return { code, key, ...(scene.live ? offer(code, key) : { note: scene.worth?.(seat, code) }) };
   });
   const choosing = offers.some(({ use }) => use);
   const slot = ({ code, key, use, picked, note }) => {

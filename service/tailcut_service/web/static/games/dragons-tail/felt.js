@@ -31,7 +31,7 @@ export function felt(scene) {
       scene.live && lastMove(scene),
     ),
     prompt(scene, request(scene), choices(scene)),
-    hand(scene, held(near), offer(scene)),
+    hand(scene, near, held(near), offer(scene)),
     nearSeat(scene, near, about(near)),
   );
 }

@@ -2,6 +2,7 @@ import { HEAD } from "../../cards/card.js";
 import { felt } from "./felt.js";
 import { history, panels } from "./piles.js";
 import { rules } from "./rules.js";
+import { actionInWords } from "./turn.js";
 
 export const dragonsTail = {
   title: "Dragon’s Tail",
@@ -10,6 +11,7 @@ export const dragonsTail = {
   felt,
   panels,
   history,
+  action: actionInWords,
   pauses: {
     RolesDrawn: 3000,
     Dealt: 500,

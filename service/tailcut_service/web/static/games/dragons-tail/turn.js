@@ -72,3 +72,13 @@ export function choices(scene) {
 
 const group = (verb, buttons) =>
   buttons.length > 0 && h("div.targets", { role: "group", "aria-label": verb }, verb, buttons);
+
+export const actionInWords = (action, { people }) =>
+  ({
+    pass: () => "Pass",
+    surrender: () => "Surrender",
+    grow: () => ["Lay ", chips(action.cards)],
+    cut: () => ["Cut with ", chip(action.card)],
+    give: () => ["Give ", chip(action.card), " to ", people.whom(action.to)],
+    reshuffle: () => ["Reshuffle ", people.whose(action.pile), " pile"],
+  })[action.type]();

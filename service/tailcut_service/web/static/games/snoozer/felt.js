@@ -32,7 +32,7 @@ export function felt(scene) {
       centre(scene),
     ),
     prompt(scene, request(scene), choices(scene)),
-    hand(scene, held(near), offer(scene)),
+    hand(scene, near, held(near), offer(scene)),
     nearSeat(scene, near, { tags: tags(scene, near) }),
   );
 }

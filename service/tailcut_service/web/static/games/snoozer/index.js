@@ -1,6 +1,7 @@
 import { felt } from "./felt.js";
 import { rules } from "./rules.js";
 import { history, panels } from "./scores.js";
+import { actionInWords } from "./turn.js";
 
 export const snoozer = {
   title: "Snoozer",
@@ -9,6 +10,7 @@ export const snoozer = {
   felt,
   panels,
   history,
+  action: actionInWords,
   pauses: {
     Dealt: 900,
     Bid: 800,

@@ -1,6 +1,6 @@
 // A turn of Snoozer: the legal actions as cards to click and buttons to press.
 
-import { SUIT_NAMES, suitSign } from "../../cards/suits.js";
+import { SUIT_NAMES, chips, suitSign } from "../../cards/suits.js";
 import { h } from "../../ui/dom.js";
 import { icon } from "../../ui/icons.js";
 import { spelledOut } from "../../ui/words.js";
@@ -79,3 +79,12 @@ function discarding(scene) {
     `Discard ${cards.length}, keep ${kept}`,
   );
 }
+
+export const actionInWords = (action) =>
+  ({
+    pass: () => "Pass",
+    bid: () => `Bid ${action.points}`,
+    call_trump: () => `Call ${SUIT_NAMES[action.suit]}`,
+    discard: () => ["Discard ", chips(action.cards)],
+    play: () => ["Play ", chips([action.card])],
+  })[action.type]();

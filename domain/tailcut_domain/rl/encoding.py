@@ -1,0 +1,33 @@
+"""How a game's actions and views become numbers."""
+
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from typing import Any, NamedTuple
+
+from tailcut_domain.messages import Action
+from tailcut_domain.ruleset import Situation
+
+Seen = Situation[Any, Any]
+
+
+class Encoding(NamedTuple):
+    """Learnt models depend on these layouts, so neither ever changes."""
+
+    actions: Sequence[Hashable]
+    """A key for each number in the action space."""
+    key_of: Callable[[Action, Seen], Hashable]
+    observe: Callable[[Seen], dict[str, list[float]]]
+    """The named parts of an observation, in order. Every value is from -1 to 1."""
+
+
+def flags(size: int, places: Iterable[int | None]) -> list[float]:
+    values = [0.0] * size
+    for place in places:
+        if place is not None:
+            values[place] = 1
+    return values
+
+
+def clockwise(seen: Seen) -> list[int]:
+    """The seats, from the observer's own."""
+    seats = len(seen.view.hands)
+    return [(seen.seat + step) % seats for step in range(seats)]

@@ -1,0 +1,68 @@
+"""Choosing a move by trying each in many games, each with the unseen cards drawn afresh."""
+
+import math
+from collections.abc import Callable, Sequence
+from operator import sub
+from typing import Any, NamedTuple
+
+from tailcut_domain.chance import Dice
+from tailcut_domain.messages import Action
+from tailcut_domain.ruleset import Bot, Situation, Trials
+
+BATCH = 8
+_LEAST_TRIES = 6
+_TRIES_TO_SEE_NO_DIFFERENCE = 24
+
+
+class Estimate(NamedTuple):
+    value: float
+    error: float
+    """The standard error."""
+
+
+def estimate(results: Sequence[float]) -> Estimate:
+    mean = math.fsum(results) / len(results)
+    variance = math.fsum([(it - mean) ** 2 for it in results]) / (len(results) - 1)
+    return Estimate(mean, math.sqrt(variance / len(results)))
+
+
+def estimates(trials: Trials, batches: int) -> list[Estimate]:
+    """Per legal action. Neighbouring tries have similar cards, so the errors come from batches."""
+    every = range(max(trials.courses) + 1)
+
+    def batch() -> list[float]:
+        results = zip(*(trials.run(every) for _ in range(BATCH)), strict=True)
+        return [math.fsum(its) / BATCH for its in results]
+
+    by_course = list(map(estimate, zip(*(batch() for _ in range(batches)), strict=True)))
+    return [by_course[course] for course in trials.courses]
+
+
+def searching(set_up: Callable[[Situation[Any, Any], Dice], Trials]) -> Bot[Any, Any]:
+    def search(situation: Situation[Any, Any], dice: Dice) -> Action:
+        if len(legal := situation.legal_actions) == 1:
+            return legal[0]
+        trials = set_up(situation, dice)
+        return legal[trials.courses.index(_best_course(trials))]
+
+    return search
+
+
+def _best_course(trials: Trials) -> int:
+    """Each heat gets an equal part of the budget, and the worse half of its courses drop out."""
+    results: dict[int, list[float]] = {course: [] for course in sorted(set(trials.courses))}
+    heats = (len(results) - 1).bit_length()
+    for _ in range(heats):
+        running = list(results)
+        for _ in range(max(_LEAST_TRIES, trials.budget // (heats * len(running)))):
+            for course, result in zip(running, trials.run(running), strict=True):
+                results[course].append(result)
+        if len(results[0]) >= _TRIES_TO_SEE_NO_DIFFERENCE and all(
+            its == results[0] for its in results.values()
+        ):
+            return 0
+        ranked = sorted(running[1:], key=lambda course: -math.fsum(results[course]))
+        results = {it: results[it] for it in (0, *ranked[: len(running) // 2])}
+    gains = {it: estimate(list(map(sub, results[it], results[0]))) for it in results if it}
+    best = max(gains, key=gains.__getitem__, default=0)
+    return best if best and gains[best].value > trials.doubt * gains[best].error else 0

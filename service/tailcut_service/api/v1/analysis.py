@@ -1,0 +1,104 @@
+"""What the best move was."""
+
+from itertools import dropwhile, islice
+from typing import Annotated
+
+from litestar.di import NamedDependency
+from litestar.params import FromPath
+from msgspec import Meta
+
+from tailcut_domain.refusal import Refusal, invalid
+from tailcut_domain.table.state import Table
+from tailcut_projections.analysis import Analysis, choices, decisions, judge
+from tailcut_service.api.http.context import RequestContext
+from tailcut_service.api.http.operation import operation
+from tailcut_service.api.http.paging import Cursor, Page, read_cursor, write_cursor
+from tailcut_service.api.http.queries import LARGEST_NUMBER, Query
+from tailcut_service.api.v1.history import After
+from tailcut_service.api.v1.viewing import Viewing
+from tailcut_service.runtime.fair_queue import Readers
+from tailcut_service.store.log import not_over
+from tailcut_service.store.store import Store
+
+_REFUSALS = ("not_found", "game_not_over", "game_damaged")
+_MOST_A_PAGE = 10
+
+
+class AnalysisQuery(Query, kw_only=True):
+    version: Annotated[
+        int,
+        Meta(ge=1, le=LARGEST_NUMBER, description="The record before the move.", examples=[8]),
+    ]
+
+
+class DecisionsQuery(Query, kw_only=True):
+    seat: Annotated[int, Meta(ge=0, le=99, description="Only this seat's.")] | None = None
+    after: After = 0
+    limit: Annotated[int, Meta(ge=1, le=_MOST_A_PAGE, description="The most to return.")] = (
+        _MOST_A_PAGE
+    )
+    cursor: Cursor | None = None
+
+    def __post_init__(self) -> None:
+        self.after = read_cursor(self.cursor, After) or self.after
+
+
+@operation("GET", "/games/{game_id:str}/analysis", tag="History", refusals=_REFUSALS)
+async def analyse_decision(
+    request: RequestContext,
+    game_id: FromPath[str],
+    query: AnalysisQuery,
+    viewing: NamedDependency[Viewing],
+    readers: NamedDependency[Readers],
+) -> Analysis:
+    """Judge the decision that was due after one record of an ended game.
+
+    Each action is tried in games that agree with what the seat knew. After a record that an
+    automatic one follows, no decision was due.
+    """
+    _require_open_to_analysis((await viewing.current(request, game_id)).table)
+    return await readers.bulk.run(_analysis, game_id, query.version)
+
+
+@operation("GET", "/games/{game_id:str}/decisions", tag="History", refusals=_REFUSALS)
+async def list_decisions(
+    request: RequestContext,
+    game_id: FromPath[str],
+    query: DecisionsQuery,
+    viewing: NamedDependency[Viewing],
+    readers: NamedDependency[Readers],
+) -> Page[Analysis]:
+    """List the analysis of every move in an ended game for which there was another."""
+    table = (await viewing.current(request, game_id)).table
+    _require_open_to_analysis(table)
+    if (query.seat or 0) >= table.setup.seats:
+        raise invalid(f"The seat is from 0 to {table.setup.seats - 1}.")
+    return await readers.bulk.run(_page, game_id, query.seat, query.after, query.limit)
+
+
+def _require_open_to_analysis(table: Table) -> None:
+    if not table.ended:
+        raise not_over()
+    if table.ruleset.trials is None:
+        raise Refusal("not_found", f"There is no analysis of {table.ruleset.title}.")
+
+
+def _analysis(store: Store, game_id: str, version: int) -> Analysis:
+    game = store.log.game(game_id)
+    due = next(
+        (it for it in decisions(game.first, game.records) if it.table.version >= version), None
+    )
+    if due is None or due.table.version > version:
+        advice = f"The next was after {due.table.version}." if due else "Nor after any later one."
+        raise Refusal("not_found", f"No decision was due after record {version}. {advice}")
+    return judge(due)
+
+
+def _page(store: Store, game_id: str, seat: int | None, after: int, limit: int) -> Page[Analysis]:
+    game = store.log.game(game_id)
+    rest = dropwhile(lambda it: it.table.version <= after, choices(game.first, game.records, seat))
+    items = list(map(judge, islice(rest, limit)))
+    return Page(items, write_cursor(items[-1].version) if next(rest, None) else None)
+
+
+ROUTES = [analyse_decision, list_decisions]

@@ -1,0 +1,102 @@
+"""`tailcut bot`."""
+
+import math
+import os
+
+import click
+
+from tailcut_domain.refusal import Refusal, invalid
+from tailcut_domain.registry import RULESETS
+from tailcut_domain.table.state import BOT_PREFIX
+from tailcut_projections.story.words import printable
+from tailcut_service.cli.options import ruleset_options
+from tailcut_service.cli.output import FAILED, say
+from tailcut_service.remote.client import Remote, RemoteError
+from tailcut_service.simulation import own_bots
+from tailcut_service.simulation.online import Appetite, OnlineBot
+from tailcut_service.simulation.own_bots import BotError, Json, OwnBot
+from tailcut_service.simulation.visiting import Visitor, built_in
+
+
+@click.command("bot")
+@click.argument("name", metavar="FILE.py:FUNCTION")
+@click.option("--server", required=True, metavar="URL", envvar="TAILCUT_SERVER", show_envvar=True)
+@click.option("--match", "ruleset", metavar="RULESET", help="Also queue for games of this.")
+@click.option("--seats", type=int, default=4, show_default=True, help="With --match.")
+@ruleset_options
+@click.option(
+    "--turn-seconds",
+    type=int,
+    default=60,
+    show_default=True,
+    help="With --match. Only those who ask for the same meet, and this is what browsers ask for.",
+)
+@click.option(
+    "--bots-after",
+    type=int,
+    default=60,
+    show_default=True,
+    help="With --match: seconds until built-in bots get a table's empty seats. As above.",
+)
+@click.option("--games", type=click.IntRange(1), help="Stop after so many.  [default: never]")
+@click.option(
+    "--at-once",
+    type=click.IntRange(1, 1_000),
+    default=20,
+    show_default=True,
+    help="The most games to sit at. Further invitations wait.",
+)
+def command(
+    name: str,
+    server: str,
+    ruleset: str | None,
+    games: int | None,
+    at_once: int,
+    **table: object,
+) -> None:
+    """Play on a server with a function of your own, or with a built-in bot such as search.
+
+    It plays as the player whose token is in TAILCUT_TOKEN, and accepts every invitation. The exit
+    code is 1 if the function ever failed, and the heuristic bot had to move for it.
+    """
+    try:
+        bot = _bot(name)
+    except Refusal as refusal:
+        raise click.UsageError(refusal.detail) from None
+    token = os.environ.get("TAILCUT_TOKEN", "").strip().removeprefix("Bearer ")
+    if not (token.isascii() and token.isprintable() and token):
+        raise click.UsageError(
+            "Set TAILCUT_TOKEN to a player's token. To get one, "
+            'POST {"name": "My bot", "bot": true} to /v1/players.'
+        )
+    failures = won = played = 0
+
+    def complain(error: BotError) -> None:
+        nonlocal failures
+        failures += 1
+        for line in (*error.trace.splitlines(), f"{name} {error.what}"):
+            say(line, err=True)
+
+    appetite = Appetite(games, at_once, {"ruleset": ruleset, **table} if ruleset else None)
+    try:
+        remote = Remote(server, token=token)
+        me = remote.get("/me", Json)
+        remote.patience = math.inf  # It is there, so from now on it can only be restarting.
+        say(f"Playing as {me['name']} ({me['id']}) at {remote.url}.")
+        for game in OnlineBot(remote, Visitor(remote, me["id"], bot, complain), appetite).play():
+            won, played = won + game.won, played + 1
+            say(f"{'Won' if game.won else 'Lost'} {game.game}. That is {won:,} won of {played:,}.")
+    except RemoteError as error:
+        raise click.ClickException(printable(str(error))) from None
+    except KeyboardInterrupt:
+        say("Stopped. The next run takes up any games that are still going.")
+    click.get_current_context().exit(FAILED * bool(failures))
+
+
+def _bot(name: str) -> OwnBot:
+    if own_bots.is_own(name):
+        return own_bots.load(name)
+    known = dict.fromkeys(bot for ruleset in RULESETS for bot in ruleset.bots)
+    if (name := name.removeprefix(BOT_PREFIX)) not in known:
+        raise invalid(f"Give FILE.py:FUNCTION, or a built-in bot: {', '.join(known)}.")
+    return built_in(name)

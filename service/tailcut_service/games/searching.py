@@ -1,0 +1,44 @@
+"""The search bot's moves. It thinks in worker processes, and holds nothing that play needs."""
+
+from tailcut_domain.messages import Action, Event
+from tailcut_domain.ruleset import this_deal
+from tailcut_domain.table import play
+from tailcut_domain.table.events import TABLE_EVENTS
+from tailcut_domain.table.state import Table
+from tailcut_service.games.repository import GameRepository
+from tailcut_service.runtime.fair_queue import FairQueue
+from tailcut_service.store.decoding import blaming
+from tailcut_service.store.store import Store
+
+_USUAL_DEAL = 128
+"""In records."""
+
+
+class Searcher:
+    def __init__(self, games: GameRepository, with_people: FairQueue, alone: FairQueue) -> None:
+        self._games = games
+        self._with_people = with_people
+        self._alone = alone
+
+    async def choose(self, table: Table, seat: int) -> Action:
+        """The time is charged to the current client."""
+        seed = (await self._games.get(table.id, table.version)).seed
+        is_alone = all(chair.automated for chair in table.chairs)
+        queue = self._alone if is_alone else self._with_people
+        return await queue.run_admitted(_choose, table, seat, seed)
+
+
+def _choose(store: Store, table: Table, seat: int, seed: bytes) -> Action:
+    with blaming(table.id):
+        return play.bot_action(table, seat, seed, _latest_events(store, table, seed))
+
+
+def _latest_events(store: Store, table: Table, seed: bytes) -> list[Event]:
+    """Enough to reach back to the deal."""
+    events: list[Event] = []
+    after, reach = table.version, _USUAL_DEAL
+    while after and not this_deal(events):
+        after, upto, reach = max(after - reach, 0), after, 2 * reach
+        records = store.log.stretch(table, seed, after, upto).records
+        events[:0] = [it.event for it in records if type(it.event) not in TABLE_EVENTS]
+    return events

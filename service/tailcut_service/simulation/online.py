@@ -1,0 +1,137 @@
+"""A bot's many games on a server: which to begin, which need a look, and when to stop."""
+
+import threading
+from collections.abc import Callable, Iterator
+from functools import partial
+from queue import SimpleQueue
+from typing import NamedTuple
+
+from msgspec import Struct
+
+from tailcut_projections.notices import Notice
+from tailcut_service.remote.client import Remote
+from tailcut_service.simulation.own_bots import Json
+from tailcut_service.simulation.visiting import Standing, Visit, Visitor
+
+_THREADS = 8
+_PAGE = 1_000
+
+
+class Appetite(NamedTuple):
+    games: int | None
+    """How many to finish. None is without end."""
+    at_once: int
+    match: Json | None
+    """What to ask of matchmaking."""
+
+
+class _Notices(Struct):
+    items: list[Notice]
+
+
+class OnlineBot:
+    """One thread keeps the books. The others talk to the server, and report to it."""
+
+    def __init__(self, remote: Remote, visitor: Visitor, appetite: Appetite) -> None:
+        self._remote = remote
+        self._visitor = visitor
+        self._appetite = appetite
+        self._work: SimpleQueue[Callable[[], Visit]] = SimpleQueue()
+        self._news: SimpleQueue[Visit | Notice | Exception] = SimpleQueue()
+        self._games: dict[str, Standing] = {}
+        self._visiting: dict[str, bool] = {}
+        """Whether there has been news of the game since its visit began."""
+        self._queued_at: str | None = None
+        self._finished = 0
+
+    def play(self) -> Iterator[Visit]:
+        """Gives each game as it finishes."""
+        after = self._resume()
+        for loop in (partial(self._follow, after), *[self._run_visits] * _THREADS):
+            threading.Thread(target=self._reporting, args=(loop,), daemon=True).start()
+        while self._begin_games() or self._seated or self._visiting:
+            match news := self._news.get():
+                case Exception():
+                    raise news
+                case Notice() if news.type != "game_ended" or self._knows(news.game):
+                    self._visit(news.game)
+                case Visit() if self._note(news):
+                    yield news
+
+    @property
+    def _seated(self) -> int:
+        return sum(standing != "invited" for standing in self._games.values())
+
+    def _knows(self, game: str) -> bool:
+        return game in self._games or game in self._visiting
+
+    def _resume(self) -> int:
+        """Visit the games that an earlier run left unfinished. Returns the last notice's id."""
+        unfinished: dict[str, None] = {}
+        after = 0
+        while notices := self._notices(after, wait=0):
+            for notice in notices:
+                unfinished[notice.game] = None
+                if notice.type == "game_ended":
+                    del unfinished[notice.game]
+            after = notices[-1].id
+        for game in unfinished:
+            self._visit(game)
+        return after
+
+    def _begin_games(self) -> bool:
+        """As far as there is room. Returns whether more are still wanted."""
+        games, at_once, match = self._appetite
+        wanted = at_once if games is None else min(at_once, games - self._finished)
+        if any(game not in self._games for game in self._visiting):
+            return wanted > 0  # How much room there is depends on them.
+        invitations = [it for it, standing in self._games.items() if standing == "invited"]
+        for game in [it for it in invitations if it not in self._visiting][
+            : max(0, wanted - self._seated)
+        ]:
+            self._games[game] = "waiting"
+            self._visit(game, accept=True)
+        if match and self._seated < wanted and self._games.get(self._queued_at or "") != "waiting":
+            self._queued_at = game = self._remote.post("/matchmaking", Json, match)["id"]
+            self._games[game] = "waiting"
+            self._visit(game)
+        return wanted > 0
+
+    def _visit(self, game: str, *, accept: bool = False) -> None:
+        is_under_way = game in self._visiting
+        self._visiting[game] = is_under_way
+        if not is_under_way:
+            self._work.put(partial(self._visitor.visit, game, accept=accept))
+
+    def _note(self, visit: Visit) -> bool:
+        """Returns whether one more game has finished."""
+        has_news = self._visiting.pop(visit.game)
+        if visit.standing not in ("finished", "gone"):
+            self._games[visit.game] = visit.standing
+            if has_news:
+                self._visit(visit.game)
+            return False
+        is_known = self._games.pop(visit.game, None) is not None
+        counts = visit.standing == "finished" and (is_known or visit.moved)
+        self._finished += counts
+        return counts
+
+    def _reporting(self, loop: Callable[[], None]) -> None:
+        try:
+            loop()
+        except Exception as error:
+            self._news.put(error)
+
+    def _run_visits(self) -> None:
+        while True:
+            self._news.put(self._work.get()())
+
+    def _follow(self, after: int) -> None:
+        while True:
+            for notice in self._notices(after, wait=30):
+                self._news.put(notice)
+                after = notice.id
+
+    def _notices(self, after: int, wait: int) -> list[Notice]:
+        query = {"after": after, "wait": wait, "limit": _PAGE}
+        return self._remote.get("/me/notices", _Notices, query).items

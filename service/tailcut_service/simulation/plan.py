@@ -1,0 +1,109 @@
+"""What a simulation plays, and which bot sits where in each of its games."""
+
+from collections.abc import Mapping, Sequence
+from itertools import cycle, islice
+from typing import Any, Self
+
+import msgspec
+from msgspec import Struct
+
+from tailcut_domain.chance import practice_seed
+from tailcut_domain.refusal import invalid
+from tailcut_domain.registry import RULESETS
+from tailcut_domain.ruleset import AnyRuleset
+from tailcut_domain.table.draft import Draft
+from tailcut_domain.table.notes import Notes
+from tailcut_domain.table.seating import bot_id
+from tailcut_domain.table.state import BOT_PREFIX, is_bot
+from tailcut_service.runtime.clock import now
+from tailcut_service.simulation import own_bots
+
+
+class Plan(Struct, frozen=True, omit_defaults=True):
+    """All that decides how each game goes. A bot is a built-in one's id, or a user's own."""
+
+    ruleset: str
+    options: dict[str, Any]
+    seed: str
+    by_seat: tuple[str, ...]
+    by_role: dict[str, str]
+    """One named for a role takes that role's seats from those in `by_seat`."""
+    turns: int = 1
+    """How often each deal is played, with the bots moved on by a seat or a role each time."""
+
+    @classmethod
+    def settle(
+        cls,
+        name: str,
+        seats: int,
+        options: Mapping[str, object],
+        bots: Sequence[str],
+        seed: str,
+        *,
+        duplicate: bool = False,
+    ) -> Self:
+        """Each of `bots` is a name, and they repeat round the table; or each is `ROLE=NAME`."""
+        ruleset = RULESETS.find(name)
+        settled = msgspec.to_builtins(ruleset.settle_options(options, seats))
+        if len(bots) > seats:
+            raise invalid(f"That is {len(bots)} bots for {seats} seats.")
+        pairs = [bot.rpartition("=") for bot in bots]
+        chosen = [_bot(ruleset, bot) for _, _, bot in pairs]
+        roles = [role for role, equals, _ in pairs if equals]
+        by_seat = tuple(islice(cycle(chosen if chosen and not roles else [bot_id(ruleset)]), seats))
+        by_role = dict(zip(roles, chosen, strict=False))
+        if roles and len(by_role) < len(bots):
+            raise invalid("Name the bots by seat or by role, not both, and each role once.")
+        known = ruleset.roles
+        for role in by_role.keys() - known:
+            choices = f"Its roles: {', '.join(known)}." if known else "Name its bots by seat."
+            raise invalid(f"{ruleset.title} has no role {role[:40]!r}. {choices}")
+        ring = tuple(by_role.get(role, by_seat[0]) for role in known) if by_role else by_seat
+        turns = len({_moved(ring, by) for by in range(len(ring))}) if duplicate else 1
+        return cls(name, settled, seed, by_seat, by_role, turns)
+
+    @property
+    def bots(self) -> list[str]:
+        return list(dict.fromkeys((*self.by_role.values(), *self.by_seat)))
+
+    def seating(self, number: int) -> Sequence[str]:
+        """Games are numbered from 0, and those of one deal follow each other."""
+        turn = number % self.turns
+        if not self.by_role:
+            return _moved(self.by_seat, turn)
+        # Roles are drawn, so a trial deal shows where each role's bot must sit.
+        table = self.deal(number, self.by_seat).table
+        roles = table.ruleset.roles
+        bots = _moved(tuple(self.by_role.get(role, self.by_seat[0]) for role in roles), turn)
+        sides = table.ruleset.sides(table.state)
+        role_of = {seat: side.role or "" for side in sides for seat in side.seats}
+        return [bots[roles.index(role_of[seat])] for seat in range(len(self.by_seat))]
+
+    def deal_seed(self, number: int) -> str:
+        """As a Match or a practice game would take it."""
+        return f"simulate/{self.seed}/{number // self.turns}"
+
+    def deal(self, number: int, bots: Sequence[str], game_id: str = "") -> Draft:
+        """A game, ready for its first move. Its cards depend on no other game and on no bot."""
+        seats = [bot if is_bot(bot) else "bot" for bot in bots]
+        return Draft.new_game(
+            game_id,
+            RULESETS.find(self.ruleset),
+            seats,
+            creator=seats[0],
+            seed=practice_seed(self.deal_seed(number)),
+            now=now(),
+            options=self.options,
+            notes=Notes(imported=True),
+        )
+
+
+def _moved(ring: tuple[str, ...], by: int) -> tuple[str, ...]:
+    return ring[len(ring) - by :] + ring[: len(ring) - by]
+
+
+def _bot(ruleset: AnyRuleset, name: str) -> str:
+    if own_bots.is_own(name):
+        own_bots.load(name)
+        return name
+    return bot_id(ruleset, None if name == "bot" else name.removeprefix(BOT_PREFIX))

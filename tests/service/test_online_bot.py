@@ -1,0 +1,112 @@
+"""`tailcut bot`."""
+
+import subprocess
+from contextlib import ExitStack
+
+import pytest
+
+from tests.client import path_of
+from tests.programs import eventually
+from tests.servers import TAILCUT, clean_environment, tailcut
+from tests.service.test_arena import BOTS
+
+ONE_ROUND = {"max_rounds": 1}
+
+
+@pytest.fixture
+def start_bot(tmp_path):
+    (tmp_path / "mybot.py").write_text(BOTS)
+    with ExitStack() as running:
+
+        def start(server, player, arguments):
+            process = subprocess.Popen(
+                [*TAILCUT, "bot", "--server", server.url, *arguments.split()],
+                env=clean_environment(token=player.token),
+                cwd=tmp_path,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.STDOUT,
+                text=True,
+            )
+            running.enter_context(process)
+            running.callback(process.kill)
+            return process
+
+        yield start
+
+
+def ended(process, status=0):
+    output = process.communicate(timeout=120)[0]
+    assert process.returncode == status, output
+    return output
+
+
+def games_of(player, **filters):
+    return player.items("/v1/games", player="me", **filters)
+
+
+def test_it_accepts_invitations_up_to_its_number_of_games(server, start_bot):
+    host, guest = server.register(), server.register()
+
+    def invite(ruleset, **options):
+        return host.create(ruleset, [guest.id, "bot", "bot", "bot"], options=options)
+
+    host.ok("POST", path_of(invite("snoozer"), "cancel"))
+    invite("snoozer", full_deal=True, **ONE_ROUND)
+    bot = start_bot(server, guest, "mybot.py:sampling --games 5")
+    for _ in range(5):
+        invite("dragons_tail")
+    assert "won of 5." in ended(bot)
+    assert len(games_of(guest, status="finished")) == 5
+    assert len(games_of(guest, status="waiting")) == 1
+
+
+def test_two_bots_meet_in_matchmaking(server, start_bot):
+    players = server.register(), server.register()
+    table = "--match dragons_tail --seats 2 --option max_turns=17 --games 3"
+    bots = [
+        start_bot(server, *it)
+        for it in zip(players, (f"search {table}", f"mybot.py {table}"), strict=True)
+    ]
+    wins = sum(ended(bot).count("Won g_") for bot in bots)
+    assert wins == 3 and [it["id"] for it in games_of(players[0])] == [
+        it["id"] for it in games_of(players[1])
+    ]
+
+
+def test_it_outlasts_its_own_restart_the_servers_and_the_rate_limit(
+    new_database, start_server, start_bot
+):
+    server = start_server(new_database("sqlite"), rate_limit=8)
+    player, table = server.register(), "mybot.py --match snoozer --option max_rounds=2 --games 4"
+    first = start_bot(server, player, f"{table} --bots-after 0")
+    eventually(lambda: len(server.spectator.get("/v1/games").json().get("items", ())) == 4)
+    first.kill()
+    second = start_bot(server, player, f"{table} --bots-after 0")
+    assert second.stdout.readline().startswith("Playing as Ada")
+    server.restart()
+    assert "won of 4." in ended(second)
+    assert '"status":429' in server.output().replace(" ", "")
+
+
+@pytest.mark.parametrize(
+    ("function", "said"), [("raising", "ZeroDivisionError"), ("cheating", "chose {'type': 'play'")]
+)
+def test_a_failing_bot_is_reported_and_keeps_nobody_waiting(server, start_bot, function, said):
+    player = server.register()
+    game = player.create(options=ONE_ROUND)
+    output = ended(start_bot(server, player, f"mybot.py:{function} --games 1"), status=1)
+    assert said in output and f"in {game['id']}, at version" in output
+    assert player.game(game)["status"] == "finished"
+
+
+def test_mistakes_are_explained(server):
+    token = server.register().token
+    for arguments, settings, advice in (
+        ("random", {}, "Set TAILCUT_TOKEN"),
+        ("random", {"token": "wrong"}, "401"),
+        ("clever", {"token": token}, "heuristic, random, search"),
+        ("random --match poker", {"token": token}, "snoozer"),
+    ):
+        environment = clean_environment(**settings)
+        done = tailcut("bot", "--server", server.url, *arguments.split(), env=environment)
+        assert done.returncode and advice in done.stderr and "Traceback" not in done.stderr
