@@ -18,13 +18,15 @@ ROOT = Path(__file__).resolve().parent
 VENV = ROOT / ".venv"
 PROGRAMS = VENV / ("Scripts" if os.name == "nt" else "bin")
 LINTERS = (["ruff", "check"], ["ruff", "format", "--check"], ["mypy"], ["lint-imports"])
+EXTRAS = {"test": "[dev]", "lint": "[dev]", "dataset": "[data]", "query": "[data]"}
 
 
 def install(extras: str) -> None:
     """Does nothing while the last installation still matches pyproject.toml."""
     wanted = hashlib.sha256(bytes(ROOT) + (ROOT / "pyproject.toml").read_bytes()).hexdigest()
     stamp = VENV / "installed"
-    if stamp.exists() and stamp.read_text() in (wanted + extras, wanted + "[dev]"):
+    enough = {extras, "[dev]", extras or "[data]"}
+    if stamp.exists() and stamp.read_text() in [wanted + it for it in enough]:
         return
     print("Installing into .venv. This takes a minute, and happens once.", file=sys.stderr)
     # Debian's Python has no ensurepip without a further package, so its own pip does the work.
@@ -51,7 +53,7 @@ def main(arguments: list[str]) -> None:
         sys.exit("Tailcut needs Python 3.11 or later.")
     if not arguments:
         sys.exit(__doc__)
-    install("[dev]" if arguments[0] in ("test", "lint") else "")
+    install(EXTRAS.get(arguments[0], ""))
     if arguments[0] == "test":
         os.chdir(ROOT)
         become("pytest", "--numprocesses=auto", "--maxprocesses=4", *arguments[1:])

@@ -1,6 +1,7 @@
 """Cards as two-letter strings, and the spellings that a client may use for them."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from typing import Annotated
 
 from msgspec import Meta
@@ -79,6 +80,19 @@ def read_suit(text: str) -> Suit:
     if text in _SUIT_SPELLINGS:
         return _SUIT_SPELLINGS[text]
     raise ValueError(f"{text[:20]!r} is not a suit; write S, H, D or C")
+
+
+def rank_of(card: Card) -> str:
+    return card if card == JOKER else card[0]
+
+
+def read_rank(text: str) -> str:
+    """As `rank_of` gives it, however it was typed."""
+    for card in (text, f"{text}S"):
+        with suppress(ValueError):
+            if (rank := rank_of(read_card(card))) == JOKER or card != text:
+                return rank
+    raise ValueError(f"{text[:20]!r} is not a rank; write A, K, Q, J, T, 9 to 2, or JK")
 
 
 def face_down(cards: Cards) -> Cards:

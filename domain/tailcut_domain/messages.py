@@ -50,6 +50,8 @@ class Side(Struct, frozen=True, gc=False):
 
     seats: tuple[Seat, ...]
     role: str | None = None
+    points: int = 0
+    """Its score, in a game that keeps one."""
 
 
 class Pass(Action, frozen=True, tag="pass"):

@@ -3,6 +3,7 @@
 from typing import Annotated
 
 from msgspec import Meta, Struct
+from msgspec.structs import asdict
 
 from tailcut_domain.messages import Outcome
 from tailcut_domain.table.clock import expires_at
@@ -61,3 +62,22 @@ def summary_of(table: Table) -> GameSummary:
         rated=rated_table(table) is not None,
         expires_at=expires_at(table),
     )
+
+
+SUMMARY_COLUMNS = (
+    *("id", "ruleset", "status", "created_at", "ended_at", "seats", "players", "names"),
+    *("winners", "reason", "creator", "tag", "rated", "practice", "visibility", "turn_seconds"),
+    "options",
+)
+
+
+def summary_row(game: GameSummary) -> list[object]:
+    """For a spreadsheet. What is given per seat is a JSON array."""
+    values = asdict(game) | {
+        "seats": len(game.seats),
+        "players": [seat.player for seat in game.seats],
+        "names": [seat.name for seat in game.seats],
+        "winners": game.outcome and game.outcome.winners,
+        "reason": game.outcome and game.outcome.reason,
+    }
+    return [values[column] for column in SUMMARY_COLUMNS]

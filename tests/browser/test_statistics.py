@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 
 from tailcut_service.simulation.demo import fill_demo
 from tailcut_service.store.store import Store
-from tests.browser.visitor import HOSTILE, PHONE
+from tests.browser.visitor import HOSTILE, PHONE, spoken
 from tests.servers import Server
 
 
@@ -80,3 +80,30 @@ def test_a_player_is_found_by_the_start_of_a_name(played, visit):
     reader.region("Find a player").get_by_role("link", name="Zoë Quist").click()
     expect(reader.page.get_by_role("heading", level=1)).to_have_text("Zoë Quist")
     assert reader.page.get_by_role("link", name="Write your own").get_attribute("href") == "/docs"
+
+
+def test_picking_a_hand_shows_what_like_hands_took_and_leads_to_their_games(played, visit):
+    fact, *_ = played.spectator.items("/v1/stats/snoozer/facts", teams=True, full_deal=False)
+    then = played.spectator.game({"id": fact["game"]}, version=fact["version"] - 31, viewer="all")
+    hand = then["view"]["hands"][fact["bidder"]]
+    reply = played.spectator.read("/v1/stats/snoozer/hands", cards=",".join(hand), teams=True)
+    best = max(reply["suits"], key=lambda suit: suit["mean_points"] or 0)
+    reader = visit(played, "/stats", screen=PHONE)
+    reader.page.get_by_role("link", name="Explore Snoozer hands").click()
+    for card in hand:
+        expect(reader.region("Like hands")).to_contain_text("Pick")
+        reader.button(spoken(card)).click()
+    like = reader.region("Like hands")
+    expect(like.locator(".bars a")).to_have_count(len(best["points"]))
+    assert reader.fits_screen()
+
+    leads = played.spectator.items("/v1/stats/snoozer", group_by="lead", teams=True)
+    expect(rows_of(reader.region("Bids made, by opening lead"))).to_have_count(len(leads))
+    assert rows_of(reader.region("Games won, by partner")).count()
+    with reader.page.expect_download() as saved:
+        reader.region("Games won, by partner").get_by_text("Download as CSV").click()
+    assert saved.value.path().read_bytes().startswith(b"\xef\xbb\xbfpartner,partner_name,")
+
+    reader.page.reload()
+    like.get_by_role("link", name="like hand").click()
+    expect(reader.page.get_by_role("link", name="Replay")).to_have_count(best["hands"])

@@ -119,7 +119,7 @@ def test_what_cannot_be_sampled_is_refused():
 
 
 def exports():
-    lines = (ROOT / "tests/released/format-1/games.jsonl").read_text().splitlines()
+    lines = (ROOT / "tests/released/1.0/exports.jsonl").read_text().splitlines()
     return [it for it in map(json.loads, lines) if it["records"][-1]["event"]["winners"]]
 
 

@@ -12,6 +12,7 @@ from tailcut_domain.chance import practice_seed
 from tailcut_domain.registry import RULESETS, Registry
 from tailcut_domain.table import clock, play, seating
 from tailcut_domain.table.draft import Draft
+from tailcut_domain.table.notes import NO_NOTES, Notes
 from tailcut_domain.table.records import later
 from tailcut_projections.audit import audit
 from tailcut_projections.export import UnverifiedExport
@@ -27,6 +28,7 @@ class Played(NamedTuple):
     ruleset: object
     seed: bytes
     records: list
+    notes: Notes = NO_NOTES
 
     def export(self):
         """A fresh copy as plain JSON, free to be tampered with."""
@@ -48,7 +50,7 @@ def new_draft(name, seats, number=0, **settings):
 
 
 def played(draft):
-    return Played(draft.table.id, draft.table.ruleset, draft.seed, draft.records)
+    return Played(draft.table.id, draft.table.ruleset, draft.seed, draft.records, draft.table.notes)
 
 
 @cache

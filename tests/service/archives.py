@@ -25,7 +25,7 @@ def as_lines(*exports):
 
 def whole(game):
     """The write that stores all of a played game's records."""
-    table = fold(initial(game.id, game.ruleset, game.records[0]), game.records[1:])
+    table = fold(initial(game.id, game.ruleset, game.records[0], game.notes), game.records[1:])
     draft = Draft(table, game.seed, table.at)
     draft.records = game.records
     return Write.of(draft)

@@ -7,6 +7,7 @@ from tailcut_domain.chance import practice_seed
 from tailcut_domain.registry import RULESETS
 from tailcut_domain.table import play, seating
 from tailcut_domain.table.draft import Draft, reserves
+from tailcut_domain.table.notes import Notes
 from tailcut_domain.table.records import later
 from tailcut_service.store.store import Store
 from tests.projections.games import NAMES, called_off, eventful, played
@@ -15,6 +16,14 @@ from tests.service.archives import store_games
 # The ids sort one way by their bytes and another way in a dictionary.
 PEOPLE = NAMES | {"p_Zed": "=1+1", "p-a": 'Say "hi", all', "P_b": " @risk", "p_a_": "-1;=2"}
 _FIRST = "2026-01-29T00:00:00.000Z"
+_AWKWARD = [
+    f"{time}:00.000Z"
+    for time in (
+        *("2026-03-29T00:59", "2026-03-29T21:59", "2026-03-29T22:00"),  # Summer time begins.
+        *("2026-03-31T18:14", "2026-03-31T18:15", "2026-10-25T22:30"),  # Midnight in Nepal.
+        *("2026-12-31T23:30", "2027-01-03T12:00", "2024-02-29T23:59"),  # A 53rd week.
+    )
+]
 
 
 def ordinary(number, name, seats, **settings):
@@ -24,9 +33,9 @@ def ordinary(number, name, seats, **settings):
         f"g_past{number}",
         RULESETS.find(name),
         seats,
-        creator="p_ada",
+        creator="p_bo" if number % 7 == 3 else "p_ada",
         seed=practice_seed(str(number)),
-        now=later(_FIRST, number % 12 * 43_200),
+        now=later(_FIRST, number % 12 * 43_200) if number % 5 else _AWKWARD[number // 5 % 9],
         **settings,
     )
     for player in filter(reserves, seats):
@@ -52,7 +61,8 @@ def counted():
             name, seats = "dragons_tail", dice.choice([2, 3, 4, 6])
             options = {it: dice.random() < 0.5 for it in ("jokers", "ace_high")}
             options["max_turns"] = dice.choice([15, 60])
-        games.append(ordinary(number, name, dice.sample(pool, seats), options=options))
+        notes = Notes(tag=[None, None, "cup", "Spring"][number % 4])
+        games.append(ordinary(number, name, dice.sample(pool, seats), options=options, notes=notes))
     for number in range(48, 68):  # These are rated.
         seats = ["p_ada", *dice.sample([*list(PEOPLE)[1:], "bot"], dice.choice([2, 2, 3, 5]))]
         games.append(ordinary(number, "dragons_tail", seats))

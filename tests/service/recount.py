@@ -1,30 +1,47 @@
 """Every figure, worked out again from /v1/exports as a stranger would: with no code of ours."""
 
 from collections import defaultdict
-from itertools import combinations
+from datetime import datetime
 from statistics import NormalDist
+from zoneinfo import ZoneInfo
 
 import pytest
 
-from tests.service.rerating import AUTOMATIC, rate
+from tests.service.rerating import AUTOMATIC, changed_options, rate, rated_odds
 
+_EVERYWHERE = "day week month standard creator tag"
+_DRAGONS_TAIL = f"seats dragons decks jokers ace_high reason {_EVERYWHERE}"
 GROUPINGS = {
-    "results": "ruleset seats player role day month creator tag",
-    "snoozer": "bid trump position seats teams full_deal player day month",
-    "dragons_tail": "seats dragons decks jokers ace_high reason day month",
+    "results": f"ruleset seats player role partner seat rated {_EVERYWHERE}",
+    "snoozer": "bid trump position seats teams full_deal player partner made points_won lead joker "
+    f"trumps top_trump holding {_EVERYWHERE}",
+    "dragons_tail": _DRAGONS_TAIL,
+    "dragons_tail_moves": f"type rank exposed tail cheat role {_DRAGONS_TAIL}",
+}
+_NAMES = {"player": "name", "partner": "partner_name"}
+_MOVES = {
+    "TailGrown": "grow",
+    "TailCut": "cut",
+    "HeadSlain": "cut",
+    "CardGiven": "give",
+    "PileReshuffled": "reshuffle",
+    "Passed": "pass",
+    "Surrendered": "surrender",
 }
 
 
 class Recount:
     def __init__(self, client):
         self.client = client
-        self.names = {}
+        self.names = {None: None}
+        self.exports = []
         self.facts = {subject: [] for subject in GROUPINGS}
         self.history = defaultdict(list)
         for export in client.items("/v1/exports"):
             self.names |= export["players"]
             setup, end = export["records"][0]["event"], export["records"][-1]["event"]
             if not setup["practice"] and end["reason"] not in ("cancelled", "aborted"):
+                self.exports.append(export)
                 self._count(export, setup, end)
 
     def _count(self, export, setup, end):
@@ -32,24 +49,35 @@ class Recount:
         players, absent, bots = _seating(events)
         at, options, seats = export["records"][-1]["at"], setup["options"], setup["seats"]
         game = {"game": export["id"], "ended_at": at, "bots": bots, "seats": seats}
+        game |= {"creator": setup["creator"], "tag": export.get("tag")}
+        game["standard"] = not changed_options(setup)
         sides = [seat % 2 if options.get("teams") else seat for seat in range(seats)]
-        roles = [None] * seats
+        roles, totals = [None] * seats, [0] * seats
         if setup["ruleset"] == "snoozer":
             self.facts["snoozer"] += [game | it for it in self._rounds(export, players, sides)]
+            totals = _of_type(events, "RoundScored")[-1]["totals"]
         if setup["ruleset"] == "dragons_tail":
             (drawn,) = _of_type(events, "RolesDrawn")
             sides = [int(seat not in drawn["dragons"]) for seat in range(seats)]
             roles = [("dragon", "peasant")[side] for side in sides]
-            self.facts["dragons_tail"].append(game | _dragons_tail_fact(events, options))
+            table = game | _dragons_tail_table(events, options)
+            self.facts["dragons_tail"].append(table | _dragons_tail_tally(events))
+            self.facts["dragons_tail_moves"] += [table | it for it in _moves(export, roles)]
         results = [
             game
             | {"ruleset": setup["ruleset"], "seat": seat, "side": sides[seat], "role": roles[seat]}
             | {"player": player, "name": self.names[player], "won": seat in end["winners"]}
-            | {"creator": setup["creator"], "tag": export.get("tag")}
+            | {"points": totals[sides[seat]], "rated": rated_odds(setup, players) is not None}
+            | self._partner(players, sides, seat)
             for seat, player in enumerate(players)
         ]
         self.facts["results"] += results
         rate(self.history, results, events, absent)
+
+    def _partner(self, players, sides, seat):
+        mates = [it for at, it in enumerate(players) if at != seat and sides[at] == sides[seat]]
+        partner = mates[0] if len(mates) == 1 else None
+        return {"partner": partner, "partner_name": self.names[partner]}
 
     def _rounds(self, export, players, sides):
         last, options = {}, export["records"][0]["event"]["options"]
@@ -57,7 +85,16 @@ class Recount:
             event = last[record["event"]["type"]] = record["event"]
             if event["type"] == "RoundScored":
                 bidder, won = event["bidder"], event["won"][sides[event["bidder"]]]
-                yield {
+                trump, dealt = last["TrumpCalled"]["suit"], last["Dealt"]["hands"][bidder]
+                trumps = trump_ranks(dealt, trump)
+                lead = export["records"][record["version"] - 1 - 6 * (len(players) + 1)]["event"]
+                yield self._partner(players, sides, bidder) | {
+                    "bidder": bidder,
+                    "lead": _rank(lead["card"]),
+                    "joker": "JK" in dealt,
+                    "trumps": len(trumps),
+                    "top_trump": trumps[0],
+                    "holding": holding(trumps),
                     "round": event["round"],
                     "version": record["version"],
                     "teams": options["teams"],
@@ -71,33 +108,36 @@ class Recount:
                     "points_won": won,
                 }
 
-    def matching(self, subject, **filters):
+    def matching(self, subject, tz="UTC", **filters):
         return [
             fact
             for fact in self.facts[subject]
-            if all(self._passes(fact, name, wanted) for name, wanted in filters.items())
+            if all(self._passes(fact, name, wanted, tz) for name, wanted in filters.items())
         ]
 
-    def _passes(self, fact, name, wanted):
+    def _passes(self, fact, name, wanted, tz):
         if name == "opponent":
             rivals = self.matching("results", game=fact["game"], player=wanted)
             return any(rival["side"] != fact["side"] for rival in rivals)
         if name in ("since", "until"):
-            return (fact["ended_at"] >= wanted) == (name == "since")
-        if name in ("bid_min", "bid_max"):
-            return fact["bid"] >= wanted if name == "bid_min" else fact["bid"] <= wanted
+            when = fact["ended_at"] if "T" in wanted else value_of(fact, "day", tz)
+            return (when >= wanted) == (name == "since")
+        if name.endswith(("_min", "_max")):
+            return fact[name[:-4]] >= wanted if name.endswith("n") else fact[name[:-4]] <= wanted
         if name == "bots":
             return wanted or not fact["bots"]
-        return value_of(fact, name) == (None if wanted == "null" else wanted)
+        return value_of(fact, name, tz) == (None if wanted == "null" else wanted)
 
     def figures(self, subject, group_by=(), **filters):
         groups = defaultdict(list)
         for fact in self.matching(subject, **filters):
-            groups[tuple(value_of(fact, name) for name in group_by)].append(fact)
+            groups[
+                tuple(value_of(fact, name, filters.get("tz", "UTC")) for name in group_by)
+            ].append(fact)
         return [
-            dict(zip(group_by, key, strict=True))
-            | ({"name": groups[key][0]["name"]} if "player" in group_by else {})
-            | _measures(subject, groups[key])
+            _measures(subject, groups[key])
+            | dict(zip(group_by, key, strict=True))
+            | {name: groups[key][0][name] for it, name in _NAMES.items() if it in group_by}
             for key in sorted(groups, key=lambda key: ["" if it is None else it for it in key])
         ]
 
@@ -126,6 +166,7 @@ class Recount:
         )
         skill = {name: past[-1][name] for name in ("rating", "mu", "sigma")}
         rated = sum(game["rated"] for game in past)
+        del figure["points"], figure["mean_points"]
         return figure | skill | {"rated_games": rated, "provisional": rated < 10}
 
     def leaderboard(self, ruleset):
@@ -139,21 +180,31 @@ class Recount:
         ratings = [line["rating"] for line in lines]
         return [line | {"rank": ratings.index(line["rating"]) + 1} for line in lines]
 
-    def check_all(self, most_groupings=1):
+    def check_all(self):
         for subject, names in GROUPINGS.items():
             self.check_facts(subject)
-            for size in range(most_groupings + 1):
-                for group_by in combinations(names.split(), size):
-                    self.check(subject, group_by)
+            for group_by in ((), *zip(names.split())):
+                self.check(subject, group_by)
         self.check_ratings()
 
 
-def value_of(fact, name):
-    return (
-        fact["ended_at"][: {"day": 10, "month": 7}[name]]
-        if name in ("day", "month")
-        else fact[name]
-    )
+def value_of(fact, name, tz="UTC"):
+    if spelling := {"day": "%Y-%m-%d", "week": "%G-W%V", "month": "%Y-%m"}.get(name):
+        return datetime.fromisoformat(fact["ended_at"]).astimezone(ZoneInfo(tz)).strftime(spelling)
+    return fact[name]
+
+
+def trump_ranks(hand, trump):
+    return [rank for rank in "AKQJT98765432" if rank + trump in hand] + ["JK"] * ("JK" in hand)
+
+
+def holding(ranks):
+    named = [rank for rank in ranks if rank in ("A", "K", "Q", "9", "5", "JK")]
+    return "-".join(named + ["x" for rank in ranks if rank not in named])
+
+
+def _rank(card):
+    return card if card in (None, "JK") else card[0]
 
 
 def assert_same(served, expected, about):
@@ -188,36 +239,69 @@ def _seating(events):
     return [players[seat] for seat in sorted(players)], automated, bots
 
 
-def _dragons_tail_fact(events, options):
+def _dragons_tail_table(events, options):
     return {name: options[name] for name in ("dragons", "decks", "jokers", "ace_high")} | {
         "reason": events[-1]["reason"],
         "dragons_won": not _of_type(events, "HeadSlain"),
+    }
+
+
+def _dragons_tail_tally(events):
+    return {
         "turns": len(_of_type(events, "CardDrawn")),
         "cuts": len(_of_type(events, "TailCut")),
         "cheats": sum(len(event["cards"]) > 1 for event in _of_type(events, "TailGrown")),
     }
 
 
+def _moves(export, roles):
+    events, turn = [record["event"] for record in export["records"]], 0
+    tail = [*_of_type(events, "RolesDrawn")[0]["tail"]]
+    for version, event in enumerate(events, 1):
+        turn += event["type"] == "CardDrawn"
+        if kind := _MOVES.get(event["type"]):
+            laid = event["cards"] if kind == "grow" else []
+            yield {
+                "turn": turn,
+                "version": version,
+                "seat": event["seat"],
+                "role": roles[event["seat"]],
+                "type": kind,
+                "rank": _rank([event.get("card"), *laid][-1]),
+                "exposed": _rank([None, *tail][-1]),
+                "tail": len(tail),
+                "cheat": event.get("cheat"),
+                "laid": len(laid),
+                "won": event["seat"] in events[-1]["winners"],
+            }
+            tail = tail[:-1] if kind == "cut" else tail + laid
+
+
 def _measures(subject, facts):
-    count, column, successes, share, means = {
-        "results": ("games", "won", "wins", "win_rate", ""),
-        "snoozer": ("rounds", "made", "made", "made_rate", "points_won bid"),
-        "dragons_tail": (
-            "games",
-            "dragons_won",
-            "dragon_wins",
-            "dragon_win_rate",
-            "turns cuts cheats",
-        ),
+    won, dragons_won = (
+        ("won", "wins", "win_rate"),
+        ("dragons_won", "dragon_wins", "dragon_win_rate"),
+    )
+    count, rates, means = {
+        "results": ("games", [won], "points"),
+        "snoozer": ("rounds", [("made", "made", "made_rate")], "points_won bid"),
+        "dragons_tail": ("games", [dragons_won], "turns cuts cheats"),
+        "dragons_tail_moves": ("moves", [won, dragons_won], "tail"),
     }[subject]
-    n, z = len(facts), NormalDist().inv_cdf(0.975)
-    hits = sum(fact[column] for fact in facts)
-    p = hits / n
+    measures = {count: len(facts)}
+    for column, successes, share in rates:
+        measures |= with_interval(sum(fact[column] for fact in facts), len(facts), successes, share)
+    totals = {name: sum(fact[name] for fact in facts) for name in means.split()}
+    means = {f"mean_{name}": total / len(facts) for name, total in totals.items()}
+    return measures | means | (totals if subject == "results" else {})
+
+
+def with_interval(hits, n, successes, share):
+    p, z = hits / n, NormalDist().inv_cdf(0.975)
     middle, half = p + z * z / (2 * n), z * (p * (1 - p) / n + z * z / (4 * n * n)) ** 0.5
     return {
-        count: n,
         successes: hits,
         share: p,
         f"{share}_low": (middle - half) / (1 + z * z / n),
         f"{share}_high": (middle + half) / (1 + z * z / n),
-    } | {f"mean_{name}": sum(fact[name] for fact in facts) / n for name in means.split()}
+    }

@@ -26,7 +26,7 @@ def rate(history, results, events, absent):
     before = [(it[-1]["mu"], it[-1]["sigma"]) if it else (25, 25 / 3) for it in pasts]
     for seat, result in enumerate(results):
         before[seat] = (25, 1) if result["player"].startswith("bot:") else before[seat]
-    odds = _rated_odds(events[0], results)
+    odds = rated_odds(events[0], [it["player"] for it in results])
     after = None if odds is None else _updated(results, before, odds)
     moves, own = _moves(events)
     losers = [seat for seat, result in enumerate(results) if not result["won"]]
@@ -46,15 +46,19 @@ def rate(history, results, events, absent):
             past.append(entry | skill | {"games": len(past) + 1, "rated": rated})
 
 
-def _rated_odds(setup, results):
+def changed_options(setup):
     seats = setup["seats"]
     defaults = {"teams": seats == 4, "full_deal": False, "target": 100, "failed_bid": "lose_won"}
     defaults |= {"void_must_trump": True, "keep_point_cards": False, "max_rounds": 100}
     defaults |= {"dragons": max(1, (seats - 1) // 2), "decks": 1 + (seats > 5), "jokers": True}
     defaults |= {"ace_high": False, "max_turns": 2000}
-    changed = " ".join(name for name, it in setup["options"].items() if it != defaults.get(name))
-    if all(result["player"] != "bot:random" for result in results):
-        return _RATED.get(setup["ruleset"], {}).get((seats, changed))
+    return " ".join(name for name, it in setup["options"].items() if it != defaults.get(name))
+
+
+def rated_odds(setup, players):
+    """None if the table is not rated."""
+    if {"bot:random", "bot:search"}.isdisjoint(players):
+        return _RATED.get(setup["ruleset"], {}).get((setup["seats"], changed_options(setup)))
     return None
 
 

@@ -121,7 +121,7 @@ def test_a_page_stops_at_its_size_but_never_splits_a_game(new_database, monkeypa
     pages, last = [], None
     with Store(database, REGISTRY) as store:
         while last or not pages:
-            page, last = exporting.feed_page(store, last, 100, ["tailcut/2"])
+            page, last = exporting.feed_page(store, exporting.Feed(["tailcut/2"]), last, 100)
             pages.append([json.loads(bytes(export))["id"] for export in page])
     assert list(map(len, pages)) == sizes
     assert [game_id for page in pages for game_id in page] == [game.id for game in games]

@@ -5,7 +5,6 @@ from random import Random
 
 import pytest
 
-from tailcut_domain import Match
 from tailcut_domain.messages import Outcome, Side
 from tailcut_service.simulation.runner import Played
 from tailcut_service.simulation.standings import Standings
@@ -74,9 +73,7 @@ def test_a_bot_that_uses_random_repeats_whatever_the_number_of_jobs():
 def test_a_failure_names_the_seed_and_the_move(function, said):
     output = simulate(f"{SHORT} --bots mybot.py:{function}", status=1)
     assert re.search(said, output, re.DOTALL) and "tailcut_service" not in output
-    seed = re.search("whose seed is '(.*?)'", output)[1]
-    if function != "raising":
-        assert f"in seat {Match('snoozer', 4, seed=seed).turn[0]}," in output
+    assert "with --seed '0'," in output
 
 
 @pytest.mark.parametrize(

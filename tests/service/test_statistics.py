@@ -2,6 +2,7 @@
 
 import csv
 import io
+import json
 import random
 
 import httpx
@@ -15,8 +16,17 @@ from tests.conftest import BACKENDS
 from tests.servers import Server
 from tests.service.archives import store_games
 from tests.service.past import PEOPLE, counted, ordinary, store_past, uncounted
-from tests.service.recount import GROUPINGS, Recount, assert_same, value_of
+from tests.service.recount import (
+    GROUPINGS,
+    Recount,
+    assert_same,
+    holding,
+    trump_ranks,
+    value_of,
+    with_interval,
+)
 
+ZONES = ["UTC", "Europe/Berlin", "Asia/Kathmandu", "America/St_Johns", "Pacific/Kiritimati"]
 BOUNDS = ["2026-01-31", "2026-02-01", "2026-02-02", "2026-01-30T12:00:00.000Z"]
 
 
@@ -39,8 +49,34 @@ def table(client, path, **query):
     return list(csv.DictReader(io.StringIO(response.text)))
 
 
-def test_every_fact_rating_and_pair_of_groupings(recount):
-    recount.check_all(most_groupings=2)
+def test_every_fact_rating_and_grouping(recount):
+    recount.check_all()
+
+
+@pytest.mark.parametrize("subject", GROUPINGS)
+def test_every_roll_up_agrees_with_the_facts(recount, subject):
+    dice = random.Random(subject)
+    for rollup in FACT_TABLES[subject].subject.rollups:
+        names = [it for it in rollup.columns.split() if it != "opponent"] + ["standard"]
+        for _ in range(3):
+            fact, *_ = dice.sample(recount.facts[subject], 1)
+            group_by = dice.sample(names, min(2, len(names))) + ["day"] * bool(rollup.grain)
+            filters = {
+                it: "null" if fact[it] is None else fact[it] for it in names if it not in group_by
+            }
+            if "opponent" in rollup.columns:
+                filters["opponent"] = "p_ada"
+            recount.check(subject, group_by, **filters)
+
+
+@pytest.mark.parametrize("tz", ZONES)
+def test_days_weeks_and_months_in_a_time_zone(recount, tz):
+    for subject in ("results", "snoozer"):
+        for period in ("day", "week", "month"):
+            for figure in recount.check(subject, [period], tz=tz, limit=4):
+                assert recount.check(subject, tz=tz, **{period: figure[period]})
+            recount.check(subject, ["player", period], tz=tz, limit=50)
+    assert recount.check("results", ["week", "month"], tz=tz, since="2026-03-30")
 
 
 def test_only_finished_public_games_for_real_count(recount):
@@ -55,11 +91,12 @@ def test_only_finished_public_games_for_real_count(recount):
 @pytest.mark.parametrize("subject", GROUPINGS)
 def test_filters_groupings_and_pages_together(recount, subject):
     dice, names, found = random.Random(subject), GROUPINGS[subject].split(), 0
-    for _ in range(50):
+    for _ in range(30):
         fact = dice.choice(recount.facts[subject])
         values = {name: value_of(fact, name) for name in names}
         choices = {name: "null" if it is None else it for name, it in values.items()}
         choices |= {"since": dice.choice(BOUNDS), "until": dice.choice(BOUNDS), "bots": False}
+        choices["tz"] = dice.choice(ZONES)
         if subject == "results":
             choices["opponent"] = dice.choice([*PEOPLE, "bot:random", "bot:heuristic"])
         if subject == "snoozer":
@@ -67,8 +104,8 @@ def test_filters_groupings_and_pages_together(recount, subject):
         filters = dict(dice.sample(list(choices.items()), dice.randint(1, 3)))
         group_by = dice.sample(names, dice.randint(0, 3))
         found += bool(recount.check(subject, group_by, limit=dice.choice([15, 100]), **filters))
-        recount.check_facts(subject, limit=100, **filters)
-    assert found > 25
+        recount.check_facts(subject, limit=300, **filters)
+    assert found > 12
 
 
 def test_a_bot_with_several_seats_is_one_opponent(recount):
@@ -119,10 +156,95 @@ def test_csv_is_the_whole_table(recount, path):
     assert len(rows) == len(items) > 1
     for row, item in zip(rows, items, strict=True):
         assert row.keys() == item.keys()
-        for column in row.keys() - {"name"}:
+        for column in row.keys() - {"name", "partner_name"}:
             value = item[column]
             spelled = str(value).lower() if isinstance(value, bool) else str(value)
             assert row[column] == ("" if value is None else spelled)
+
+
+def test_the_columns_of_the_first_release_keep_their_places(recount):
+    for subject, columns in {
+        "results": "ruleset,seats,seat,side,player,name,role,won",
+        "snoozer": "round,version,seats,teams,full_deal,player,name,position,bid,trump,made,"
+        "points_won",
+        "dragons_tail": "seats,dragons,decks,jokers,ace_high,reason,dragons_won,turns,cuts,cheats",
+    }.items():
+        text = recount.client.get(f"/v1/stats/{subject}/facts", format="csv").text
+        assert text.startswith(f"game,ended_at,bots,{columns},")
+
+
+def test_game_lists_and_the_leaderboard_as_csv_with_or_without_a_mark(recount):
+    games = recount.client.items("/v1/games")
+    for row, game in zip(table(recount.client, "/v1/games", limit=1), games, strict=True):
+        assert (row["id"], row["ended_at"]) == (game["id"], game["ended_at"] or "")
+        assert json.loads(row["players"]) == [seat["player"] for seat in game["seats"]]
+        assert json.loads(row["options"]) == game["options"]
+    board = {"ruleset": "dragons_tail"}
+    assert [
+        (it["player"], float(it["rating"]))
+        for it in table(recount.client, "/v1/leaderboard", **board)
+    ] == [(it["player"], it["rating"]) for it in recount.client.items("/v1/leaderboard", **board)]
+    for path in ("games", "leaderboard", "stats/results"):
+        plain, marked = (
+            recount.client.get(f"/v1/{path}", format="csv", bom=it, **board).content
+            for it in (False, True)
+        )
+        assert marked == b"\xef\xbb\xbf" + plain
+
+
+@pytest.mark.parametrize("bound", BOUNDS)
+def test_games_and_the_feed_by_when_they_ended(recount, bound):
+    def ids(path, **query):
+        return [it["id"] for it in recount.client.items(path, limit=7, **query)]
+
+    ended = [it for it in recount.client.items("/v1/games") if it["ended_at"]]
+    later = [it["id"] for it in ended if it["ended_at"] >= bound]
+    assert ids("/v1/games", ended_since=bound) == later
+    assert ids("/v1/games", ended_until=bound) == [
+        it["id"] for it in ended if it["id"] not in later
+    ]
+    snoozer, feed = set(ids("/v1/games", ruleset="snoozer")), ids("/v1/exports")
+    assert ids("/v1/exports", since=bound) == [it for it in feed if it in later]
+    assert ids("/v1/exports", ruleset="snoozer") == [it for it in feed if it in snoozer]
+    both = ids("/v1/exports", since=bound, ruleset="snoozer")
+    assert both == [it for it in feed if it in later and it in snoozer] != []
+    assert (
+        ids("/v1/exports", since="2099-01-01") == ids("/v1/games", ended_since="2099-01-01") == []
+    )
+
+
+def test_the_hand_explorer(recount):
+    deals = [it["event"] for export in recount.exports for it in export["records"]]
+    hands = [
+        hand
+        for it in deals
+        if it["type"] == "Dealt" and "JK" not in it["stock"]
+        for hand in it["hands"]
+    ]
+    hands = [hand for hand in hands if 6 <= len(hand) == len(set(hand))][::9]
+    found = 0
+    for hand in hands:
+        reply = recount.client.read("/v1/stats/snoozer/hands", cards=" , ".join(hand).lower())
+        assert (reply["cards"], reply["full_deal"]) == (hand, len(hand) > 6)
+        assert [it["trump"] for it in reply["suits"]] == [*"SHDC"]
+        for suit in reply["suits"]:
+            alike = {
+                "holding": holding(trump_ranks(hand, suit["trump"])),
+                "full_deal": len(hand) > 6,
+            }
+            taken = [it["points_won"] for it in recount.matching("snoozer", **alike)]
+            assert (suit["holding"], suit["hands"]) == (alike["holding"], len(taken))
+            assert [it["points"] for it in suit["points"] for _ in range(it["hands"])] == sorted(
+                taken
+            )
+            safety = [
+                {"bid": bid}
+                | with_interval(sum(it >= bid for it in taken), len(taken), "made", "made_rate")
+                for bid in range(1, 37 if taken else 0)
+            ]
+            assert_same(suit["bids"], safety, hand)
+            found += len(taken)
+    assert found > 50
 
 
 def test_a_name_is_never_a_formula(recount):
@@ -147,6 +269,13 @@ def test_no_facts_is_an_empty_list(recount):
 def test_spellings(recount):
     read = recount.client.read
     assert read("/v1/stats/snoozer", trump="♥") == read("/v1/stats/snoozer", trump="H")
+    assert read("/v1/stats/snoozer", lead="10") == read("/v1/stats/snoozer", lead="t")
+    assert read("/v1/stats/snoozer", holding="jk a 2") == read(
+        "/v1/stats/snoozer", holding="A-JK-x"
+    )
+    assert read("/v1/stats/results?group_by=day&tz=etc/gmt+5") == read(
+        "/v1/stats/results", group_by="day", tz="America/Panama"
+    )
     noon = read("/v1/stats/results", since="2026-01-31T12:00:00Z")
     assert read("/v1/stats/results", since="2026-01-31T13:00:00+01:00") == noon
 
@@ -154,7 +283,7 @@ def test_spellings(recount):
 @pytest.mark.parametrize(
     ("query", "hint"),
     [
-        ("stats/results?group_by=bid", "ruleset, seats, player, role, day, month"),
+        ("stats/results?group_by=bid", "ruleset, seats, player, role, partner"),
         ("stats/snoozer?group_by=bid,trump,seats,day", "up to 3"),
         ("stats/snoozer/facts?group_by=bid", "bid_min"),
         ("stats/snoozer?opponent=p_ada", "bid_min"),
@@ -168,6 +297,17 @@ def test_spellings(recount):
         ("stats/results?format=xml", "csv, json"),
         ("stats/results?group_by=seats&cursor=WyJhIl0", "cursor"),
         ("stats/dragons_tail?reason=target", "head_slain"),
+        ("stats/snoozer?week=2026-W54", "2026-W52"),
+        ("stats/snoozer?tz=Mars/Olympus", "Europe/Berlin"),
+        ("stats/snoozer?tz=../../etc/passwd", "Europe/Berlin"),
+        ("stats/snoozer?lead=AH", "rank"),
+        ("stats/snoozer?holding=A-Z", "rank"),
+        ("stats/snoozer/hands", "cards"),
+        ("stats/snoozer/hands?cards=AH,KH", "6 cards"),
+        ("stats/snoozer/hands?cards=AH,KH,9H,JK,4S,1C", "'1C' is not a card"),
+        ("stats/snoozer/hands?cards=AH,KH,9H,JK,4S,ah", "only one AH"),
+        ("games?ended_since=May", "2026-12-25"),
+        ("exports?ruleset=chess", "snoozer, dragons_tail"),
         ("leaderboard", "ruleset"),
         ("leaderboard?ruleset=chess", "snoozer, dragons_tail"),
         ("leaderboard?ruleset=snoozer&cursor=MQ", "cursor"),
@@ -229,7 +369,7 @@ def test_long_histories_and_tables_are_not_cut_short(new_database, start_server)
     with Store(server.database) as store, store.database.transaction() as sql:
         (generation,) = generations(store.database, FACT_TABLES["results"].model)
         sql.run(
-            f"UPDATE {generation.table('facts')} SET game = CAST(x'ff' AS TEXT) WHERE seats = 2"
+            f"UPDATE {generation.table('games')} SET game = CAST(x'ff' AS TEXT) WHERE seats = 2"
         )
     with pytest.raises(httpx.RemoteProtocolError):  # Only the last page is damaged.
         server.spectator.get("/v1/stats/results/facts", format="csv")

@@ -13,7 +13,7 @@ from tailcut_domain.messages import Action
 from tailcut_domain.ruleset import Trials
 from tailcut_domain.search import BATCH
 
-_TURNS_TRIED = 16_000
+_TURNS_TRIED = 12_000
 """About how many turns a bot plays out for one decision."""
 
 
@@ -56,7 +56,7 @@ def trials(seen: Seen, dice: Dice) -> Trials:
         return [float(end == (me in view.dragons)) for end in ends]
 
     numbers = [keys.index(_without_suits(action)) for action in seen.legal_actions]
-    return Trials(numbers, run, _TURNS_TRIED // (view.stock_size + 20), doubt=1.5)
+    return Trials(numbers, run, _TURNS_TRIED // (view.stock_size + 20), doubt=2)
 
 
 def _by_rule_of_thumb(seen: Seen) -> Action:

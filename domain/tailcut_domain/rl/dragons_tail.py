@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Hashable, Iterable
 from itertools import product
 
-from tailcut_domain.cards import JOKER, RANKS, Card
+from tailcut_domain.cards import JOKER, RANKS, Card, rank_of
 from tailcut_domain.dragons_tail.actions import Cut, Give, Grow, Reshuffle
 from tailcut_domain.dragons_tail.bot import Seen
 from tailcut_domain.dragons_tail.options import MOST_SEATS
@@ -26,22 +26,18 @@ _ACTIONS: list[Hashable] = [
 ]
 
 
-def _rank(card: Card) -> str:
-    return card if card == JOKER else card[0]
-
-
 def _key_of(action: Action, seen: Seen) -> Hashable:
     match action:
         case Cut(card):
-            return "cut", _rank(card)
+            return "cut", rank_of(card)
         case Give(card, to):
-            return "give", clockwise(seen).index(to), _rank(card)
+            return "give", clockwise(seen).index(to), rank_of(card)
         case Reshuffle(pile):
             return "reshuffle", clockwise(seen).index(pile)
         case Grow((*jokers, card)) if set(jokers) <= {JOKER}:
-            return "grow", len(jokers), _rank(card)
-        case Grow(cards) if len(cards) == 4 and len(set(map(_rank, cards))) == 1:
-            return "four_of_a_kind", _rank(cards[0])
+            return "grow", len(jokers), rank_of(card)
+        case Grow(cards) if len(cards) == 4 and len(set(map(rank_of, cards))) == 1:
+            return "four_of_a_kind", rank_of(cards[0])
         case Grow():
             return "low_cards"
     return "pass"
@@ -52,10 +48,10 @@ def _observe(seen: Seen) -> dict[str, list[float]]:
     size = len(pack(options))
 
     def counts(cards: Iterable[Card]) -> list[float]:
-        found = Counter(map(_rank, cards))
+        found = Counter(map(rank_of, cards))
         return [found[rank] / (4 * options.decks) for rank in _RANKS]
 
-    ends = [_RANKS.index(_rank(card)) for card in view.tail[::-1][:_TAIL_SHOWN]]
+    ends = [_RANKS.index(rank_of(card)) for card in view.tail[::-1][:_TAIL_SHOWN]]
     return {
         "hand": counts(view.hands[seen.seat]),
         "end": flags(

@@ -118,7 +118,7 @@ def outcome(state: State) -> Outcome | None:
 
 
 def sides(state: State) -> list[Side]:
-    return [Side(_seats_of(state, [side])) for side in range(len(state.totals))]
+    return [Side(_seats_of(state, [side]), points=it) for side, it in enumerate(state.totals)]
 
 
 def _seats_of(state: State, chosen: list[int]) -> tuple[int, ...]:

@@ -1,5 +1,6 @@
 """The games that count."""
 
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Sequence
 from typing import Self
@@ -7,8 +8,11 @@ from typing import Self
 from msgspec import Struct
 
 from tailcut_domain.messages import Move, Outcome, Side
+from tailcut_domain.table.events import TABLE_EVENTS
 from tailcut_domain.table.records import Record
-from tailcut_domain.table.state import Table, evolve, is_bot
+from tailcut_domain.table.state import Table, fold, is_bot
+
+_TABLE_EVENTS = frozenset(TABLE_EVENTS)
 
 
 class FinishedGame(Struct, frozen=True):
@@ -29,20 +33,31 @@ class FinishedGame(Struct, frozen=True):
     stand_in_moves: Sequence[int]
     """Those that a bot made for a person. A bot that keeps a seat for a guest is none."""
 
+    def partner_of(self, seat: int) -> str | None:
+        """The other player on a side of two."""
+        for side in self.sides:
+            if seat in side.seats and len(side.seats) == 2:
+                return self.players[sum(side.seats) - seat]
+        return None
+
     @classmethod
     def of(cls, first: Table, records: Sequence[Record]) -> Self | None:
         """None if the game does not count. `first` is the table after the first of the records."""
         if first.setup.practice or first.setup.visibility != "public":
             return None
-        table, bots = first, False
+        table, bots, start = first, False, 1
         movers = Counter[tuple[int, str | None]]()
-        for record in records[1:]:
-            if isinstance(record.event, Move):
-                seat = record.event.seat
+        changes = [at for at, it in enumerate(records) if type(it.event) in _TABLE_EVENTS]
+        while start < len(records):
+            # Who moves for a seat changes only by a table's event, or when a missed turn ends.
+            change = changes[min(bisect_left(changes, start), len(changes) - 1)]
+            run = records[start : start + 1 if table.timed_out else max(change, start + 1)]
+            seats = Counter([it.event.seat for it in run if isinstance(it.event, Move)])
+            for seat, moves_made in seats.items():
                 mover, by_bot = table.chairs[seat].player or "", table.bot_moves_for(seat)
-                movers[seat, mover if is_bot(mover) or not by_bot else None] += 1
+                movers[seat, mover if is_bot(mover) or not by_bot else None] += moves_made
                 bots |= by_bot
-            table = evolve(table, record)
+            table, start = fold(table, run), start + len(run)
         if table.status != "finished" or table.outcome is None:
             return None
         players = [chair.player or "" for chair in table.chairs]

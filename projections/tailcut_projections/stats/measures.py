@@ -48,4 +48,19 @@ class Mean:
         return (total / facts,)
 
 
-Measure = Rate | Mean
+@dataclass(frozen=True)
+class Total:
+    """A column's sum over the facts."""
+
+    column: str
+    description: str
+
+    @property
+    def fields(self) -> dict[str, Any]:
+        return {self.column: Annotated[int, Meta(description=self.description)]}
+
+    def values(self, total: int, facts: int) -> tuple[float, ...]:
+        return (total,)
+
+
+Measure = Rate | Mean | Total

@@ -4,20 +4,25 @@ from typing import Annotated
 
 from msgspec import Meta, Struct
 
-from tailcut_domain.table.events import AnyId, PlayerId
-from tailcut_domain.table.notes import Tag, tidy_tag
-from tailcut_projections.game import GameTag
+from tailcut_domain.table.events import PlayerId
 from tailcut_projections.stats.finished import FinishedGame
-from tailcut_projections.stats.measures import Rate
-from tailcut_projections.stats.subject import PERIODS, PLAYER, Grouping, Seats, Subject, between
+from tailcut_projections.stats.measures import Mean, Rate, Total
+from tailcut_projections.stats.subject import (
+    PARTNER,
+    PLAYER,
+    Grouping,
+    Rollup,
+    Subject,
+    between,
+    or_null,
+)
+from tailcut_projections.stats.tables import FlatTable, Partner, SeatNumber
 
 
 class Result(Struct, frozen=True, gc=False):
     """How a game went for one seat."""
 
-    ruleset: Annotated[str, Meta(description="What was played.")]
-    seats: Seats
-    seat: Annotated[int, Meta(description="Counted from 0.")]
+    seat: SeatNumber
     side: Annotated[int, Meta(description="Seats of one side win or lose together.")]
     player: Annotated[PlayerId, Meta(description="Who had the seat, even if a bot took it over.")]
     role: Annotated[
@@ -25,52 +30,54 @@ class Result(Struct, frozen=True, gc=False):
         Meta(description="`dragon` or `peasant`; `null` where a game has no roles."),
     ]
     won: Annotated[bool, Meta(description="A shared win is a win.")]
-    creator: Annotated[PlayerId, Meta(description="Who created the game.")]
-    tag: GameTag
+    partner: Partner
+    points: Annotated[int, Meta(description="The side's final score; 0 in a game that has none.")]
 
 
 def results_of(game: FinishedGame) -> list[Result]:
     place = {seat: (number, side) for number, side in enumerate(game.sides) for seat in side.seats}
     return [
         Result(
-            ruleset=game.table.ruleset.name,
-            seats=len(game.players),
             seat=seat,
             side=number,
             player=game.players[seat],
             role=side.role,
             won=seat in game.outcome.winners,
-            creator=game.table.setup.creator,
-            tag=game.table.notes.tag,
+            partner=game.partner_of(seat),
+            points=side.points,
         )
         for seat, (number, side) in sorted(place.items())
     ]
 
 
+SEATS = FlatTable("seats", None, Result, results_of)
 RESULTS = Subject(
     name="results",
-    ruleset=None,
+    revision=2,
     about="seats in games",
-    fact=Result,
-    facts_of=results_of,
-    groupings=(
+    table=SEATS,
+    order="ruleset seats seat side player role won rated",
+    own_groupings=(
         Grouping("ruleset"),
         Grouping("seats", between(1, 100)),
         PLAYER,
-        Grouping(
-            "role",
-            read=lambda given: None if given == "null" else given,
-        ),
-        *PERIODS,
-        Grouping("creator", AnyId, indexed=True),
-        Grouping(
-            "tag", Tag, lambda given: None if given == "null" else tidy_tag(given), indexed=True
-        ),
+        Grouping("role", read=or_null()),
+        PARTNER,
+        Grouping("seat", between(0, 99)),
+        Grouping("rated"),
     ),
     count="games",
-    measures=(Rate("won", "wins", "win_rate", "How many of them won."),),
+    measures=(
+        Rate("won", "wins", "win_rate", "How many of them won."),
+        Total("points", "The sum of their sides' final scores."),
+        Mean("points", "The mean of those scores."),
+    ),
     rollups=(
-        ("month", "day", "ruleset", "seats", "role", "bots"),
-        ("player", "ruleset", "seats", "role", "bots"),
+        Rollup("ruleset seats role seat rated", "month"),
+        Rollup("ruleset seats role rated", "day"),
+        Rollup("ruleset", "quarter"),
+        Rollup("player ruleset seats role rated"),
+        Rollup("player partner ruleset"),
+        Rollup("opponent player ruleset"),
     ),
 )

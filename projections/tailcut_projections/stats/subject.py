@@ -1,30 +1,23 @@
 """Declaring a subject. Its tables, SQL, routes, query parameters and reply types all follow."""
 
-import re
 from collections.abc import Callable, Iterable, Mapping
-from contextlib import suppress
 from dataclasses import dataclass
-from datetime import date
 from functools import cached_property
-from typing import Annotated, Any
+from typing import Annotated, Any, NamedTuple
 
 import msgspec
-from msgspec import Meta, Struct
+from msgspec import Meta
 
+from tailcut_domain.cards import read_rank
+from tailcut_domain.registry import RULESETS
 from tailcut_domain.table.events import AnyId
-from tailcut_domain.table.records import Instant
-from tailcut_projections.game import GameId
-from tailcut_projections.stats.finished import FinishedGame
+from tailcut_domain.table.notes import Tag, tidy_tag
 from tailcut_projections.stats.measures import Measure
+from tailcut_projections.stats.periods import PERIODS, Grain
+from tailcut_projections.stats.tables import FlatTable, GameRow
 
-_MONTH = "^[0-9]{4}-(0[1-9]|1[0-2])$"
-
-Seats = Annotated[int, Meta(description="How many seats the table had.")]
-Day = Annotated[
-    str,
-    Meta(description="The UTC date on which the game ended.", extra_json_schema={"format": "date"}),
-]
-Month = Annotated[str, Meta(description="The UTC month in which it ended.", examples=["2026-12"])]
+_OF_EVERY_GAME = ("game", "ended_at", "bots")
+_FURTHER = ("standard", "creator", "tag")
 
 
 @dataclass(frozen=True)
@@ -42,34 +35,35 @@ class Grouping:
     """For a column in which each value picks out few facts."""
 
 
+class Rollup(NamedTuple):
+    """Running sums, which change only a query's speed. All go by `bots` and `standard` too."""
+
+    columns: str
+    """With spaces between. `opponent` counts a fact once for each player on another side."""
+    grain: Grain | None = None
+
+
 def between(least: int, most: int) -> Any:
     return Annotated[int, Meta(ge=least, le=most)]
 
 
-def _read_day(given: str) -> str:
-    with suppress(ValueError):
-        if date.fromisoformat(given).isoformat() == given:
-            return given
-    raise ValueError("write a date as 2026-12-25")
+def or_null(read: Callable[[Any], object] = str) -> Callable[[Any], object]:
+    return lambda given: None if given == "null" else read(given)
 
 
-def _read_month(given: str) -> str:
-    if not re.fullmatch(_MONTH, given):
-        raise ValueError("write a month as 2026-12")
-    return given
+def by_rank(column: str) -> Grouping:
+    pattern = "^([AKQJTakqjt2-9]|10|[Jj][Kk]|[Jj][Oo][Kk][Ee][Rr]|null)$"
+    rank = Annotated[str, Meta(extra_json_schema={"pattern": pattern})]
+    return Grouping(column, rank, or_null(read_rank))
 
 
-PLAYER = Grouping("player", AnyId)
-PERIODS = (
-    Grouping("day", read=_read_day),
-    Grouping("month", Annotated[str, Meta(extra_json_schema={"pattern": _MONTH})], _read_month),
+PLAYER = Grouping("player", AnyId, indexed=True)
+PARTNER = Grouping("partner", AnyId, or_null())
+_COMMON = (
+    Grouping("standard"),
+    Grouping("creator", AnyId, indexed=True),
+    Grouping("tag", Tag, or_null(tidy_tag), indexed=True),
 )
-
-
-class _Common(Struct):
-    game: GameId
-    ended_at: Annotated[Instant, Meta(description="When the game ended.")]
-    bots: Annotated[bool, Meta(description="Whether a built-in bot made any move in the game.")]
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -80,41 +74,48 @@ class Subject:
     """Its route is /v1/stats/NAME."""
     revision: int = 1
     """Raise it with any change to the columns, the roll-ups or the facts that a game yields."""
-    ruleset: str | None
-    """Whose games yield these facts. None means every ruleset's."""
     about: str
     """What the facts are, in the plural."""
-    fact: type[Struct]
-    """Its fields are the columns: integers, booleans, and text that may be None."""
-    facts_of: Callable[[FinishedGame], Iterable[Struct]]
-    groupings: tuple[Grouping, ...]
+    table: FlatTable
+    """A row is a fact. Its fields are integers, booleans, and text that may be None."""
+    order: str
+    """The columns that come first, with spaces between. These may also be a GameRow's or options.
+
+    Programs may read a CSV by position, so nothing here is ever moved.
+    """
+    own_groupings: tuple[Grouping, ...]
     count: str
     """The name of the measure that counts the facts."""
     measures: tuple[Measure, ...]
-    rollups: tuple[tuple[str, ...], ...] = ()
-    """Columns to keep running sums by, the fewest rows first. They change only a query's speed."""
+    rollups: tuple[Rollup, ...] = ()
+    """The fewest rows first."""
+
+    @cached_property
+    def groupings(self) -> tuple[Grouping, ...]:
+        return (*self.own_groupings, *_COMMON)
+
+    @cached_property
+    def own_columns(self) -> Mapping[str, Any]:
+        return _types(self.table.row)
 
     @cached_property
     def columns(self) -> Mapping[str, Any]:
-        """The type of each value of a fact, beginning with those that every fact has."""
-        fields = (*msgspec.structs.fields(_Common), *msgspec.structs.fields(self.fact))
-        return {field.name: field.type for field in fields}
+        """The type of each value of a fact, with those that it has from its game."""
+        ruleset = self.table.ruleset
+        options = _types(RULESETS.find(ruleset).options_type) if ruleset else {}
+        known = options | _types(GameRow) | dict(self.own_columns)
+        names = *_OF_EVERY_GAME, *self.order.split(), *self.own_columns, *_FURTHER
+        return {name: known[name] for name in names}
 
     @cached_property
-    def columns_and_periods(self) -> Mapping[str, Any]:
-        return {**self.columns, "day": Day, "month": Month}
+    def groupable(self) -> Mapping[str, Any]:
+        """With their types."""
+        columns = {it.column: self.columns[it.column] for it in self.groupings}
+        return columns | {name: period.kind for name, period in PERIODS.items()}
 
     @property
     def has_opponents(self) -> bool:
         return {"player", "side"} <= self.columns.keys()
-
-    def rows(self, game: FinishedGame) -> list[tuple[object, ...]]:
-        """The game's facts, each in the order of `columns_and_periods`."""
-        table = game.table
-        if self.ruleset not in (None, table.ruleset.name):
-            return []
-        common, periods = (table.id, table.at, game.bots), (table.at[:10], table.at[:7])
-        return [(*common, *msgspec.structs.astuple(it), *periods) for it in self.facts_of(game)]
 
     @cached_property
     def measure_types(self) -> Mapping[str, Any]:
@@ -123,9 +124,19 @@ class Subject:
             name: it for measure in self.measures for name, it in measure.fields.items()
         }
 
+    @cached_property
+    def summed(self) -> list[str]:
+        """The columns whose totals the measures come from."""
+        return list(dict.fromkeys(measure.column for measure in self.measures))
+
     def measured(self, facts: int, totals: Iterable[int]) -> dict[str, float]:
-        """The measures of some facts, given the total of each measure's column over them."""
+        """The measures of some facts, given the total of each of `summed` over them."""
         values: list[float] = [facts]
-        for measure, total in zip(self.measures, totals, strict=True):
-            values += measure.values(total, facts)
+        total_of = dict(zip(self.summed, totals, strict=True))
+        for measure in self.measures:
+            values += measure.values(total_of[measure.column], facts)
         return dict(zip(self.measure_types, values, strict=True))
+
+
+def _types(row: Any) -> dict[str, Any]:
+    return {field.name: field.type for field in msgspec.structs.fields(row)}

@@ -1,8 +1,8 @@
 """Ended games as exports, one by one or in the order in which they ended."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
-from typing import cast
+from typing import NamedTuple, cast
 
 import msgspec
 from msgspec import Raw, Struct
@@ -74,13 +74,21 @@ def sound_export(store: Store, ending: Entry) -> Export:
     raise Damaged(ending.game, f"record {ending.version} is not the end that it is stored as")
 
 
+class Feed(NamedTuple):
+    """Which public games are wanted."""
+
+    formats: Collection[str]
+    endings: Callable[[Store, int], Iterable[Entry]] = endings
+    """Those past a position."""
+
+
 def feed_page(
-    store: Store, after: str | None, limit: int, formats: Collection[str]
+    store: Store, feed: Feed, after: str | None, limit: int
 ) -> tuple[list[Raw], str | None]:
-    """Public games' exports, and if more follow, the id of the last. A game is never split."""
+    """The exports, and if more follow, the id of the last. A game is never split."""
     exports: list[Raw] = []
-    room, last = _MOST_PAGE_BYTES, None
-    for ending in endings(store, 0 if after is None else _end_of_public_game(store, after)):
+    room, last, formats = _MOST_PAGE_BYTES, None, feed.formats
+    for ending in feed.endings(store, 0 if after is None else _end_of_public_game(store, after)):
         try:
             with damage.setting_aside(ending.game):
                 if not _is_public(store, ending.game):

@@ -35,7 +35,9 @@ def import_game(store: Store, export: UnverifiedExport) -> Verdict:
     # Players go first, so that nobody ever sees the game without its names.
     store.players.introduce(names | dict.fromkeys(unfit))
     seed = bytes.fromhex(cast(GameEnded, records[-1].event).seed)
-    stored = rows.encode(export.id, records, seed, notes=Notes(tag=_tag(export), imported=True))
+    stored = rows.encode(
+        export.id, records, seed, notes=Notes(tag=read_tag(export.tag), imported=True)
+    )
     write = Write(export.id, stored, live=None, turns=())
     if store.log.append([write]).lost:
         return cast(Verdict, _compare_with_stored(store, export))
@@ -43,10 +45,10 @@ def import_game(store: Store, export: UnverifiedExport) -> Verdict:
     return Verdict("imported", remark if unfit else None)
 
 
-def _tag(export: UnverifiedExport) -> str | None:
+def read_tag(given: object) -> str | None:
     """The format leaves other fields free, so one that is no tag is not an error."""
     try:
-        return tidy_tag(msgspec.convert(export.tag, Tag))
+        return tidy_tag(msgspec.convert(given, Tag))
     except (msgspec.ValidationError, UnicodeError):
         return None
 

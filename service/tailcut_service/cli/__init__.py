@@ -14,6 +14,8 @@ _MODULES = {
     "analyse": "analyse",
     "export": "export",
     "import": "import_games",
+    "dataset": "dataset",
+    "query": "query",
     "copy": "copy",
     "rebuild": "rebuild",
     "abort": "abort",

@@ -67,7 +67,7 @@ def command(files: Sequence[str], seat: int | None, top: int, as_lines: bool, jo
 def _judge_some(task: tuple[UnverifiedExport, list[int]]) -> list[Analysis]:
     export, versions = task
     records = records_of(export, ruleset := ruleset_of(export, RULESETS))
-    due = choices(initial(export.id, ruleset, records[0]), records[: versions[-1] + 1], None)
+    due = choices(initial(export.id, ruleset, records[0]), records, None)
     return [judge(it) for it in due if it.table.version in versions]
 
 

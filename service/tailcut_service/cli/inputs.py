@@ -1,7 +1,7 @@
 """The files of exports that a command is given."""
 
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import IO
@@ -14,7 +14,6 @@ from tailcut_projections.export import UnverifiedExport
 from tailcut_service.archive.files import Found, OnEvidence, read_exports
 from tailcut_service.archive.json_stream import Unreadable
 from tailcut_service.cli.output import FAILED, UNREADABLE, say
-from tailcut_service.cli.progress import Advance
 
 _STANDARD_INPUT = "-"
 
@@ -42,7 +41,9 @@ class Inputs:
         return sum(sizes) if all(sizes) else None
 
     def games(
-        self, advance: Advance = lambda size: None, on_evidence: OnEvidence | None = None
+        self,
+        advance: Callable[[int], None] = lambda size: None,
+        on_evidence: OnEvidence | None = None,
     ) -> Iterator[Found]:
         for name in self._files:
             try:
@@ -65,7 +66,9 @@ class Inputs:
         click.get_current_context().exit(UNREADABLE if self.unreadable else FAILED * failed)
 
 
-def _games_in(name: str, advance: Advance, on_evidence: OnEvidence | None) -> Iterator[Found]:
+def _games_in(
+    name: str, advance: Callable[[int], None], on_evidence: OnEvidence | None
+) -> Iterator[Found]:
     with _open(name) as stream:
         counted = 0
         label = "standard input" if name == _STANDARD_INPUT else name

@@ -1,11 +1,14 @@
 """How far a long command has got. It shows only on a terminal, and never on standard output."""
 
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Protocol
 
-Advance = Callable[[int], None]
-"""Counts one game, and so much of the total."""
+
+class Advance(Protocol):
+    def __call__(self, size: int, /, *, games: int = 1) -> None:
+        """Counts so much of the total, and so many games."""
 
 
 @contextmanager
@@ -13,7 +16,7 @@ def progress(
     doing: str, total: int | None = None, *, count_games: bool = True
 ) -> Iterator[Advance]:
     if not sys.stderr.isatty():
-        yield lambda size: None
+        yield lambda size, games=1: None
         return
     from rich import progress as bars  # Slow to import.
     from rich.console import Console
@@ -29,7 +32,7 @@ def progress(
     ) as display:
         task = display.add_task(doing, total=total or None, games=0)
 
-        def advance(size: int) -> None:
-            display.update(task, advance=size, games=display.tasks[0].fields["games"] + 1)
+        def advance(size: int, /, *, games: int = 1) -> None:
+            display.update(task, advance=size, games=display.tasks[0].fields["games"] + games)
 
         yield advance

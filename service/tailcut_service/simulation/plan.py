@@ -79,10 +79,6 @@ class Plan(Struct, frozen=True, omit_defaults=True):
         role_of = {seat: side.role or "" for side in sides for seat in side.seats}
         return [bots[roles.index(role_of[seat])] for seat in range(len(self.by_seat))]
 
-    def deal_seed(self, number: int) -> str:
-        """As a Match or a practice game would take it."""
-        return f"simulate/{self.seed}/{number // self.turns}"
-
     def deal(self, number: int, bots: Sequence[str], game_id: str = "") -> Draft:
         """A game, ready for its first move. Its cards depend on no other game and on no bot."""
         seats = [bot if is_bot(bot) else "bot" for bot in bots]
@@ -91,7 +87,7 @@ class Plan(Struct, frozen=True, omit_defaults=True):
             RULESETS.find(self.ruleset),
             seats,
             creator=seats[0],
-            seed=practice_seed(self.deal_seed(number)),
+            seed=practice_seed(f"simulate/{self.seed}/{number // self.turns}"),
             now=now(),
             options=self.options,
             notes=Notes(imported=True),

@@ -54,15 +54,15 @@ def _play(plan: Plan, number: int, secret: bytes | None) -> Played:
     # One database gives a game one id, so a second run adds nothing. Two databases give it two,
     # since their copies differ in their times, and one may be imported into the other.
     key = f"simulate/{canonical(plan).decode()}/{number}"
-    bots, seed = plan.seating(number), plan.deal_seed(number)
+    bots = plan.seating(number)
     draft = plan.deal(number, bots, ids.derived_game_id(secret, key) if secret else "")
-    random.seed(f"{seed}/{number}")  # For users' bots, so that their games repeat too.
+    random.seed(f"{plan.seed}/{number}")  # For users' bots, so that their games repeat too.
     game = _Game(draft)
     while turn := draft.table.turn:
         try:
             game.move(turn[0], bots[turn[0]])
         except BotError as error:
-            place = f"at move {game.moves + 1} of game {number + 1}, whose seed is {seed!r}"
+            place = f"at move {game.moves + 1} of game {number + 1} with --seed {plan.seed!r}"
             what = f"{bots[turn[0]]} in seat {turn[0]}, {place}, {error.what}"
             raise BotError(what, error.trace) from None
     table = draft.table

@@ -177,6 +177,10 @@ class Log:
         )
         return [Entry(*row) for row in found]
 
+    def ended_games(self) -> int:
+        statement = "SELECT COUNT(*) FROM stored_events WHERE topic = 'GameEnded'"
+        return int(self._database.query(statement)[0][0])
+
     def starts_and_endings(self, after: int, limit: int) -> list[tuple[Entry, bytes, bytes]]:
         """Those rows in log order, each with its game's first row."""
         of_each = " UNION ALL ".join(

@@ -29,6 +29,8 @@ class Dialect:
     """What ends CREATE TABLE if the rows are to be stored by a key that is not one integer."""
     skip_locked: str
     """What ends a SELECT that takes its rows for an update, and waits for none."""
+    first_of_month: str
+    """With `{0}` for a day's ordinal, as Python counts them: that of the first of its month."""
 
 
 class Statement(NamedTuple):

@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Callable
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime, timedelta, tzinfo
 from functools import cache
 from typing import Annotated, Any, TypeVar
 from urllib.parse import parse_qsl
+from zoneinfo import ZoneInfo, available_timezones
 
 import msgspec
 from msgspec import Meta, Struct, inspect
@@ -45,6 +46,7 @@ _PATTERNS_IN_WORDS: dict[str | None, str] = {
     ID_PATTERN: "an id, as the service gave it",
     VIEWER_PATTERN: "a seat's number, spectator or all",
 }
+_ZONES = {name.lower(): name for name in available_timezones() - {"localtime"}}
 _CONTROL = re.compile(r"[\x00-\x1f]")
 
 
@@ -70,7 +72,7 @@ def read_query(query_string: bytes, kind: type[Q]) -> Q:
     return kind(**given)
 
 
-def read_moment(name: str, text: str | None) -> Instant | None:
+def read_moment(name: str, text: str | None, zone: tzinfo = UTC) -> Instant | None:
     """A date or an RFC 3339 time, as the first stored time that is not before it."""
     if text is None:
         return None
@@ -79,11 +81,19 @@ def read_moment(name: str, text: str | None) -> Instant | None:
             raise ValueError(text)
         moment = datetime.fromisoformat(text.upper().replace(" ", "+"))
         moment += timedelta(microseconds=-moment.microsecond % 1000)
-        return instant(moment if moment.tzinfo else moment.replace(tzinfo=UTC))
+        return instant(moment if moment.tzinfo else moment.replace(tzinfo=zone))
     except OverflowError:
         return "0000" if text < "5" else "9999-99"  # Before or after every stored time.
     except ValueError:
         raise invalid(f"Write {name} as 2026-12-25 or as 2026-12-25T10:00:00Z.") from None
+
+
+def read_zone(text: str) -> tzinfo:
+    """In any case. A space is a "+" that was not percent-encoded, or stands for a "_"."""
+    for sign in "+_":
+        if name := _ZONES.get(text.replace(" ", sign).lower()):
+            return UTC if name == "UTC" else ZoneInfo(name)
+    raise invalid(f"There is no time zone {text[:40]!r}. Write tz as UTC or as Europe/Berlin.")
 
 
 def _pairs(query_string: bytes) -> list[tuple[str, str]]:

@@ -13,6 +13,7 @@ from tailcut_service.api.v1 import (
     devices,
     figures,
     games,
+    hands,
     history,
     lobby,
     matchmaking,
@@ -43,6 +44,7 @@ ROUTES = [
     *analysis.ROUTES,
     *transparency.ROUTES,
     *figures.ROUTES,
+    *hands.ROUTES,
     *ratings.ROUTES,
 ]
 

@@ -1,11 +1,13 @@
 """Whole games: their scores, their exports and their audits."""
 
+from functools import partial
 from typing import Annotated, cast
 
 from litestar.di import NamedDependency
 from litestar.params import FromPath
 from msgspec import Meta
 
+from tailcut_domain.registry import Registry
 from tailcut_domain.table.events import AnyId
 from tailcut_projections.audit import Audit
 from tailcut_projections.export import FORMATS, Export
@@ -13,10 +15,13 @@ from tailcut_projections.scores import Scores
 from tailcut_service.api.http.context import RequestContext
 from tailcut_service.api.http.operation import operation
 from tailcut_service.api.http.paging import Cursor, Page, read_cursor, write_cursor
-from tailcut_service.api.http.queries import Query
+from tailcut_service.api.http.queries import Moment, Query, RulesetName, read_moment
 from tailcut_service.api.v1.viewing import Viewing
 from tailcut_service.archive.auditing import report_on
-from tailcut_service.archive.exporting import MOST_PAGE_GAMES, export_or_evidence, feed_page
+from tailcut_service.archive.exporting import MOST_PAGE_GAMES, Feed, export_or_evidence, feed_page
+from tailcut_service.readmodels.games.index import GAME_INDEX
+from tailcut_service.readmodels.games.search import public_endings
+from tailcut_service.readmodels.runner import Projections
 from tailcut_service.runtime.fair_queue import Readers
 from tailcut_service.store.log import no_such_game
 from tailcut_service.transparency.public_log import PublicLog
@@ -50,6 +55,8 @@ class FeedQuery(Query, kw_only=True):
             examples=[",".join(FORMATS)],
         ),
     ] = FORMATS[0]
+    ruleset: RulesetName | None = None
+    since: Annotated[Moment, Meta(description="Games that ended at or after this.")] | None = None
 
     def __post_init__(self) -> None:
         self.after = read_cursor(self.cursor, AnyId) or self.after
@@ -100,13 +107,24 @@ async def audit_game(
 
 
 @operation("GET", "/exports", tag="History", refusals=("not_found",))
-async def list_exports(query: FeedQuery, readers: NamedDependency[Readers]) -> Page[Export]:
+async def list_exports(
+    query: FeedQuery,
+    rulesets: NamedDependency[Registry],
+    projections: NamedDependency[Projections],
+    readers: NamedDependency[Readers],
+) -> Page[Export]:
     """Page through every ended public game as an export, earliest ending first.
 
     A page holds about 4 MB at most. A mirror resumes with `after`, and misses and repeats nothing.
     """
-    formats = query.formats.split(",")
-    exports, last = await readers.bulk.run(feed_page, query.after, query.limit, formats)
+    feed = Feed(query.formats.split(","))
+    if query.ruleset is not None or query.since is not None:
+        ruleset = None if query.ruleset is None else rulesets.find(query.ruleset).name
+        feed = Feed(
+            feed.formats, partial(public_endings, ruleset, read_moment("since", query.since))
+        )
+        await projections.catch_up(GAME_INDEX)
+    exports, last = await readers.bulk.run(feed_page, feed, query.after, query.limit)
     return Page(cast(list[Export], exports), write_cursor(last) if last else None)
 
 

@@ -1,12 +1,10 @@
 """The two routes of each subject: its figures, and the facts behind them."""
 
-from collections.abc import AsyncIterator
 from typing import Any
 
 from litestar.di import NamedDependency
 from litestar.handlers import HTTPRouteHandler
 from litestar.response.base import ASGIResponse
-from litestar.response.streaming import ASGIStreamingResponse
 
 from tailcut_domain.refusal import invalid
 from tailcut_domain.registry import Registry
@@ -15,10 +13,9 @@ from tailcut_projections.stats.subject import Subject
 from tailcut_service.api.http.context import RequestContext
 from tailcut_service.api.http.operation import operation
 from tailcut_service.api.http.paging import Page, Position, Text, page_of, read_cursor
-from tailcut_service.api.http.replies import NO_STORE
+from tailcut_service.api.http.spreadsheets import AS_CSV, Sheet, Tabular, csv_reply
 from tailcut_service.api.v1.players import identify_players
 from tailcut_service.api.v1.subject_types import (
-    StatsQuery,
     fact_type,
     figure_type,
     query_type,
@@ -26,37 +23,23 @@ from tailcut_service.api.v1.subject_types import (
 )
 from tailcut_service.players.accounts import Accounts
 from tailcut_service.readmodels.runner import Projections
-from tailcut_service.readmodels.stats.listings import Listing, csv_part, json_items
+from tailcut_service.readmodels.stats.listings import Listing, json_items, table_rows
 from tailcut_service.runtime.fair_queue import FairQueue, Readers
 
-_CSV = "text/csv"
 _KEY_TYPES = {int: Position, str: Text}
 
 
-async def _page(bulk: FairQueue, listing: Listing, query: StatsQuery) -> Page[Any]:
+async def _page(bulk: FairQueue, listing: Listing, query: Tabular) -> Page[Any]:
     types = listing.question.tables.types
-    shape = tuple.__class_getitem__(tuple(_KEY_TYPES[types[column]] for column in listing.key))
+    shape = tuple.__class_getitem__(
+        tuple(_KEY_TYPES[types.get(column, int)] for column in listing.key)
+    )
     found = await bulk.run(json_items, listing, read_cursor(query.cursor, shape), query.limit + 1)
     page = page_of(found, query.limit, lambda entry: entry[0])
     return Page([item for _, item in page.items], page.next)
 
 
-async def _csv(bulk: FairQueue, listing: Listing, *, whole: bool) -> ASGIResponse:
-    """A failure on the way breaks the transfer off, so part of a table never passes for all."""
-    first = await bulk.run(csv_part, listing, None)  # Before the reply begins: it may be a 503.
-
-    async def parts() -> AsyncIterator[bytes]:
-        lines, after = first
-        yield lines
-        while after and whole:
-            lines, after = await bulk.run_admitted(csv_part, listing, after)
-            yield lines
-
-    saving = {"content-disposition": f'attachment; filename="{listing.question.subject}.csv"'}
-    return ASGIStreamingResponse(iterator=parts(), media_type=_CSV, headers=NO_STORE | saving)
-
-
-def _require_known(query: StatsQuery, registry: Registry) -> None:
+def _require_known(query: Tabular, registry: Registry) -> None:
     """A mistyped filter must not look like a lack of games."""
     if (ruleset := getattr(query, "ruleset", None)) is not None:
         registry.find(ruleset)
@@ -68,7 +51,7 @@ def _require_known(query: StatsQuery, registry: Registry) -> None:
 def _route(subject: Subject, *, grouped: bool) -> HTTPRouteHandler:
     async def handler(
         request: RequestContext,
-        query: StatsQuery,
+        query: Tabular,
         rulesets: NamedDependency[Registry],
         projections: NamedDependency[Projections],
         readers: NamedDependency[Readers],
@@ -79,7 +62,8 @@ def _route(subject: Subject, *, grouped: bool) -> HTTPRouteHandler:
         listing = Listing(read_question(subject, query), grouped)
         await projections.catch_up(listing.question.tables.model)
         if query.format == "csv":
-            return await _csv(readers.bulk, listing, whole=request.method == "GET")
+            sheet = Sheet(subject.name, listing.columns, table_rows, listing)
+            return await csv_reply(request, query, readers.bulk, sheet)
         return await _page(readers.bulk, listing, query)
 
     if grouped:
@@ -100,8 +84,7 @@ def _route(subject: Subject, *, grouped: bool) -> HTTPRouteHandler:
         "query": query_type(subject, grouped=grouped),
         "return": Page[item] | ASGIResponse,  # type: ignore[valid-type]
     }
-    as_csv = {_CSV: "With `format=csv`: a line of column names, then every item."}
-    return operation("GET", path, tag="Statistics", other_media=as_csv)(handler)
+    return operation("GET", path, tag="Statistics", other_media=AS_CSV)(handler)
 
 
 ROUTES = [_route(subject, grouped=grouped) for subject in SUBJECTS for grouped in (True, False)]

@@ -3,28 +3,30 @@
 from typing import Annotated, cast
 
 from litestar.di import NamedDependency
+from litestar.response.base import ASGIResponse
 from msgspec import Meta
 
 from tailcut_domain.registry import Registry
 from tailcut_domain.table.events import AnyId
 from tailcut_domain.table.notes import Tag, tidy_tag
 from tailcut_domain.table.state import Status
-from tailcut_projections.summary import GameSummary
+from tailcut_projections.summary import SUMMARY_COLUMNS, GameSummary
 from tailcut_service.api.http.context import RequestContext
 from tailcut_service.api.http.operation import operation
-from tailcut_service.api.http.paging import Key, Page, Paged, Position, page_of, read_cursor
+from tailcut_service.api.http.paging import Key, Page, Position, page_of, read_cursor
 from tailcut_service.api.http.queries import Moment, RulesetName, read_moment
 from tailcut_service.api.http.replies import EncodedGame
+from tailcut_service.api.http.spreadsheets import AS_CSV, Sheet, Tabular, csv_reply
 from tailcut_service.api.v1.creating import Creating, NewGame
 from tailcut_service.api.v1.players import identify_players
 from tailcut_service.players.accounts import Accounts
 from tailcut_service.readmodels.games.index import GAME_INDEX
-from tailcut_service.readmodels.games.search import Search, find_games
+from tailcut_service.readmodels.games.search import Search, find_games, game_rows
 from tailcut_service.readmodels.runner import Projections
 from tailcut_service.runtime.fair_queue import Readers
 
 
-class GameFilter(Paged, kw_only=True):
+class GameFilter(Tabular, kw_only=True):
     ruleset: RulesetName | None = None
     status: Status | None = None
     player: (
@@ -46,6 +48,8 @@ class GameFilter(Paged, kw_only=True):
     seats: Annotated[int, Meta(ge=1, le=100, description="How many seats.")] | None = None
     since: Annotated[Moment, Meta(description="Created at or after this.")] | None = None
     until: Annotated[Moment, Meta(description="Created before this.")] | None = None
+    ended_since: Annotated[Moment, Meta(description="Ended at or after this.")] | None = None
+    ended_until: Annotated[Moment, Meta(description="Ended before this.")] | None = None
 
 
 @operation(
@@ -67,7 +71,7 @@ async def create_game(
     return await creating.create(request, body)
 
 
-@operation("GET", "/games", tag="Games")
+@operation("GET", "/games", tag="Games", other_media=AS_CSV)
 async def list_games(
     request: RequestContext,
     query: GameFilter,
@@ -75,7 +79,7 @@ async def list_games(
     projections: NamedDependency[Projections],
     readers: NamedDependency[Readers],
     accounts: NamedDependency[Accounts],
-) -> Page[GameSummary]:
+) -> Page[GameSummary] | ASGIResponse:
     """Search games, newest first.
 
     An unlisted game appears only to its creator and its players.
@@ -94,9 +98,14 @@ async def list_games(
         seats=query.seats,
         since=read_moment("since", query.since),
         until=read_moment("until", query.until),
+        ended_since=read_moment("ended_since", query.ended_since),
+        ended_until=read_moment("ended_until", query.ended_until),
     )
-    before = read_cursor(query.cursor, tuple[Key, Position])
     await projections.catch_up(GAME_INDEX)
+    if query.format == "csv":
+        sheet = Sheet("games", SUMMARY_COLUMNS, game_rows, search)
+        return await csv_reply(request, query, readers.bulk, sheet)
+    before = read_cursor(query.cursor, tuple[Key, Position])
     found = await readers.small.run(find_games, search, before, query.limit + 1)
     page = page_of(found, query.limit, lambda entry: entry[0])
     return Page([cast(GameSummary, game) for _, game in page.items], page.next)

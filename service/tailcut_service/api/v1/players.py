@@ -89,8 +89,8 @@ class NameSearch(Paged, kw_only=True):
 
 async def identify_players(request: RequestContext, query: Query, accounts: Accounts) -> None:
     """Leave an id in each of the query's parameters that names a player."""
-    for parameter in ("player", "winner", "creator", "opponent"):
-        if given := getattr(query, parameter, None):
+    for parameter in ("player", "winner", "creator", "opponent", "partner"):
+        if (given := getattr(query, parameter, None)) and (parameter, given) != ("partner", "null"):
             setattr(query, parameter, player := request.meaning(given))
             await accounts.require_id(parameter, player)
 

@@ -4,6 +4,7 @@ from typing import Annotated
 
 from litestar.di import NamedDependency
 from litestar.params import FromPath
+from litestar.response.base import ASGIResponse
 from msgspec import Meta, Struct
 
 from tailcut_domain.registry import Registry
@@ -12,6 +13,7 @@ from tailcut_service.api.http.context import RequestContext
 from tailcut_service.api.http.operation import operation
 from tailcut_service.api.http.paging import Page, Paged, Position, page_of, read_cursor
 from tailcut_service.api.http.queries import RulesetName
+from tailcut_service.api.http.spreadsheets import AS_CSV, Sheet, Tabular, csv_reply
 from tailcut_service.players.accounts import Accounts
 from tailcut_service.readmodels.ratings import rankings
 from tailcut_service.readmodels.ratings.rankings import (
@@ -35,31 +37,39 @@ class PlayerStats(Struct):
     ]
 
 
+RatedRuleset = Annotated[RulesetName, Meta(description="Each ruleset has its own ratings.")]
+
+
 class OneRuleset(Paged, kw_only=True):
-    ruleset: Annotated[RulesetName, Meta(description="Each ruleset has its own ratings.")]
+    ruleset: RatedRuleset
 
 
-class LeaderboardQuery(OneRuleset, kw_only=True):
+class LeaderboardQuery(Tabular, kw_only=True):
+    ruleset: RatedRuleset
     provisional: Annotated[
         bool, Meta(description="False leaves out those whose rating is provisional.")
     ] = True
     bot: Annotated[bool, Meta(description="Only programs, or only people.")] | None = None
 
 
-@operation("GET", "/leaderboard", tag="Statistics")
+@operation("GET", "/leaderboard", tag="Statistics", other_media=AS_CSV)
 async def get_leaderboard(
+    request: RequestContext,
     query: LeaderboardQuery,
     rulesets: NamedDependency[Registry],
     projections: NamedDependency[Projections],
     readers: NamedDependency[Readers],
-) -> Page[Standing]:
+) -> Page[Standing] | ASGIResponse:
     """Rank the players of a ruleset by rating.
 
     Built-in bots, erased players and those with no rated game are left out.
     """
     board = rankings.Board(rulesets.find(query.ruleset).name, query.provisional, query.bot)
-    after = read_cursor(query.cursor, LeaderboardCursor)
     await projections.catch_up(RATINGS)
+    if query.format == "csv":
+        sheet = Sheet("leaderboard", rankings.STANDING_COLUMNS, rankings.standing_rows, board)
+        return await csv_reply(request, query, readers.bulk, sheet)
+    after = read_cursor(query.cursor, LeaderboardCursor)
     found = await readers.sized(query.limit).run(
         rankings.leaderboard, board, after, query.limit + 1
     )

@@ -22,7 +22,7 @@ _SMALL_ROWS = 1_500
 _USUAL_ROWS = 10
 _TOPICS = tuple(kind.__name__ for kind in TABLE_EVENTS if kind is not TurnTimedOut)
 
-# `position` is the log position of a game's first record.
+# `position` is the log position of a game's first record, and `ending` that of its end.
 _TABLES = {
     "games": Layout(
         {
@@ -36,6 +36,8 @@ _TABLES = {
             "creator": str,
             "tag": str,
             "has_room": int,
+            "ended_at": str,
+            "ending": int,
             "summary": str,
         },
         key=("position",),
@@ -47,6 +49,8 @@ _TABLES = {
             "ruleset, seats, created_at, position",
             "creator, created_at, position",
             "tag, created_at, position",
+            "ended_at, created_at, ending",
+            "ending",
         ),
     ),
     "game_players": Layout(
@@ -87,7 +91,8 @@ def _project(store: Store, generation: Generation, page: Sequence[Entry]) -> lis
     for (game_id, outline), position in zip(outlines.items(), positions, strict=True):
         with setting_aside(game_id):
             table = _fold(store, game_id, outline)
-            game, its_players = _game_row(table, position), _player_rows(table, position)
+            game = _game_row(table, position, outline[-1][0].position)
+            its_players = _player_rows(table, position)
             games.append(game)
             players += its_players
     changes = []
@@ -108,7 +113,7 @@ def _fold(store: Store, game_id: str, outline: Sequence[tuple[Entry, list[bytes]
     return table
 
 
-def _game_row(table: Table, position: int) -> Row:
+def _game_row(table: Table, position: int, last: int) -> Row:
     setup = table.setup
     return (
         position,
@@ -121,6 +126,8 @@ def _game_row(table: Table, position: int) -> Row:
         storable(setup.creator),
         storable(table.notes.tag or ""),
         int(table.status == "waiting" and bool(free_seats(table)) and has_joins_to_spare(table)),
+        storable(table.at) if table.ended else None,
+        last if table.ended else None,
         msgspec.json.encode(summary_of(table)).decode(),
     )
 
@@ -157,7 +164,7 @@ def _is_involved(table: Table, player: str) -> bool:
 
 GAME_INDEX = ReadModel(
     name="games",
-    revision=2,
+    revision=3,
     tables=_TABLES,
     next_page=_next_page,
     project=_project,

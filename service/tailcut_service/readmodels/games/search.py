@@ -1,16 +1,21 @@
 """Questions put to the index of games."""
 
+from collections.abc import Iterable, Iterator
+from typing import Any
+
 import msgspec
 from msgspec import Raw, Struct
 from msgspec.structs import replace
 
 from tailcut_domain.table.state import is_bot
-from tailcut_projections.summary import GameSummary
+from tailcut_projections.summary import GameSummary, summary_row
 from tailcut_service.readmodels.games.index import GAME_INDEX
 from tailcut_service.readmodels.generations import Generation, read
+from tailcut_service.store.log import Entry
 from tailcut_service.store.sql import Row, Sql
 from tailcut_service.store.store import Store
 
+_ENDINGS_AT_ONCE = 101
 _decode_summary = msgspec.json.Decoder(GameSummary).decode
 _encode = msgspec.json.Encoder().encode
 
@@ -31,12 +36,54 @@ class Search(Struct, frozen=True, kw_only=True):
     seats: int | None = None
     since: str | None = None
     until: str | None = None
+    ended_since: str | None = None
+    ended_until: str | None = None
 
 
 def find_games(
     store: Store, search: Search, before: Age | None, limit: int
 ) -> list[tuple[Age, Raw]]:
     """Each a GameSummary, newest first. Unlisted games are found only by their own people."""
+    return [(age, Raw(_encode(game))) for age, game in _summaries(store, search, before, limit)]
+
+
+def game_rows(
+    store: Store, search: Search, before: Age | None, limit: int
+) -> list[tuple[Age, Iterable[object]]]:
+    return [(age, summary_row(game)) for age, game in _summaries(store, search, before, limit)]
+
+
+def public_endings(
+    ruleset: str | None, since: str | None, store: Store, after: int
+) -> Iterator[Entry]:
+    """As the log has them, without reading the games that are not wanted."""
+
+    def some(sql: Sql, generation: Generation) -> list[Row]:
+        games, since_when = generation.table("games"), since or ""
+        start = after
+        if since and not after:
+            start = (_least(sql, games, "ending + 0", since) or 2**62) - 1
+        return sql.run(
+            f"SELECT id, ending FROM {games} WHERE ending > ? AND ended_at || '' >= ? AND "
+            f"visibility = 'public' AND ruleset || '' {'=' if ruleset else '<>'} ? "
+            "ORDER BY ending LIMIT ?",
+            [start, since_when, ruleset or "", _ENDINGS_AT_ONCE],
+        )
+
+    while found := read(store.database, GAME_INDEX, some):
+        yield from filter(None, (store.log.last(game_id) for game_id, _ in found))
+        after = found[-1][1]
+
+
+def _least(sql: Sql, games: str, column: str, ended_since: str) -> Any:
+    """Among the games that ended since then. One index holds all that this needs."""
+    statement = f"SELECT MIN({column}) FROM {games} WHERE ended_at >= ?"
+    return sql.run(statement, [ended_since])[0][0]
+
+
+def _summaries(
+    store: Store, search: Search, before: Age | None, limit: int
+) -> list[tuple[Age, GameSummary]]:
     rows = read(store.database, GAME_INDEX, lambda sql, it: _search(sql, it, search, before, limit))
     games = [_decode_summary(summary) for _, _, summary in rows]
     profiles = store.players.profiles({it.player for g in games for it in g.seats if it.player})
@@ -44,7 +91,7 @@ def find_games(
         for number, seat in enumerate(game.seats):
             if profile := profiles.get(seat.player or ""):
                 game.seats[number] = replace(seat, name=profile.name, bot=profile.bot)
-    return [(row[:2], Raw(_encode(game))) for row, game in zip(rows, games, strict=True)]
+    return [(row[:2], game) for row, game in zip(rows, games, strict=True)]
 
 
 def _search(
@@ -61,6 +108,10 @@ def _search(
     source = f"{players} AS o CROSS JOIN {games} AS g" if person is not None else f"{games} AS g"
     order = "o" if person is not None else "g"
     member = f"EXISTS (SELECT 1 FROM {players} AS p WHERE p.position = g.position AND p.player = ?"
+    # When games ended bounds when they were created, which is what the walk goes by.
+    earliest = search.ended_since and (
+        _least(sql, games, "created_at || ''", search.ended_since) or "~"
+    )
     conditions = {
         f"(g.visibility = 'public' OR {member}))": search.caller or "",
         "g.position = o.position AND o.player = ?": person,
@@ -72,8 +123,11 @@ def _search(
         "g.status = ?" if unfinished or not narrowed else "g.status || '' = ?": search.status,
         "g.creator = ?": search.creator,
         "g.tag = ?": search.tag,
-        f"{order}.created_at >= ?": search.since,
+        f"{order}.created_at >= ?": max(search.since or "", earliest or "") or None,
         f"{order}.created_at < ?": search.until,
+        "g.ended_at || '' >= ?": search.ended_since,
+        "g.ended_at || '' < ?": search.ended_until,
+        f"{order}.created_at <= ?": search.ended_until,
     }
     given = {condition: value for condition, value in conditions.items() if value is not None}
     where, parameters = list(given), list(given.values())

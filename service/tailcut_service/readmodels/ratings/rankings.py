@@ -58,6 +58,9 @@ class Standing(Tally, frozen=True):
     bot: IsProgram
 
 
+STANDING_COLUMNS = tuple(dict.fromkeys(("rank", "player", "name", *Standing.__struct_fields__)))
+
+
 class RulesetRecord(Tally, frozen=True):
     """How a player has done in one ruleset."""
 
@@ -94,6 +97,13 @@ def leaderboard(
         RATINGS,
         lambda sql, it: _leaderboard(sql, it, board, after, limit),
     )
+
+
+def standing_rows(
+    store: Store, board: Board, after: LeaderboardCursor | None, limit: int
+) -> list[tuple[LeaderboardCursor, list[object]]]:
+    found = leaderboard(store, board, after, limit)
+    return [(key, [getattr(line, name) for name in STANDING_COLUMNS]) for key, line in found]
 
 
 def _leaderboard(

@@ -1,57 +1,54 @@
-"""Questions put to the facts: one body of SQL, for every subject and both databases."""
+"""Answers from the facts: one body of SQL, for every subject and both databases."""
 
-from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
+from datetime import UTC, date
 from typing import Any
 
+from tailcut_projections.stats.periods import PERIODS, QUARTERS_A_DAY, offsets, start_of
 from tailcut_service.readmodels.generations import Generation
-from tailcut_service.readmodels.stats.tables import FACT_TABLES, FACTS, FactTables, to_column
+from tailcut_service.readmodels.stats.question import Question
+from tailcut_service.readmodels.stats.tables import GAMES, TIME
 from tailcut_service.store.sql import Row, Sql, marks
 
 Found = list[tuple[Row, dict[str, Any]]]
 """Items, each with the key that the next page starts after."""
-Condition = tuple[str, str, object]
-"""A column, a comparison and a value."""
-
-_STARTS = {"month": "-01T00:00:00.000Z", "day": "T00:00:00.000Z"}
-
-
-@dataclass(frozen=True)
-class Question:
-    subject: str
-    conditions: Sequence[Condition] = ()
-    opponent: str | None = None
-    group_by: Sequence[str] = ()
-
-    @property
-    def tables(self) -> FactTables:
-        return FACT_TABLES[self.subject]
 
 
 def figures(
     sql: Sql, generation: Generation, question: Question, after: Row | None, limit: int
 ) -> Found:
     """The measures of each group, in the order of the grouped values."""
-    tables, groups = question.tables, ", ".join(question.group_by)
-    subject = tables.subject
-    table, conditions = _source(question, tables.rollups)
-    if table in tables.rollups:
+    tables, subject, group_by = question.tables, question.tables.subject, question.group_by
+    if selection := question.of_sums(generation):
         sums = [f"SUM({column})" for column in tables.sums]
     else:
-        sums = ["COUNT(*)", *(f"SUM({measure.column})" for measure in subject.measures)]
-    selection, parameters = _selection(generation, table, conditions, question.opponent)
+        selection = question.of_facts(sql, generation)
+        sums = ["COUNT(*)", *(f"SUM({column})" for column in subject.summed)]
+    clauses, keys = selection.clauses, list(group_by)
+    if PERIODS.keys() & group_by:
+        # Summing by day first leaves few rows whose week or month has to be worked out.
+        inner = [_local_day(sql, generation, question), *(it for it in keys if it not in PERIODS)]
+        named = [f"{it} AS {name}" for it, name in zip(sums, tables.sums, strict=True)]
+        days = f"SELECT {', '.join(inner + named)} {clauses} {_grouped(inner)}"
+        clauses = f"FROM ({days}) AS days WHERE TRUE"
+        month = sql.dialect.first_of_month.format("local_day")
+        first_days = {"day": "local_day", "week": "(local_day - 1) / 7 * 7 + 1", "month": month}
+        keys, sums = [first_days.get(it, it) for it in keys], [f"SUM({it})" for it in tables.sums]
     if after:
-        selection += f" AND ({groups}) > ({marks(after)})"
+        clauses += f" AND ({', '.join(keys)}) > ({marks(after)})"
+    ordered = keys and f"{_grouped(keys)} ORDER BY {', '.join(keys)}"
     rows = sql.run(
-        f"SELECT {', '.join([*question.group_by, *sums])} {selection} "
-        f"{groups and f'GROUP BY {groups} ORDER BY {groups}'} LIMIT ?",
-        [*parameters, *(after or ()), limit],
+        f"SELECT {', '.join(keys + sums)} {clauses} {ordered or ''} LIMIT ?",
+        [*selection.parameters, *(after or ()), limit],
     )
-    width, found = len(question.group_by), []
+    width, found = len(keys), []
     for row in rows:
         if row[width]:  # With no grouping, SQL gives a row even for no facts.
+            values = tables.from_columns(group_by, row)
+            for name in PERIODS.keys() & values:
+                values[name] = PERIODS[name].name(date.fromordinal(values[name]))
             measured = subject.measured(int(row[width]), map(int, row[width + 1 :]))
-            found.append((row[:width], tables.from_columns(question.group_by, row) | measured))
+            # A grouping and a measure may share a name, as `made` does, and then the first wins.
+            found.append((row[:width], values | measured | values))
     return found
 
 
@@ -60,60 +57,31 @@ def facts(
 ) -> Found:
     """The facts themselves, the latest in the log first."""
     names = list(question.tables.subject.columns)
-    conditions = _by_time(question.conditions)
-    selection, parameters = _selection(generation, FACTS, conditions, question.opponent)
+    clauses, parameters, ending = question.of_facts(sql, generation)
     if after:
-        selection += " AND (ending, number) < (?, ?)"
+        clauses += f" AND {ending} <= ? AND ({ending} < ? OR number < ?)"
+        parameters = [*parameters, after[0], *after]
     rows = sql.run(
-        f"SELECT {', '.join(names)}, ending, number {selection} "
-        "ORDER BY ending DESC, number DESC LIMIT ?",
-        [*parameters, *(after or ()), limit],
+        f"SELECT {', '.join(names)}, {ending}, number {clauses} "
+        f"ORDER BY {ending} DESC, number DESC LIMIT ?",
+        [*parameters, limit],
     )
     return [(row[-2:], question.tables.from_columns(names, row)) for row in rows]
 
 
-def _source(
-    question: Question, rollups: Mapping[str, Collection[str]]
-) -> tuple[str, Sequence[Condition]]:
-    """The first roll-up that can answer, or else the facts; with the conditions in its terms."""
-    if question.opponent is None:
-        for table, columns in rollups.items():
-            conditions = [_by_period(condition, columns) for condition in question.conditions]
-            if {*question.group_by, *(column for column, _, _ in conditions)} <= set(columns):
-                return table, conditions
-    return FACTS, _by_time(question.conditions)
+def _grouped(columns: list[str]) -> str:
+    return f"GROUP BY {', '.join(str(place) for place, _ in enumerate(columns, 1))}"
 
 
-def _by_period(condition: Condition, columns: Collection[str]) -> Condition:
-    """A bound that falls on the start of a month or a day can be tested against that."""
-    column, comparison, value = condition
-    for period, start in _STARTS.items():
-        if column == "ended_at" and period in columns and str(value).endswith(start):
-            return period, comparison, str(value).removesuffix(start)
-    return condition
-
-
-def _by_time(conditions: Sequence[Condition]) -> list[Condition]:
-    """A day or a month is also a range of times, for which the facts have an index."""
-    ranges: list[Condition] = []
-    for period in (value for column, _, value in conditions if column in _STARTS):
-        ranges += [("ended_at", ">", period), ("ended_at", "<", f"{period}~")]
-    return [*conditions, *ranges]
-
-
-def _selection(
-    generation: Generation, table: str, conditions: Sequence[Condition], opponent: str | None
-) -> tuple[str, list[object]]:
-    """The FROM and WHERE clauses, with their parameters."""
-    source = generation.table(table)
-    tests = [f"{column} {comparison} ?" for column, comparison, _ in conditions]
-    parameters = [to_column(value) for _, _, value in conditions]
-    if opponent is not None:
-        # One row for each of the opponent's games, in which a bot may be on several sides.
-        source = (
-            "(SELECT ending AS met, MIN(side) AS first_side, MAX(side) AS last_side "
-            f"FROM {source} WHERE player = ? GROUP BY ending) AS meetings CROSS JOIN {source}"
+def _local_day(sql: Sql, generation: Generation, question: Question) -> str:
+    """Neither database can be relied on to know the zones, so the offsets go into the statement."""
+    offset, games = "0", generation.table(GAMES)
+    if question.zone is not UTC:
+        (span,) = sql.run(
+            f"SELECT (SELECT MIN(ended_at) FROM {games}), (SELECT MAX(ended_at) FROM {games})"
         )
-        tests.append("ending = met AND (side <> first_side OR side <> last_side)")
-        parameters.insert(0, opponent)
-    return f"FROM {source} WHERE {' AND '.join(tests) or 'TRUE'}", parameters
+        if all(span):
+            (_, first), *later = offsets(question.zone, *(start_of(at, "quarter") for at in span))
+            changes = [f"WHEN {TIME} >= {since} THEN {its}" for since, its in reversed(later)]
+            offset = f"CASE {' '.join(changes)} ELSE {first} END" if later else f"({first})"
+    return f"({TIME} + {offset}) / {QUARTERS_A_DAY} AS local_day"

@@ -1,4 +1,4 @@
-"""Figures or facts as a client gets them: with names, as a page of JSON or a part of a CSV."""
+"""Figures or facts as a client gets them: with names, as JSON or as a spreadsheet's rows."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -8,12 +8,12 @@ import msgspec
 from msgspec import Raw
 
 from tailcut_service.readmodels.generations import read
-from tailcut_service.readmodels.stats.figures import Found, Question, facts, figures
-from tailcut_service.readmodels.stats.spreadsheet import csv_lines
+from tailcut_service.readmodels.stats.figures import Found, facts, figures
+from tailcut_service.readmodels.stats.question import Question
 from tailcut_service.store.sql import Row
 from tailcut_service.store.store import Store
 
-_CSV_ROWS = 1_000
+_NAMES = {"player": "name", "partner": "partner_name"}
 
 
 @dataclass(frozen=True)
@@ -31,7 +31,9 @@ class Listing:
         subject = self.question.tables.subject
         if not self.grouped:
             return list(with_name(subject.columns, None))
-        return [*with_name(dict.fromkeys(self.question.group_by), None), *subject.measure_types]
+        return [
+            *with_name(dict.fromkeys(self.question.group_by), None) | dict(subject.measure_types)
+        ]
 
 
 def with_name(columns: Mapping[str, Any], name: object) -> dict[str, Any]:
@@ -39,8 +41,8 @@ def with_name(columns: Mapping[str, Any], name: object) -> dict[str, Any]:
     named = {}
     for column, kind in columns.items():
         named[column] = kind
-        if column == "player":
-            named["name"] = name
+        if column in _NAMES:
+            named[_NAMES[column]] = name
     return named
 
 
@@ -51,20 +53,20 @@ def json_items(
     return [(key, Raw(msgspec.json.encode(item))) for key, item in found]
 
 
-def csv_part(store: Store, listing: Listing, after: Row | None) -> tuple[bytes, Row | None]:
-    """Some lines, and the key that the next part starts after, if there is one."""
-    found, columns = _find(store, listing, after, _CSV_ROWS), listing.columns
-    rows = [[item[column] for column in columns] for _, item in found]
-    lines = csv_lines(rows if after else [columns, *rows])
-    return lines, found[-1][0] if len(found) == _CSV_ROWS else None
+def table_rows(
+    store: Store, listing: Listing, after: Row | None, limit: int
+) -> list[tuple[Row, list[object]]]:
+    columns = listing.columns
+    found = _find(store, listing, after, limit)
+    return [(key, [item[column] for column in columns]) for key, item in found]
 
 
 def _find(store: Store, listing: Listing, after: Row | None, limit: int) -> Found:
     question, finder = listing.question, figures if listing.grouped else facts
     model = question.tables.model
     found = read(store.database, model, lambda sql, it: finder(sql, it, question, after, limit))
-    if "name" in listing.columns:
-        names = store.players.names({item["player"] for _, item in found})
+    for column in _NAMES.keys() & listing.columns:
+        names = store.players.names({item[column] for _, item in found} - {None})
         for _, item in found:
-            item["name"] = names.get(item["player"])
+            item[_NAMES[column]] = names.get(item[column])
     return found

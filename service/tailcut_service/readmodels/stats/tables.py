@@ -1,13 +1,19 @@
-"""The tables that a subject's declaration leads to: one of facts, and some of running sums."""
+"""The tables that a subject's declaration leads to: its games, its facts, and running sums."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from functools import partial
-from typing import Any
+from operator import itemgetter
+from typing import Any, NamedTuple
 
 from msgspec import inspect
+from msgspec.structs import asdict
 
 from tailcut_projections.stats import SUBJECTS
-from tailcut_projections.stats.subject import Subject
+from tailcut_projections.stats.finished import FinishedGame
+from tailcut_projections.stats.periods import Grain, start_of
+from tailcut_projections.stats.subject import Rollup, Subject
+from tailcut_projections.stats.tables import game_values
 from tailcut_service.readmodels.finished import finished_game, next_endings
 from tailcut_service.readmodels.generations import Generation, ReadModel
 from tailcut_service.readmodels.layout import Layout, storable
@@ -16,26 +22,49 @@ from tailcut_service.store.log import Entry
 from tailcut_service.store.sql import Row, Statement, inserts
 from tailcut_service.store.store import Store
 
-FACTS = "facts"
+GAMES, FACTS = "games", "facts"
+TIME = "quarter"
+"""The column with the quarter of an hour of a game's end, or of a longer grain's start."""
+
+Values = dict[str, Any]
+
+
+class Sums(NamedTuple):
+    key: tuple[str, ...]
+    grain: Grain | None
+
+    @classmethod
+    def of(cls, rollup: Rollup) -> "Sums":
+        time = [TIME] if rollup.grain else []
+        return cls((*time, *rollup.columns.split(), "bots", "standard"), rollup.grain)
+
+
+class Counted(NamedTuple):
+    """A game and its facts, as they are stored."""
+
+    game: Values
+    facts: list[Values]
 
 
 def to_column(value: object) -> object:
     """The databases differ over booleans, and over how null sorts and behaves in a key."""
-    return "" if value is None else int(value) if isinstance(value, bool) else value
+    return "" if value is None else int(value) if type(value) is bool else value
 
 
 class FactTables:
     def __init__(self, subject: Subject) -> None:
         self.subject = subject
-        shapes = {name: _shape(kind) for name, kind in subject.columns_and_periods.items()}
+        shapes = {name: _shape(kind) for name, kind in subject.columns.items()}
         self._booleans = {name for name, it in shapes.items() if isinstance(it, inspect.BoolType)}
         # `ending` is the log position of the game's end, and `number` counts its facts.
-        self.types: dict[str, type] = {"ending": int, "number": int} | {
+        self.types: dict[str, type] = {"ending": int, "number": int, TIME: int, "opponent": str} | {
             name: int if isinstance(shape, inspect.IntType | inspect.BoolType) else str
             for name, shape in shapes.items()
         }
-        self.rollups = {f"sums_{n}": key for n, key in enumerate(subject.rollups)}
-        self.sums = ["facts", *(f"total_{measure.column}" for measure in subject.measures)]
+        self._of_a_game = [name for name in subject.columns if name not in subject.own_columns]
+        self.indexed = {it.column for it in subject.groupings if it.indexed}
+        self.rollups = {f"sums_{n}": Sums.of(it) for n, it in enumerate(subject.rollups)}
+        self.sums = ["facts", *(f"total_{column}" for column in subject.summed)]
         self.model = ReadModel(
             name=subject.name,
             revision=subject.revision,
@@ -45,58 +74,73 @@ class FactTables:
         )
 
     def _layouts(self) -> dict[str, Layout]:
-        indexed = [it.column for it in self.subject.groupings if it.indexed]
-        indexes = ["ended_at", *(f"{column}, ending, number" for column in indexed)]
-        if "player" in self.types:
-            # It holds all that a figure can need, since one player's facts lie far apart.
-            needed = ["player", "ending", "number", "ended_at", "bots"]
-            needed += [it.column for it in self.subject.groupings if not it.indexed]
-            needed += [it.column for it in self.subject.measures]
-            needed += ["side"] if self.subject.has_opponents else []
-            indexes.append(", ".join(dict.fromkeys(needed)))
-        layouts = {FACTS: Layout(self.types, ("ending", "number"), tuple(indexes))}
-        for name, key in self.rollups.items():
-            columns = {column: self.types[column] for column in key} | dict.fromkeys(self.sums, int)
-            layouts[name] = Layout(columns, key)
-        return layouts
+        def layout(key: Sequence[str], rest: Iterable[str], *indexes: str) -> Layout:
+            columns = {name: self.types.get(name, int) for name in (*key, *rest)}
+            more = [f"{it}, {', '.join(key)}" for it in rest if it in self.indexed]
+            return Layout(columns, tuple(key), (*indexes, *more))
 
-    def from_columns(self, names: Sequence[str], row: Row) -> dict[str, Any]:
+        return {
+            GAMES: layout(["ending"], [TIME, *self._of_a_game], "ended_at, ending"),
+            FACTS: layout(["ending", "number"], self.subject.own_columns),
+            **{name: layout(sums.key, self.sums) for name, sums in self.rollups.items()},
+        }
+
+    def from_columns(self, names: Sequence[str], row: Row) -> Values:
         return {
             name: bool(value) if name in self._booleans else None if value == "" else value
             for name, value in zip(names, row, strict=False)
         }
 
-    def changes(
-        self, store: Store, generation: Generation, page: Sequence[Entry]
-    ) -> list[Statement]:
-        """What stores the facts of these games, and adds them to the running sums."""
-        stored: list[Row] = []
-        for ending in page:
-            with setting_aside(ending.game):
-                if game := finished_game(store.log, ending):
-                    stored += [
-                        (ending.position, number, *[storable(to_column(it)) for it in row])
-                        for number, row in enumerate(self.subject.rows(game))
-                    ]
-        changes = list(inserts(generation.table(FACTS), stored))
-        for name, key in self.rollups.items():
+    def counted(self, ending: int, game: FinishedGame) -> Counted:
+        values, time = game_values(game), start_of(game.table.at, "quarter")
+        facts = [_stored(asdict(row)) for row in self.subject.table.rows(game)]
+        shared = _stored({name: values[name] for name in self._of_a_game}) if facts else {}
+        return Counted({"ending": ending, TIME: time, **shared}, facts)
+
+    def changes(self, generation: Generation, games: Sequence[Counted]) -> list[Statement]:
+        """What stores these games' facts, and adds them to the running sums."""
+        games = [it for it in games if it.facts]
+        facts = [
+            (game["ending"], number, *fact.values())
+            for game, its_facts in games
+            for number, fact in enumerate(its_facts)
+        ]
+        changes = [
+            *inserts(generation.table(GAMES), [tuple(it.game.values()) for it in games]),
+            *inserts(generation.table(FACTS), facts),
+        ]
+        for name, sums in self.rollups.items():
             table = generation.table(name)
             added = ", ".join(f"{it} = {table}.{it} + excluded.{it}" for it in self.sums)
-            clause = f"ON CONFLICT ({', '.join(key)}) DO UPDATE SET {added}"
-            changes += inserts(table, self._sum(stored, key), clause)
+            clause = f"ON CONFLICT ({', '.join(sums.key)}) DO UPDATE SET {added}"
+            changes += inserts(table, self._sum(games, sums), clause)
         return changes
 
-    def _sum(self, rows: Sequence[Row], key: Sequence[str]) -> list[Row]:
-        names = list(self.types)
-        keyed = [names.index(column) for column in key]
-        measured = [names.index(measure.column) for measure in self.subject.measures]
-        groups: dict[Row, list[Row]] = {}
-        for row in rows:
-            groups.setdefault(tuple([row[at] for at in keyed]), []).append(row)
+    def _sum(self, games: Sequence[Counted], sums: Sums) -> list[Row]:
+        key_of, groups = itemgetter(*sums.key), defaultdict(list)
+        for game, facts in games:
+            values = game | {TIME: start_of(game["ended_at"], sums.grain or "quarter")}
+            for fact in _by_opponent(facts) if "opponent" in sums.key else facts:
+                values |= fact
+                groups[key_of(values)].append(fact)
+        totals = list(map(itemgetter, self.subject.summed))
         return [
-            (*group, len(facts), *[sum([fact[at] for fact in facts]) for at in measured])
-            for group, facts in groups.items()
+            (*key, len(facts), *[sum(map(total, facts)) for total in totals])
+            for key, facts in groups.items()
         ]
+
+
+def _stored(values: Values) -> Values:
+    return {name: storable(to_column(value)) for name, value in values.items()}
+
+
+def _by_opponent(facts: Sequence[Values]) -> list[Values]:
+    """A bot that holds several seats is one opponent."""
+    return [
+        fact | {"opponent": opponent}
+        for fact in facts
+        for opponent in sorted({it["player"] for it in facts if it["side"] != fact["side"]})
+    ]
 
 
 def _shape(annotation: Any) -> inspect.Type:
@@ -107,7 +151,12 @@ def _shape(annotation: Any) -> inspect.Type:
 def _project(
     name: str, store: Store, generation: Generation, page: Sequence[Entry]
 ) -> list[Statement]:
-    return FACT_TABLES[name].changes(store, generation, page)
+    tables, games = FACT_TABLES[name], []
+    for ending in page:
+        with setting_aside(ending.game):
+            if game := finished_game(store.log, ending):
+                games.append(tables.counted(ending.position, game))
+    return tables.changes(generation, games)
 
 
 FACT_TABLES = {subject.name: FactTables(subject) for subject in SUBJECTS}

@@ -34,6 +34,7 @@ POSTGRESQL = Dialect(
     as_in_the_log='COLLATE "default"',
     clustered="",
     skip_locked="FOR UPDATE SKIP LOCKED",
+    first_of_month="{0} + 1 - date_part('day', DATE '0001-01-01' + ({0} - 1)::int)::int",
 )
 
 _MOST_CONNECTIONS = 11  # One for each thread of a server that may want one, so that none waits.

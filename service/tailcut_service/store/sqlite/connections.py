@@ -24,6 +24,7 @@ SQLITE = Dialect(
     as_in_the_log="",
     clustered="WITHOUT ROWID",
     skip_locked="",
+    first_of_month="{0} + 1 - CAST(strftime('%d', {0} + 1721425) AS INTEGER)",
 )
 
 _PRAGMAS = (

@@ -14,6 +14,7 @@ import { setupPage } from "./lobby/setup-page.js";
 import { drawMasthead } from "./masthead.js";
 import { linkPage, refreshPlayer } from "./player/sign-in.js";
 import { factsPage } from "./stats/facts-page.js";
+import { handsPage } from "./stats/hands-page.js";
 import { playerPage } from "./stats/player-page.js";
 import { statsPage } from "./stats/stats-page.js";
 import { h, render } from "./ui/dom.js";
@@ -28,6 +29,7 @@ const ROUTES = [
   [/^\/games$/, gamesPage],
   [/^\/games\/([\w-]+)$/, gamePage],
   [/^\/link\/([\w-]+)$/, linkPage],
+  [/^\/hands$/, handsPage],
   [/^\/stats$/, statsPage],
   [/^\/stats\/(\w+)$/, factsPage],
   [/^\/players\/([\w:-]+)$/, playerPage],

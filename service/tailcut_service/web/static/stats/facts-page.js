@@ -11,6 +11,7 @@ import { empty } from "../ui/controls.js";
 import { h } from "../ui/dom.js";
 import { links } from "../ui/links.js";
 import { count, day, spelledOut } from "../ui/words.js";
+import { csvLink } from "./csv-link.js";
 
 // Per route of the statistics, a fact as a row of a list.
 const SUBJECTS = new Map([
@@ -75,6 +76,7 @@ export async function factsPage(page) {
             ? h("ul.game-list", facts.map(row))
             : empty("No finished game matches. Go back and pick another figure."),
           more,
+          facts.length > 0 && csvLink(`/stats/${id}/facts`, query),
         ),
       ),
     ),
@@ -83,9 +85,9 @@ export async function factsPage(page) {
 
 async function filterBadge(name, value, signal) {
   const badge = (text) => h("span.badge", `${spelledOut(name)}: `, h("bdi", text));
-  if (name === "player" || name === "opponent") {
+  if (["player", "opponent", "partner"].includes(name) && value !== "null") {
     return badge(playerName((await get(`/players/${encodeURIComponent(value)}`, {}, signal)).name));
   }
-  if (name === "since") return badge(day(value));
+  if (name === "since") return badge(value.slice(0, 10));
   return badge(rulesets.get(value)?.title ?? { true: "yes", false: "no" }[value] ?? value);
 }

@@ -4,8 +4,9 @@ import { get, getAll, serverNow } from "../api/client.js";
 import { rulesets } from "../games/index.js";
 import { dataTable, empty, panel, select } from "../ui/controls.js";
 import { h } from "../ui/dom.js";
-import { links, queryString } from "../ui/links.js";
+import { links } from "../ui/links.js";
 import { decimal, percent } from "../ui/words.js";
+import { csvLink } from "./csv-link.js";
 import { playerLink } from "./player-page.js";
 import { playerSearch } from "./player-search.js";
 import { rateChart } from "./rate-chart.js";
@@ -19,6 +20,11 @@ const PERIODS = [
 const COMPANY = [
   ["", "With or without bots"],
   ["false", "People only"],
+];
+
+const OPTIONS = [
+  ["", "Any options"],
+  ["true", "Standard options"],
 ];
 
 const DRAGON_WINS = { subject: "dragons_tail", rate: "dragon_win_rate", size: "games" };
@@ -51,8 +57,8 @@ const FIGURES = [
 export async function statsPage(page) {
   const { query, signal, show, refine } = page;
   const days = PERIODS.some(([value]) => value === query.days) ? query.days : "";
-  const since = days && new Date(serverNow() - days * 86_400_000).toISOString();
-  const filters = { since, bots: query.bots };
+  const since = days && new Date(serverNow() - days * 86_400_000).toISOString().slice(0, 10);
+  const filters = { since, bots: query.bots, standard: query.standard };
   const [boards, [bids, ...dragons], search] = await Promise.all([
     Promise.all([...rulesets.keys()].map((ruleset) => leaderboard(ruleset, page))),
     Promise.all(FIGURES.map((figure) => chart(figure, filters, signal))),
@@ -62,7 +68,11 @@ export async function statsPage(page) {
     "Statistics",
     h(
       "div.page",
-      h("h1", "Statistics"),
+      h(
+        "div.title-row",
+        h("h1", "Statistics"),
+        h("a.button", { href: links.hands() }, "Explore Snoozer hands"),
+      ),
       h("div.columns", boards),
       h(
         "p.aside",
@@ -77,6 +87,9 @@ export async function statsPage(page) {
           select(PERIODS, days, (chosen) => refine({ days: chosen }), { "aria-label": "Period" }),
           select(COMPANY, query.bots ?? "", (bots) => refine({ bots }), {
             "aria-label": "Players",
+          }),
+          select(OPTIONS, query.standard ?? "", (standard) => refine({ standard }), {
+            "aria-label": "Options",
           }),
         ),
       ),
@@ -106,6 +119,7 @@ async function leaderboard(ruleset, { query, signal, refine }) {
       ? dataTable(["Player", "Rating", "Won", "Games"], items.map(row))
       : empty("Nobody is ranked yet. Finish a rated game to be the first."),
     !whole && next !== null && h("button.more", { onclick }, "Show more"),
+    items.length > 0 && csvLink("/leaderboard", { ruleset }),
   );
 }
 
@@ -115,13 +129,9 @@ async function chart(figure, filters, signal) {
   const items = await getAll(`/stats/${subject}`, query, signal);
   const grouped = (item) => Object.fromEntries(groups.map((name) => [name, item[name]]));
   const link = (item) => links.facts(subject, { ...filters, ...grouped(item) });
-  const csv = {
-    href: `/v1/stats/${subject}${queryString({ ...query, format: "csv" })}`,
-    download: `${subject}.csv`,
-  };
   return panel(
     title,
     rateChart(items, { ...figure, link }),
-    items.length > 0 && h("a.more", csv, "Download as CSV"),
+    items.length > 0 && csvLink(`/stats/${subject}`, query),
   );
 }

@@ -14,6 +14,7 @@ export const links = {
   player: (id) => `#/players/${id}`,
   link: (code) => `#/link/${code}`,
   stats: () => "#/stats",
+  hands: (choice) => `#/hands${queryString(choice)}`,
   facts: (subject, filters) => `#/stats/${subject}${queryString(filters)}`,
 };
 

@@ -1,0 +1,1 @@
+"""All of history as Parquet files. It needs the extra `data`."""

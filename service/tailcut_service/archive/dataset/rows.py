@@ -1,0 +1,96 @@
+"""From games to the dataset's rows. Workers do this."""
+
+from collections.abc import Sequence
+from datetime import datetime
+from functools import cache
+from typing import Any, NamedTuple
+
+import msgspec
+import pyarrow as pa
+from msgspec import Raw, Struct
+from msgspec.structs import astuple, replace
+
+from tailcut_domain.registry import RULESETS
+from tailcut_domain.table.events import GameEnded
+from tailcut_domain.table.notes import Notes
+from tailcut_projections.stats import TABLES
+from tailcut_projections.stats.finished import FinishedGame
+from tailcut_projections.stats.tables import game_values
+from tailcut_service.archive.dataset.columns import GAMES, SCHEMAS
+from tailcut_service.archive.importing import read_tag
+from tailcut_service.store import decoding, rows
+from tailcut_service.store.errors import UnreadableGame
+from tailcut_service.store.store import Store
+
+Part = tuple[str, str]
+"""A table and a month."""
+
+
+class Wanted(NamedTuple):
+    game: str
+    export: bytes | None = None
+    """None if it is to be read from the database."""
+
+
+class Extract(NamedTuple):
+    parts: dict[Part, pa.Table]
+    games: int
+    last: str
+    """The id of the last game that was wanted."""
+    failures: list[str]
+
+
+class _Export(Struct, gc=False):
+    records: list[Raw]
+    tag: Any = None
+
+
+def extract(database: str | None, wanted: Sequence[Wanted]) -> Extract:
+    columns: dict[Part, list[list[object]]] = {}
+    games, failures = 0, []
+    for game_id, export in wanted:
+        try:
+            with decoding.blaming(game_id):
+                stored = (
+                    _from_export(game_id, export) if export else _store(database).log.game(game_id)
+                )
+                game = FinishedGame.of(stored.first, stored.records)
+                found = _columns_of(game) if game else {}
+        except UnreadableGame as unreadable:
+            failures.append(str(unreadable))
+            continue
+        games += bool(found)
+        for part, its in found.items():
+            for column, values in zip(
+                columns.setdefault(part, [[] for _ in its]), its, strict=True
+            ):
+                column += values
+    parts = {part: pa.table(its, schema=SCHEMAS[part[0]]) for part, its in columns.items()}
+    return Extract(parts, games, wanted[-1].game, failures)
+
+
+@cache
+def _store(database: str) -> Store:
+    return Store(database, create=False)
+
+
+def _from_export(game_id: str, export: bytes) -> decoding.StoredGame:
+    """Its hashes are checked as a stored game's are. Its moves are not decided again."""
+    given = msgspec.json.decode(export, type=_Export)
+    first, last = rows.parse([bytes(given.records[0]), bytes(given.records[-1])])
+    seed = msgspec.json.decode(last.event, type=GameEnded).seed
+    opening = msgspec.json.encode(replace(first, seed=seed, notes=Notes(tag=read_tag(given.tag))))
+    return decoding.whole_game(game_id, [opening, *map(bytes, given.records[1:])], RULESETS)
+
+
+def _columns_of(game: FinishedGame) -> dict[Part, list[Sequence[object]]]:
+    ended_at = datetime.fromisoformat(game.table.at)
+    month = ended_at.date().isoformat()[:7]  # It names a folder, so it is never a file's own text.
+    values = game_values(game) | {"ended_at": ended_at}
+    found: dict[Part, list[Sequence[object]]] = {
+        (GAMES, month): [[values.get(name)] for name in SCHEMAS[GAMES].names]
+    }
+    for table in TABLES:
+        if its := list(map(astuple, table.rows(game))):
+            found[table.name, month] = [[game.table.id] * len(its), *zip(*its, strict=True)]
+    return found

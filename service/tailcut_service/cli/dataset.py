@@ -1,0 +1,97 @@
+"""`tailcut dataset`."""
+
+import sqlite3
+from collections.abc import Sequence
+from concurrent.futures import BrokenExecutor
+from contextlib import ExitStack, closing
+from pathlib import Path
+
+import click
+
+from tailcut_projections.story.words import counted, printable
+from tailcut_service.cli.extras import require_data
+from tailcut_service.cli.inputs import Inputs, files_argument
+from tailcut_service.cli.options import jobs_option, opened
+from tailcut_service.cli.output import FAILED, say
+from tailcut_service.cli.progress import progress
+from tailcut_service.remote.client import Remote, RemoteError
+
+
+def _print_columns(context: click.Context, option: click.Parameter, is_given: bool) -> None:
+    if is_given:
+        require_data()
+        from tailcut_service.archive.dataset.columns import markdown
+
+        click.echo("\n".join(markdown()), nl=False)
+        context.exit()
+
+
+@click.command("dataset")
+@click.argument("out", type=click.Path(file_okay=False, path_type=Path))
+@files_argument
+@click.option("--database", metavar="PATH|URL", help="Take the games from this database.")
+@click.option("--server", metavar="URL", help="Take them from this server's feed.")
+@jobs_option
+@click.option(
+    "--columns",
+    is_flag=True,
+    is_eager=True,
+    expose_value=False,
+    callback=_print_columns,
+    help="Describe the tables and exit.",
+)
+def command(
+    out: Path, files: Sequence[str], database: str | None, server: str | None, jobs: int
+) -> None:
+    """Write the games that statistics count as Parquet tables in the folder OUT.
+
+    They come from a database, a server, or files of exports. A later run adds only what is new.
+    The exit code is 1 if a game had to be left out.
+    """
+    require_data()
+    import pyarrow as pa
+
+    from tailcut_service.archive.dataset import sources
+    from tailcut_service.archive.dataset.building import build
+    from tailcut_service.archive.dataset.folder import Folder, InUse
+    from tailcut_service.archive.dataset.rows import Extract
+
+    if bool(files) + (database is not None) + (server is not None) != 1:
+        raise click.UsageError("Give one source: --database, --server, or files of exports.")
+    inputs, added, failed = Inputs(files) if files else None, 0, False
+
+    def note(found: Extract) -> None:
+        nonlocal added, failed
+        added, failed = added + found.games, failed or bool(found.failures)
+        for failure in found.failures:
+            say(f"{failure} It is left out.", err=True)
+        advance(0 if inputs else found.games, games=found.games)
+
+    try:
+        with ExitStack() as stack:
+            source: sources.Source
+            total = inputs.size() if inputs else None
+            if database is not None:
+                source = sources.FromDatabase(store := stack.enter_context(opened(database)))
+                total = store.log.ended_games()
+            elif server is not None:
+                source = sources.FromServer(stack.enter_context(closing(Remote(server))))
+            elif inputs:
+                source = sources.FromFiles(inputs.games(lambda size: advance(size, games=0)))
+            folder = stack.enter_context(closing(Folder(out)))
+            total = total and total - (folder.games if database else 0)
+            advance = stack.enter_context(progress("Writing", total))
+            build(folder, source, database, jobs, note)
+    except InUse:
+        raise click.ClickException(f"Another run is writing to {out}.") from None
+    except BrokenExecutor:
+        raise click.ClickException("A worker was killed. Try fewer --jobs.") from None
+    except RemoteError as error:
+        raise click.ClickException(printable(str(error))) from None
+    except (OSError, sqlite3.Error, pa.ArrowException) as error:
+        cause = getattr(error, "strerror", None) or error
+        raise click.ClickException(printable(f"Cannot use {out}: {cause}")) from None
+    say(f"Added {counted(added, 'game')} to {out}, which now has {folder.games + added:,}.")
+    if inputs:
+        inputs.exit(failed=failed)
+    click.get_current_context().exit(FAILED * failed)
