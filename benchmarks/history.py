@@ -1,32 +1,30 @@
 """How the service copes with a long history.
 
-    python -m benchmarks.history [--sizes 2000 20000] [--keep DIR]
+    python -m benchmarks.history [--sizes 2000 200000] [--keep DIR]
 
 For each database and size: a rebuild, the bytes stored, start-up, every query that
 docs/statistics.md shows and some harder ones, and a move's latency with and without heavy queries.
-Requests go over loopback to a real server, one at a time.
+Requests go over loopback to a real server, one at a time. Past 20,000 games only the read models
+are filled, so there is no log to rebuild from.
 """
 
 import argparse
 import math
-import os
 import random
 import re
 import shutil
-import subprocess
 import tempfile
 import threading
-import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
-from benchmarks.history_fill import PLAYERS, fill
-from benchmarks.measuring import table, timed
+from benchmarks.history_fill import PLAYERS, fill, fill_read_models
+from benchmarks.measuring import run_measured, table, timed
 from tailcut_service.readmodels.models import READ_MODELS
 from tailcut_service.store.store import Store
 from tests.postgres import Cluster
-from tests.servers import ROOT, TAILCUT, Server
+from tests.servers import ROOT, Server
 
 # The documented queries name two players, who here are the two busiest.
 STAND_INS = {"ADA": PLAYERS[0], "BEN": PLAYERS[1], "RARE": PLAYERS[-1]}
@@ -39,6 +37,8 @@ LISTS = [
     "/v1/games?ruleset=dragons_tail&seats=5&since=2026-03-01&until=2026-04-01",
     "/v1/games?ruleset=snoozer&seats=4&status=waiting",
     "/v1/games?ruleset=snoozer&status=finished",
+    "/v1/games?ended_since=2026-06-30",
+    "/v1/games?ended_since=2026-01-03&ended_until=2026-01-04",
     "/v1/games?player=ADA",
     "/v1/games?player=ADA&status=playing",
     "/v1/games?winner=ADA&player=BEN",
@@ -58,17 +58,20 @@ HARDER = [
     "/v1/stats/snoozer?group_by=player,bid,trump",
     "/v1/stats/snoozer/facts?bid=36&seats=7&position=3",
     "/v1/stats/dragons_tail?group_by=day,seats,reason",
+    "/v1/stats/dragons_tail_moves?group_by=rank,exposed,tail",
+    "/v1/stats/dragons_tail_moves/facts?cheat=four_of_a_kind&seats=3",
     "/v1/players/bot:heuristic/stats",
 ]
 HEAVIEST = "/v1/stats/results?group_by=day,player,seats"
 MOVES = 300
+LARGEST_LOG = 20_000
 
 Column = dict[str, str]
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--sizes", type=int, nargs="+", default=[2_000, 20_000])
+    parser.add_argument("--sizes", type=int, nargs="+", default=[2_000, 200_000])
     backends = ["sqlite", "postgresql"]
     parser.add_argument("--databases", nargs="+", choices=backends, default=backends)
     parser.add_argument("--repeats", type=int, default=20, help="requests for each query")
@@ -84,13 +87,13 @@ def main() -> None:
         for backend in given.databases:
             for size in given.sizes:
                 with filled(folder, backend, size) as database:
-                    rebuilt = {} if given.no_rebuild else rebuild(database)
+                    rebuilt = {} if given.no_rebuild or size > LARGEST_LOG else rebuild(database)
                     measured = serve(database, given.repeats) | storage(database, size)
                 columns[f"{backend} {size:,}"] = rebuilt | measured
     labels = next(iter(columns.values()))
     table(
         ["Requests: median / p95, ms", *columns],
-        ([label, *(column[label] for column in columns.values())] for label in labels),
+        ([label, *(column.get(label, "") for column in columns.values())] for label in labels),
     )
 
 
@@ -109,7 +112,7 @@ def filled(folder: Path, backend: str, size: int) -> Iterator[str]:
             database = (cluster if done.exists() else cluster.create()).start().url()
             stack.callback(cluster.stop)
         if not done.exists():
-            fill(database, size)
+            (fill if size <= LARGEST_LOG else fill_read_models)(database, size)
             done.touch()
         yield database
 
@@ -117,20 +120,12 @@ def filled(folder: Path, backend: str, size: int) -> Iterator[str]:
 def rebuild(database: str) -> Column:
     with Store(database) as store:
         events = store.log.head()
-    started, cpu, peak = time.perf_counter(), sum(os.times()[2:4]), 0
-    command = [*TAILCUT, "rebuild", "--database", database]
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL) as process:
-        while process.poll() is None:
-            status = Path(f"/proc/{process.pid}/status").read_text()
-            peak = max([peak, *map(int, re.findall(r"VmHWM:\s*(\d+)", status))])
-            time.sleep(0.05)
-    if process.returncode:
-        raise SystemExit("The rebuild failed.")
+    seconds, cpu, megabytes = run_measured("rebuild", "--database", database)
     return {
         "Events": f"{events:,}",
-        "Rebuild, events/s": f"{events / (time.perf_counter() - started):,.0f}",
-        "Rebuild, events per CPU second of ours": f"{events / (sum(os.times()[2:4]) - cpu):,.0f}",
-        "Rebuild, peak MB": f"{peak * 1024 / 1e6:.0f}",
+        "Rebuild, events/s": f"{events / seconds:,.0f}",
+        "Rebuild, events per CPU second of ours": f"{events / cpu:,.0f}",
+        "Rebuild, peak MB": f"{megabytes:.0f}",
     }
 
 
@@ -143,7 +138,11 @@ def storage(database: str, games: int) -> Column:
     )
     with Store(database) as store:
         sizes = store.database.query(statement)
-    parts = {"log": "stored_events", "read models": tuple(it.series for it in READ_MODELS)}
+    parts = {
+        "in all": "",
+        "log": "stored_events",
+        "read models": tuple(it.series for it in READ_MODELS),
+    }
     total = {part: sum(n for it, n in sizes if it.startswith(parts[part])) for part in parts}
     return {f"Bytes a game, {part}": f"{size / games:,.0f}" for part, size in total.items()}
 
@@ -155,8 +154,9 @@ def serve(database: str, repeats: int) -> Column:
             pass  # The tables are being built.
         starts = [timed(lambda: server.restart().spectator.read("/v1/games")) for _ in range(3)]
         column = {"Start to first list, best ms": f"{min(starts):.0f}"}
-        for path in dict.fromkeys([*LISTS, *documented, *HARDER]):
-            times = [timed(lambda path=path: ask(server, path)) for _ in range(repeats + 1)]
+        for path in dict.fromkeys([*documented, *LISTS, *HARDER]):
+            tries = 3 if path in HARDER else repeats
+            times = [timed(lambda path=path: ask(server, path)) for _ in range(tries + 1)]
             column[f"`{path}`"] = median_and_p95(times[1:])
         column["A move"] = median_and_p95(moves(server))
         with asking(server, HEAVIEST):

@@ -1,7 +1,30 @@
 """What the benchmarks share."""
 
+import os
+import subprocess
 import time
 from collections.abc import Callable, Iterable, Sequence
+from typing import NamedTuple
+
+from tests.servers import TAILCUT
+
+
+class Cost(NamedTuple):
+    seconds: float
+    cpu: float
+    """Of the command and its workers, start-up included."""
+    megabytes: float
+    """The peak of the largest of those processes."""
+
+
+def run_measured(*arguments: object) -> Cost:
+    """A `tailcut` command, which must succeed."""
+    began = time.perf_counter()
+    with subprocess.Popen([*TAILCUT, *map(str, arguments)], stdout=subprocess.DEVNULL) as process:
+        _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        raise SystemExit(f"tailcut {arguments[0]} failed.")
+    return Cost(time.perf_counter() - began, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 977)
 
 
 def timed(work: Callable[[], object]) -> float:

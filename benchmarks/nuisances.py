@@ -90,6 +90,14 @@ NUISANCES: dict[str, tuple[float, Callable[[Nuisance], Awaitable[None]]]] = {
     "`/audit` of a long game for 8 s, then gone": (0, lambda it: it.gone("audit")),
     "`/export` of a long game for 8 s, then gone": (0, lambda it: it.gone("export")),
     "Four clients paging `/v1/exports`": (0, Nuisance.mirrors),
+    "`/decisions` of a long game, 8 at once": (
+        0,
+        lambda it: it.at_once(8, f"games/{it.long_game}/decisions"),
+    ),
+    "Tables of search bots, 190 a second": (
+        0,
+        lambda it: it.at_rate(190, "games", LONGEST_GAME | {"seats": ["bot:search"] * 7}),
+    ),
     "The longest tables of bots, 190 a second": (
         0,
         lambda it: it.at_rate(190, "games", LONGEST_GAME),

@@ -17,6 +17,7 @@ from collections.abc import Callable
 from functools import partial
 from time import process_time
 
+from tailcut_domain import Match
 from tailcut_domain.chance import Chance
 from tailcut_domain.playout import Playout
 from tailcut_domain.registry import RULESETS
@@ -73,6 +74,19 @@ def rate(work: Callable[[], int]) -> float:
     return done / spent
 
 
+def sampling(ruleset: AnyRuleset) -> float:
+    """Calls of `Match.sample` a second, 20 moves into a game."""
+    match = Match(ruleset.name, 4, seed="0")
+    for _ in range(20):
+        match.act(seat := match.turn[0], match.bot_action(seat))
+    game, events = match.game(0), match.events(0)
+
+    def sample() -> int:
+        return bool(Match.sample(game, events, seed=str(rng.random())))
+
+    return statistics.median(rate(sample) for _ in range(LAPS))
+
+
 def folding() -> tuple[int, float]:
     """The records of a 100-round game of Snoozer, and the milliseconds that folding them takes."""
     snoozer, now = RULESETS.find("snoozer"), "2026-01-01T00:00:00.000Z"
@@ -98,6 +112,9 @@ def main() -> int:
     print(f"{'Engine':24}{'Decisions/s':>12}{'x RLCard':>10}")
     for name, median in medians.items():
         print(f"{name:24}{median:12,.0f}{median / medians[BASELINE]:10.2f}")
+    print()
+    for ruleset in RULESETS:
+        print(f"{ruleset.title}: {sampling(ruleset):,.0f} samples a second.")
     records, milliseconds = folding()
     print(f"\nFolding a Snoozer game of {records:,} records takes {milliseconds:.1f} ms.")
     return any(medians[name] < medians[BASELINE] for name in ours)

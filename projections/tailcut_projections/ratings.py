@@ -17,7 +17,12 @@ PROVISIONAL_GAMES = 10
 
 _MODEL = PlackettLuce()
 _SIGMAS = 3
-_BOT_MU = {("snoozer", "bot:random"): -8.0, ("dragons_tail", "bot:random"): 11.5}
+_BOT_MU = {
+    ("snoozer", "bot:random"): -8.0,
+    ("snoozer", "bot:search"): 30.0,
+    ("dragons_tail", "bot:random"): 11.5,
+    ("dragons_tail", "bot:search"): 27.0,
+}
 """Measured against the heuristic, which anchors each ruleset's scale at a newcomer's `mu`."""
 _OWN_SHARE_TO_GAIN = 0.8
 _LEAST_MOVES = 4

@@ -26,7 +26,9 @@ def test_two_browsers_share_a_link_play_and_play_again(server, visit):
     ada = visit(server, "/new/snoozer")
     ada.page.get_by_label("Seat 3").select_option("bot:random")
     ada.page.get_by_label("Seat 4").select_option("bot:heuristic")
-    ada.page.get_by_label("Round limit").fill("1")
+    ada.page.get_by_label("Round limit").press("End")  # Driven Firefox's `fill` keeps the old 100.
+    for _ in "00":
+        ada.page.keyboard.press("Backspace")
     ada.button("Create the table").click()
     ada.give_name("Ada")
     link = ada.page.get_by_label("Send this link").input_value()

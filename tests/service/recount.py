@@ -7,6 +7,13 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
+from tests.service.recount_dragons_tail import (
+    dragons_tail_moves,
+    dragons_tail_table,
+    dragons_tail_tally,
+    of_type,
+    rank_of,
+)
 from tests.service.rerating import AUTOMATIC, changed_options, rate, rated_odds
 
 _EVERYWHERE = "day week month standard creator tag"
@@ -19,15 +26,6 @@ GROUPINGS = {
     "dragons_tail_moves": f"type rank exposed tail cheat role {_DRAGONS_TAIL}",
 }
 _NAMES = {"player": "name", "partner": "partner_name"}
-_MOVES = {
-    "TailGrown": "grow",
-    "TailCut": "cut",
-    "HeadSlain": "cut",
-    "CardGiven": "give",
-    "PileReshuffled": "reshuffle",
-    "Passed": "pass",
-    "Surrendered": "surrender",
-}
 
 
 class Recount:
@@ -55,14 +53,16 @@ class Recount:
         roles, totals = [None] * seats, [0] * seats
         if setup["ruleset"] == "snoozer":
             self.facts["snoozer"] += [game | it for it in self._rounds(export, players, sides)]
-            totals = _of_type(events, "RoundScored")[-1]["totals"]
+            totals = of_type(events, "RoundScored")[-1]["totals"]
         if setup["ruleset"] == "dragons_tail":
-            (drawn,) = _of_type(events, "RolesDrawn")
+            (drawn,) = of_type(events, "RolesDrawn")
             sides = [int(seat not in drawn["dragons"]) for seat in range(seats)]
             roles = [("dragon", "peasant")[side] for side in sides]
-            table = game | _dragons_tail_table(events, options)
-            self.facts["dragons_tail"].append(table | _dragons_tail_tally(events))
-            self.facts["dragons_tail_moves"] += [table | it for it in _moves(export, roles)]
+            table = game | dragons_tail_table(events, options)
+            self.facts["dragons_tail"].append(table | dragons_tail_tally(events))
+            self.facts["dragons_tail_moves"] += [
+                table | it for it in dragons_tail_moves(export, roles)
+            ]
         results = [
             game
             | {"ruleset": setup["ruleset"], "seat": seat, "side": sides[seat], "role": roles[seat]}
@@ -80,17 +80,18 @@ class Recount:
         return {"partner": partner, "partner_name": self.names[partner]}
 
     def _rounds(self, export, players, sides):
-        last, options = {}, export["records"][0]["event"]["options"]
+        last, cards, options = {}, [], export["records"][0]["event"]["options"]
         for record in export["records"]:
             event = last[record["event"]["type"]] = record["event"]
+            cards += [event["card"]] if event["type"] == "CardPlayed" else []
             if event["type"] == "RoundScored":
                 bidder, won = event["bidder"], event["won"][sides[event["bidder"]]]
                 trump, dealt = last["TrumpCalled"]["suit"], last["Dealt"]["hands"][bidder]
                 trumps = trump_ranks(dealt, trump)
-                lead = export["records"][record["version"] - 1 - 6 * (len(players) + 1)]["event"]
+                lead = cards[-6 * len(players)]
                 yield self._partner(players, sides, bidder) | {
                     "bidder": bidder,
-                    "lead": _rank(lead["card"]),
+                    "lead": rank_of(lead),
                     "joker": "JK" in dealt,
                     "trumps": len(trumps),
                     "top_trump": trumps[0],
@@ -203,10 +204,6 @@ def holding(ranks):
     return "-".join(named + ["x" for rank in ranks if rank not in named])
 
 
-def _rank(card):
-    return card if card in (None, "JK") else card[0]
-
-
 def assert_same(served, expected, about):
     """Floats to within rounding. Anything else exactly, so that 1 does not pass for true."""
     assert len(served) == len(expected), about
@@ -217,10 +214,6 @@ def assert_same(served, expected, about):
                 assert repr(got[name]) == repr(value), (about, name)
             elif abs(got[name] - value) > 1e-9:
                 pytest.fail(f"{about}: {name} is {got[name]}, not {value}")
-
-
-def _of_type(events, kind):
-    return [event for event in events if event["type"] == kind]
 
 
 def _seating(events):
@@ -237,44 +230,6 @@ def _seating(events):
         elif kind == "TurnTimedOut" or (kind not in AUTOMATIC and seat in automated):
             bots = True
     return [players[seat] for seat in sorted(players)], automated, bots
-
-
-def _dragons_tail_table(events, options):
-    return {name: options[name] for name in ("dragons", "decks", "jokers", "ace_high")} | {
-        "reason": events[-1]["reason"],
-        "dragons_won": not _of_type(events, "HeadSlain"),
-    }
-
-
-def _dragons_tail_tally(events):
-    return {
-        "turns": len(_of_type(events, "CardDrawn")),
-        "cuts": len(_of_type(events, "TailCut")),
-        "cheats": sum(len(event["cards"]) > 1 for event in _of_type(events, "TailGrown")),
-    }
-
-
-def _moves(export, roles):
-    events, turn = [record["event"] for record in export["records"]], 0
-    tail = [*_of_type(events, "RolesDrawn")[0]["tail"]]
-    for version, event in enumerate(events, 1):
-        turn += event["type"] == "CardDrawn"
-        if kind := _MOVES.get(event["type"]):
-            laid = event["cards"] if kind == "grow" else []
-            yield {
-                "turn": turn,
-                "version": version,
-                "seat": event["seat"],
-                "role": roles[event["seat"]],
-                "type": kind,
-                "rank": _rank([event.get("card"), *laid][-1]),
-                "exposed": _rank([None, *tail][-1]),
-                "tail": len(tail),
-                "cheat": event.get("cheat"),
-                "laid": len(laid),
-                "won": event["seat"] in events[-1]["winners"],
-            }
-            tail = tail[:-1] if kind == "cut" else tail + laid
 
 
 def _measures(subject, facts):

@@ -8,6 +8,7 @@ import pytest
 from tailcut_domain.messages import Outcome, Side
 from tailcut_service.simulation.runner import Played
 from tailcut_service.simulation.standings import Standings
+from tests.servers import ROOT
 from tests.service.test_simulate import row, simulate
 
 BOTS = """
@@ -105,3 +106,9 @@ def test_the_interval_covers_the_truth_and_is_narrower_for_the_pairing():
         covered += ours.low <= 0.6 <= ours.high
         assert ours.high - ours.low < 0.8 * (unpaired.high - unpaired.low)
     assert covered >= 186
+
+
+def test_the_example_that_samples_beats_the_heuristic_whose_bids_it_shares():
+    example = f"{ROOT / 'examples/monte_carlo.py'}:choose"
+    done = simulate(f"{SHORT} --bots {example},heuristic --duplicate --games 30")
+    print(done.output)

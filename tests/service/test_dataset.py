@@ -72,7 +72,7 @@ def test_the_facts_are_those_of_the_recount_and_of_the_api(past, subject):
     names = [it for it in recount.facts[subject][0] if it not in ("name", "partner_name")]
 
     def spelt(facts):
-        return sorted(str([fact[name] for name in names]).replace(".000Z", "Z") for fact in facts)
+        return sorted(str([fact[name] for name in names]) for fact in facts)
 
     assert spelt(found) == spelt(recount.facts[subject])
     assert all(fact["ended_at"].startswith(fact["month"]) for fact in found)

@@ -214,10 +214,11 @@ def test_a_new_subject_is_built_while_the_other_tables_stand(store, database, st
 def test_a_changed_schema_has_a_new_revision():
     """Or else its older tables would never be cleared away. Raise `revision`, then this list."""
     assert [model.series for model in READ_MODELS] == [
-        "tailcut_games_r1_90b4a77e",
-        "tailcut_results_r1_50cf93ec",
-        "tailcut_snoozer_r1_557536e7",
-        "tailcut_dragons_tail_r1_dd4bc2f1",
+        "tailcut_games_r3_de15e9b4",
+        "tailcut_results_r2_4828f10f",
+        "tailcut_snoozer_r2_25e91db5",
+        "tailcut_dragons_tail_r2_af5cd840",
+        "tailcut_dragons_tail_moves_r1_c15ac845",
         "tailcut_ratings_r1_cd520624",
     ]
 

@@ -50,6 +50,7 @@ def results_of(game: FinishedGame) -> list[Result]:
     ]
 
 
+WINS = Rate("won", "wins", "win_rate", "How many of them won.")
 SEATS = FlatTable("seats", None, Result, results_of)
 RESULTS = Subject(
     name="results",
@@ -68,7 +69,7 @@ RESULTS = Subject(
     ),
     count="games",
     measures=(
-        Rate("won", "wins", "win_rate", "How many of them won."),
+        WINS,
         Total("points", "The sum of their sides' final scores."),
         Mean("points", "The mean of those scores."),
     ),

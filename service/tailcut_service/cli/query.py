@@ -65,10 +65,12 @@ def command(folder: Path, sql: str, form: str, bom: bool) -> None:
 
 
 def _plain(value: object) -> object:
-    """DuckDB's sums are decimals."""
+    """Numbers and times as the API spells them. DuckDB's sums are decimals."""
     if isinstance(value, Decimal):
         return int(value) if value.as_tuple().exponent == 0 else float(value)
-    return value.isoformat().replace("+00:00", "Z") if isinstance(value, datetime) else value
+    if isinstance(value, datetime):
+        return value.isoformat(timespec="milliseconds").replace("+00:00", "Z")
+    return value
 
 
 def _print_csv(names: Sequence[str], rows: Rows, mark: bytes) -> None:

@@ -91,8 +91,7 @@ def _project(store: Store, generation: Generation, page: Sequence[Entry]) -> lis
     for (game_id, outline), position in zip(outlines.items(), positions, strict=True):
         with setting_aside(game_id):
             table = _fold(store, game_id, outline)
-            game = _game_row(table, position, outline[-1][0].position)
-            its_players = _player_rows(table, position)
+            game, its_players = rows_of(table, position, outline[-1][0].position)
             games.append(game)
             players += its_players
     changes = []
@@ -100,6 +99,11 @@ def _project(store: Store, generation: Generation, page: Sequence[Entry]) -> lis
         delete = f"DELETE FROM {generation.table(name)} WHERE position IN ({marks(positions)})"
         changes += [Statement(delete, positions), *inserts(generation.table(name), rows)]
     return changes
+
+
+def rows_of(table: Table, first: int, last: int) -> tuple[Row, list[Row]]:
+    """For `games` and `game_players`, given the positions of its first and last table events."""
+    return _game_row(table, first, last), _player_rows(table, first)
 
 
 def _fold(store: Store, game_id: str, outline: Sequence[tuple[Entry, list[bytes]]]) -> Table:

@@ -10,7 +10,7 @@ from tailcut_domain.table.state import is_bot
 from tailcut_projections.game import GameId, IsProgram
 from tailcut_projections.ratings import PROVISIONAL_GAMES, Skill
 from tailcut_projections.stats.measures import High, Low
-from tailcut_projections.stats.results import RESULTS
+from tailcut_projections.stats.results import WINS
 from tailcut_service.readmodels.generations import Generation, read
 from tailcut_service.readmodels.ratings.standings import RATINGS
 from tailcut_service.store.sql import Row, Sql, marks
@@ -189,7 +189,8 @@ def _history(
 def _tally(
     player: str, games: int, wins: int, rated_games: int, mu: float, sigma: float
 ) -> dict[str, Any]:
-    return RESULTS.measured(games, [wins]) | {
+    return dict(zip(WINS.fields, WINS.values(wins, games), strict=True)) | {
+        "games": games,
         "rating": Skill(mu, sigma).rating,
         "mu": mu,
         "sigma": sigma,

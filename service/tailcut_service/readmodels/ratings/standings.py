@@ -54,7 +54,13 @@ def _project(store: Store, generation: Generation, page: Sequence[Entry]) -> lis
                 for text in (game.table.at, *game.players):
                     storable(text)
                 games.append(game)
-    known = _stored(store.database, generation, games)
+    return changes(store.database, generation, games)
+
+
+def changes(
+    database: Database, generation: Generation, games: Sequence[FinishedGame]
+) -> list[Statement]:
+    known = _stored(database, generation, games)
     history: list[Row] = []
     for game in games:
         with setting_aside(game.table.id):
