@@ -108,7 +108,7 @@ def test_the_interval_covers_the_truth_and_is_narrower_for_the_pairing():
     assert covered >= 186
 
 
-def test_the_example_that_samples_beats_the_heuristic_whose_bids_it_shares():
+def test_the_example_plays():
     example = f"{ROOT / 'examples/monte_carlo.py'}:choose"
-    done = simulate(f"{SHORT} --bots {example},heuristic --duplicate --games 30")
-    print(done.output)
+    output = simulate(f"{SHORT} --bots {example},heuristic --duplicate --games 2")
+    assert "2 games on 1 deal" in output
