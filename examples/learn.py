@@ -1,4 +1,4 @@
-"""Learns Dragon's Tail from nothing, on a CPU: python examples/learn.py [GAMES]
+"""Learns Dragon's Tail from nothing, on a CPU: python examples/learn.py [GAMES] [TEST_GAMES]
 
 The policy is linear, and is trained by REINFORCE in seat 0 against random play.
 """
@@ -9,7 +9,8 @@ import numpy as np
 
 from tailcut_domain.rl import env
 
-TEST_GAMES = 1000
+GAMES = int(sys.argv[1]) if sys.argv[1:] else 20_000
+TEST_GAMES = int(sys.argv[2]) if sys.argv[2:] else 1_000
 LEARNING_RATE = 0.02
 
 table = env("dragons_tail", seats=3)
@@ -43,7 +44,7 @@ def win_rate():
 if __name__ == "__main__":
     print(f"Playing at random, it wins {win_rate():.0%} of {TEST_GAMES} games.")
     usual = 0.0
-    for number in range(int(sys.argv[1]) if sys.argv[1:] else 20_000):
+    for number in range(GAMES):
         reward, gradient = play(TEST_GAMES + number)
         weights += LEARNING_RATE * (reward - usual) * gradient
         usual += (reward - usual) / 200

@@ -36,7 +36,7 @@ def pytest_collection_modifyitems(config, items):
 def cluster():
     """Shared, so a test that stops PostgreSQL makes a Cluster of its own."""
     with Cluster() as cluster:
-        yield cluster.create().start()
+        yield cluster.create().start("fsync=off")  # Synced, its databases take a minute to delete.
 
 
 @pytest.fixture(scope="session")

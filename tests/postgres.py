@@ -43,8 +43,9 @@ class Cluster:
         self.run("initdb", "-D", self.data, "-U", "tailcut", "-A", "trust", "-E", "UTF8", "-N")
         return self
 
-    def start(self):
+    def start(self, *settings):
         options = f"-p {self.port} -h 127.0.0.1 -k {self.folder} -N 200"
+        options += "".join(f" -c {it}" for it in settings)
         self.run("pg_ctl", "start", "-w", "-D", self.data, "-l", self.folder / "log", "-o", options)
         return self
 

@@ -20,6 +20,7 @@ TAILCUT = [sys.executable, "-m", "tailcut_service"]
 
 def clean_environment(**settings):
     inherited = {name: it for name, it in os.environ.items() if not name.startswith("TAILCUT_")}
+    inherited.pop("PYTHONDONTWRITEBYTECODE", None)  # Or every server would compile the source anew.
     return inherited | {f"TAILCUT_{name.upper()}": str(it) for name, it in settings.items()}
 
 

@@ -80,6 +80,8 @@ class Match:
     def events(self, viewer: Viewer = "spectator", *, after: int = 0) -> list[Json]:
         """The game's events as the viewer sees them, less the first `after`."""
         self._require_viewer(viewer)
+        if type(after) is not int:
+            raise invalid("Give `after` as a number of events.")
         redact = self._playout.ruleset.redact
         events: list[Json] = as_json(
             [redact(event, viewer) for event in self._playout.events[after:]]

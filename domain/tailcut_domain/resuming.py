@@ -51,7 +51,11 @@ def sampled(game: object, events: object, chance: Chance) -> Playout:
     seen = _of_the_game(_typed(ruleset, _unwrapped(events, shown.version)))
     viewers: list[Viewer] = ["spectator", "all"] if shown.you is None else [shown.you]
     try:
-        seats = next(len(event.hands) for event in seen if type(event) is Dealt)
+        dealt = next(event for event in seen if type(event) is Dealt)
+        seats, viewers = (
+            len(dealt.hands),
+            [it for it in viewers if ruleset.redact(dealt, it) == dealt],
+        )
         options = ruleset.settle_options(shown.options, seats)
         past = ruleset.sample(options, seats, seen, chance.dice("sample"))
         if any(ruleset.view(past.state, viewer) == view for viewer in viewers):
@@ -60,7 +64,7 @@ def sampled(game: object, events: object, chance: Chance) -> Playout:
         pass
     raise invalid(
         "These events do not lead to this game. Give all of them from the first, through the "
-        "same viewer's eyes and up to the same moment."
+        "same viewer's eyes and up to the same moment, which must be after the deal."
     )
 
 

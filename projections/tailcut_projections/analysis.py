@@ -8,13 +8,15 @@ from msgspec.structs import replace
 
 from tailcut_domain.chance import SEED_BYTES, Chance
 from tailcut_domain.messages import Action, Event, Move
-from tailcut_domain.search import estimates
+from tailcut_domain.search import BATCH, estimates
 from tailcut_domain.seats import Seat
 from tailcut_domain.table.events import TABLE_EVENTS
 from tailcut_domain.table.records import Record
 from tailcut_domain.table.state import Table, evolve
 
-_BATCHES = 40
+_FEWEST_BATCHES, _MOST_BATCHES = 10, 40
+_EFFORT = 24
+"""Times the search bot's work on one decision."""
 _NOISE = 2
 """In standard errors of the best action and of the one played, added up."""
 _PLACES = 4
@@ -85,7 +87,9 @@ def judge(decision: Decision) -> Analysis:
     # Several discards at once, a cheat in another order and a surrender are in no list.
     actions = list(dict.fromkeys([*seen.legal_actions, *filter(None, [played])]))
     dice = Chance(bytes(SEED_BYTES)).dice(f"analysis/{len(events)}")
-    found = estimates(ruleset.trials(replace(seen, legal_actions=actions), dice), _BATCHES)
+    trials = ruleset.trials(replace(seen, legal_actions=actions), dice)
+    affordable = _EFFORT * trials.budget // (BATCH * len(set(trials.courses)))
+    found = estimates(trials, max(_FEWEST_BATCHES, min(affordable, _MOST_BATCHES)))
     valued = [
         Valued(action, round(value, _PLACES), round(error, _PLACES))
         for action, (value, error) in zip(actions, found, strict=True)

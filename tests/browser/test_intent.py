@@ -2,6 +2,7 @@
 
 from playwright.sync_api import expect
 
+from tests.browser.test_phones import SCREENS, boxes, in_sight
 from tests.browser.visitor import CORNER, PHONE, address_of, spoken, until
 from tests.client import path_of
 from tests.programs import eventually
@@ -80,12 +81,15 @@ def test_a_missed_turn_is_put_down_to_the_bot(new_database, start_server, clock,
     expect(ada.page.locator(".near").get_by_role("timer")).to_be_visible()
     clock.advance(601)
 
-    expect(ada.page.locator(".banner")).to_contain_text("You missed a turn. A bot for Ada bids")
+    expect(ada.page.locator(".banner")).to_contain_text("You missed a turn, so a bot moved")
     expect(ada.page.locator(".banner")).to_contain_text("it takes your seat")
     expect(ada.page.locator(".centre-notice")).to_contain_text("for you")
     bo = ada.page.get_by_role("group", name="Bo", exact=True)
     expect(bo.get_by_role("timer")).to_be_visible()
     expect(ada.page.get_by_role("timer")).to_have_count(1)
+    for screen in SCREENS:
+        ada.page.set_viewport_size(screen)
+        assert all(in_sight(box, screen) for box in boxes(ada, ".banner, .hand .card, .near"))
 
 
 def test_a_deadline_that_has_passed_is_not_shown_as_no_time(new_database, start_server, visit):

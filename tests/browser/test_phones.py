@@ -95,3 +95,12 @@ def test_large_text_leaves_settings_on_the_screen(server, visit):
     ada = visit(server, player=server.register(), screen=SCREENS[0])
     ada.page.evaluate("document.documentElement.style.fontSize = '200%'")
     expect(ada.page.get_by_role("button", name="Settings")).to_be_in_viewport(ratio=1)
+
+
+def test_a_replays_team_names_are_under_no_seat(server, visit):
+    player = server.register("Alexandria Montgomery")
+    game = player.play_out(player.create(options={"max_rounds": 1}, seed="a"))
+    reader = visit(server, f"{address_of(game)}?at=16")
+    reader.page.locator(".totals .name").first.wait_for()
+    for seat in boxes(reader, ".seat"):
+        assert not any(overlap(seat, it) for it in boxes(reader, ".totals div"))

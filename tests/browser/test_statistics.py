@@ -1,5 +1,7 @@
 """Leaderboards, figures and players' pages."""
 
+import re
+
 import pytest
 from playwright.sync_api import expect
 
@@ -87,7 +89,10 @@ def test_picking_a_hand_shows_what_like_hands_took_and_leads_to_their_games(play
     then = played.spectator.game({"id": fact["game"]}, version=fact["version"] - 31, viewer="all")
     hand = then["view"]["hands"][fact["bidder"]]
     reply = played.spectator.read("/v1/stats/snoozer/hands", cards=",".join(hand), teams=True)
-    best = max(reply["suits"], key=lambda suit: suit["mean_points"] or 0)
+    best = max(
+        reply["suits"],
+        key=lambda it: (len(re.findall(r"\w+", it["holding"])), it["mean_points"] or 0),
+    )
     reader = visit(played, "/stats", screen=PHONE)
     reader.page.get_by_role("link", name="Explore Snoozer hands").click()
     for card in hand:

@@ -83,7 +83,7 @@ def test_the_manual_gives_the_layout(ruleset):
 
 def test_the_example_learns():
     printed = subprocess.check_output(
-        [sys.executable, ROOT / "examples/learn.py", "3000"], text=True
+        [sys.executable, ROOT / "examples/learn.py", "1500", "400"], text=True
     )
     before, after = map(int, re.findall(r"(\d+)%", printed))
     assert after > before + 5

@@ -153,3 +153,11 @@ def test_a_match_pickles_and_deep_copies(ruleset, twin_of):
     before, twin = match.events("all"), played(twin_of(match))
     assert match.events("all") == before
     assert played(match).events("all") == twin.events("all")
+
+
+@pytest.mark.parametrize("ruleset", RULESETS)
+@pytest.mark.parametrize("viewer", [0, "spectator"])
+def test_events_that_show_more_than_the_viewer_saw_are_refused(ruleset, viewer):
+    match = after(10, ruleset)
+    with pytest.raises(Refusal, match="same viewer's eyes"):
+        Match.sample(match.game(viewer), match.events("all"), seed="1")

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from tailcut_domain.chance import Chance
 from tailcut_domain.registry import RULESETS
 from tailcut_projections.analysis import choices, judge
+from tailcut_service.api.v1 import analysis
 from tailcut_service.store.store import Store
 from tests.client import path_of, problem
 from tests.servers import tailcut
@@ -92,3 +93,13 @@ def test_refusals(server, game):
         assert problem(player.get(path_of(game, "analysis"), version=version)) == (404, "not_found")
     assert problem(player.get(path_of(game, "analysis"))) == (400, "invalid_request")
     assert problem(player.get(path_of(game, "decisions"), seat=4)) == (400, "invalid_request")
+
+
+def test_a_slow_page_ends_early_and_loses_nothing(server, game, monkeypatch):
+    monkeypatch.setattr(analysis, "_SECONDS_A_PAGE", 0)
+    with Store(server.database) as store:
+        page = analysis._page(store, game["id"], 0, 0, 10)
+    rest = server.spectator.read(path_of(game, "decisions"), seat=0, cursor=page.next, limit=1)
+    listed = server.spectator.items(path_of(game, "decisions"), seat=0)
+    assert [it.version for it in page.items] == [listed[0]["version"]]
+    assert rest["items"] == listed[1:2]

@@ -21,6 +21,11 @@ def choose(game):
 def sampling(game, events):
     return Match.sample(game, events, seed="").bot_action(game["you"])
 
+def editing(game, events):
+    assert events[0], "An earlier edit has lasted."
+    events[0].clear()
+    return game["legal_actions"].pop()
+
 def with_a_setting(game, place=0):
     return game["legal_actions"][place]
 
@@ -112,3 +117,8 @@ def test_the_example_plays():
     example = f"{ROOT / 'examples/monte_carlo.py'}:choose"
     output = simulate(f"{SHORT} --bots {example},heuristic --duplicate --games 2")
     assert "2 games on 1 deal" in output
+
+
+def test_a_bot_may_change_what_it_is_given_and_lie_at_any_path(tmp_path):
+    (file := tmp_path / "x=1.py").write_text(BOTS)
+    assert "2 games" in simulate(f"{SHORT} --games 2 --bots {file}:editing")

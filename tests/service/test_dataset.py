@@ -3,6 +3,7 @@
 import json
 import re
 import shlex
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -222,6 +223,13 @@ def test_tables_csv_and_a_progress_bar(exports, tmp_path):
     assert as_csv == b"\xef\xbb\xbfname,x,c,l\r\n'=1+1,2.5,\x1b,[1]\r\n"
 
 
+@pytest.mark.parametrize("table", ["games", "seats"])
+def test_a_deleted_table_is_noticed(exports, tmp_path, table):
+    write(tmp_path, "-", stdin=as_lines(exports[0]))
+    shutil.rmtree(tmp_path / table)
+    assert "Files are missing" in write(tmp_path, "-", stdin=as_lines(exports[0]), status=1)
+
+
 def test_mistakes_are_explained(exports, tmp_path, monkeypatch):
     from tailcut_service.archive.dataset.folder import Folder
 
@@ -232,6 +240,7 @@ def test_mistakes_are_explained(exports, tmp_path, monkeypatch):
     assert "not a server's URL" in write(tmp_path, "--server", "localhost:1", status=1)
     assert "Cannot use" in write(Path(__file__) / "out", "-", status=1)
     assert "Did you mean" in run("query", tmp_path, "FROM gmes").output
+    assert "rename one" in run("query", tmp_path, "SELECT 1 a, 2 a", "--format", "json").output
     held = Folder(tmp_path)
     assert "Another run" in write(tmp_path, "-", status=1)
     held.close()

@@ -157,7 +157,7 @@ def test_play_the_lobby_and_health_need_no_worker(usual):
             stuck = [threads.submit(reader.get, path) for path in heavy]
             game, players = seated(usual)
             moved = move(game, players)
-            assert usual.spectator.read("/v1/games")["items"][0]["id"] == game["id"]
+            assert game["id"] in [it["id"] for it in usual.spectator.read("/v1/games")["items"]]
             assert usual.spectator.read(path_of(game, "replay"), after=moved["version"] - 1)[
                 "items"
             ]

@@ -24,7 +24,7 @@ def test_games_are_all_there_after_a_restart(database, start_server, ruleset):
 def test_rulesets_say_what_can_be_asked_for(server):
     snoozer, dragons = server.spectator.items("/v1/rulesets", limit=1)
     assert (snoozer["name"], snoozer["min_seats"], snoozer["max_seats"]) == ("snoozer", 4, 7)
-    assert snoozer["bots"] == ["bot:heuristic", "bot:random"]
+    assert snoozer["bots"] == ["bot:heuristic", "bot:random", "bot:search"]
     assert snoozer["options"]["target"]["maximum"] == 500
     assert [snoozer["defaults"][seats]["teams"] for seats in "45"] == [True, False]
     assert dragons["defaults"]["7"] | {"dragons": 3, "decks": 2} == dragons["defaults"]["7"]

@@ -5,6 +5,9 @@ from contextlib import ExitStack
 
 import pytest
 
+from tailcut_service.remote.client import Remote
+from tailcut_service.simulation import online
+from tailcut_service.simulation.visiting import Visitor, built_in
 from tests.client import path_of
 from tests.programs import eventually
 from tests.servers import TAILCUT, clean_environment, tailcut
@@ -110,3 +113,23 @@ def test_mistakes_are_explained(server):
         environment = clean_environment(**settings)
         done = tailcut("bot", "--server", server.url, *arguments.split(), env=environment)
         assert done.returncode and advice in done.stderr and "Traceback" not in done.stderr
+
+
+def test_tables_that_never_start_or_move_do_not_keep_it_from_others(server, monkeypatch):
+    monkeypatch.setattr(online, "_QUIET_SECONDS", 0.5)
+    stranger, friend, player = (server.register() for _ in range(3))
+    stranger.create(seats=[player.id, "open", "open", "open"])
+    stranger.create(seats=[player.id, "me", "bot", "bot"])
+    wanted = friend.create(seats=[player.id, "bot", "bot", "bot"], options=ONE_ROUND)
+    remote = Remote(server.url, token=player.token)
+    visitor = Visitor(remote, player.id, built_in(None), pytest.fail)
+    bot = online.OnlineBot(remote, visitor, online.Appetite(games=1, at_once=1, match=None))
+    assert next(bot.play()).game == wanted["id"]
+
+
+def test_a_missed_turn_is_reported(server, start_bot, tmp_path):
+    (tmp_path / "slow.py").write_text("import time\ndef choose(game): time.sleep(60)")
+    bot = start_bot(server, player := server.register(), "slow.py")
+    assert bot.stdout.readline().startswith("Playing as")
+    game = server.register().create(seats=[player.id, "bot", "bot", "bot"], turn_seconds=1)
+    assert bot.stdout.readline().startswith(f"Missed a turn in {game['id']}")

@@ -44,9 +44,14 @@ def test_head_gives_what_get_does_without_the_body(server, ended):
         "players": "?name=Ada",
         "leaderboard": "?ruleset=snoozer",
         "ratings": "?ruleset=snoozer",
+        "analysis": "?version=8",
+        "decisions": "?limit=1",
+        "hands": "?cards=AH,KH,9H,JK,4S,2C",
     }
     paths = [
-        path.replace("{id}", ada.id if "players" in path else game["id"])
+        path.replace("{id}", ada.id if "players" in path else game["id"]).replace(
+            "{tile}", "0/000.p/1"
+        )
         + needed.get(path.rpartition("/")[2], "")
         for path, methods in DOCUMENT["paths"].items()
         if "get" in methods and path != "/v1/me/stream"  # It has no end.

@@ -39,6 +39,23 @@ def test_an_erased_name_is_nowhere_in_the_file_after_a_clean_stop(database, star
     assert b"erased person" not in stored
 
 
+def test_nor_is_a_stale_copy_in_a_pages_free_space(database):
+    """SQLite leaves one now and then as it rebalances. This one is planted."""
+    with Store(database) as store:
+        erased, kept = (store.players.register(it)[0].id for it in ("Erased person", "Kept"))
+    with closing(sqlite3.connect(database)) as other, other:
+        other.execute("PRAGMA secure_delete = OFF")
+        other.execute(
+            "UPDATE players SET name = ?1, name_key = ?1 WHERE id = ?2", ["x" * 40, erased]
+        )
+    assert b"Erased person" in Path(database).read_bytes()
+    with Store(database) as store:
+        store.players.erase(erased, "2026-01-01T00:00:00.000Z")
+    assert b"erased person" not in Path(database).read_bytes().lower()
+    with Store(database) as store:
+        assert store.players.names([erased, kept]) == {erased: None, kept: "Kept"}
+
+
 def test_no_other_connection_can_commit_during_a_checkpoint(database, monkeypatch):
     """That race is what SQLite's WAL-reset bug needs."""
     rivals, query = [], SqliteDatabase.query

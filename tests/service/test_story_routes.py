@@ -43,7 +43,7 @@ def test_only_a_games_own_players_see_who_has_asked_for_a_rematch(server):
     assert server.spectator.items("/v1/games", mine="true") == []
 
 
-@pytest.mark.parametrize("ruleset", RULESETS, ids=lambda it: it.name)
+@pytest.mark.parametrize("ruleset", [*RULESETS], ids=lambda it: it.name)
 def test_what_options_say_that_they_need_is_what_the_rules_ask(server, ruleset):
     offer = next(it for it in server.spectator.items("/v1/rulesets") if it["name"] == ruleset.name)
     schemas = offer["options"]

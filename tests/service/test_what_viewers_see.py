@@ -91,7 +91,7 @@ def game_in_play(server, ruleset, options, wanted):
 def requests_about(draft, document, *, versions):
     """Every GET route, with every viewer and version where it takes them."""
     table = draft.table
-    known = {"name": "Ada", "ruleset": table.ruleset.name}
+    known = {"name": "Ada", "ruleset": table.ruleset.name, "version": 8}
     choices = {
         "viewer": ["spectator", "all", *range(table.setup.seats)],
         "version": range(1, table.version + 1) if versions else [],
@@ -101,12 +101,18 @@ def requests_about(draft, document, *, versions):
         if "get" not in operations:
             continue
         takes = [it for it in operations["get"].get("parameters", ()) if it["in"] == "query"]
+        if route.endswith("/hands"):  # It repeats the cards that it is given.
+            continue
         required = {it["name"]: known[it["name"]] for it in takes if it.get("required")}
         varied = [it["name"] for it in takes if it["name"] in choices]
         subject = table.setup.creator if route.startswith("/v1/players") else table.id
         for values in product(*([None, *choices[name]] for name in varied)):
             query = {name: it for name, it in zip(varied, values, strict=True) if it is not None}
-            yield route, re.sub("{.*?}", subject, route), required | query
+            yield (
+                route,
+                re.sub("{.*?}", subject, route.replace("{tile}", "entries/000.p/1")),
+                required | query,
+            )
 
 
 def fetch(client, route, path, query):
@@ -145,7 +151,10 @@ def test_in_play_no_route_shows_more_than_the_viewers_own_events(new_database, s
     server = start_server(new_database("sqlite"))
     document = server.spectator.read("/openapi.json")
     routes = {route for route, operations in document["paths"].items() if "get" in operations}
-    for_later = {"/v1/games/{id}/export", "/v1/games/{id}/audit"}
+    routes.remove("/v1/stats/snoozer/hands")
+    for_later = {
+        f"/v1/games/{{id}}/{it}" for it in ("export", "audit", "analysis", "decisions", "rematch")
+    }
     tables = [
         game_in_play(server, "snoozer", {"full_deal": True}, {"TrickWon"}),
         game_in_play(server, "dragons_tail", {}, {"CardGiven", "PileReshuffled"}),

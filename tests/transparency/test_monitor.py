@@ -17,39 +17,11 @@ from tailcut_service.store.store import Store
 from tests.client import path_of
 from tests.programs import free_port
 from tests.projections.games import eventful
-from tests.servers import TAILCUT, Server
+from tests.servers import TAILCUT
 from tests.service.archives import as_lines, exported, run, store_games
 from tests.transparency.following import checkpoint_of, entries_of
 from tests.transparency.operator import cut_short, hide, skip_ahead, sql
-
-GAMES = [eventful("snoozer", 4, 200 + number, max_rounds=1) for number in range(7)]
-UNLISTED = eventful("dragons_tail", 3, 200, visibility="unlisted")
-
-
-@pytest.fixture(scope="module")
-def honest(new_database):
-    database = new_database("sqlite")
-    store_games(database, *GAMES[:3], UNLISTED)
-    with Server(database) as server:
-        entries_of(server.spectator)
-        yield server
-
-
-@pytest.fixture
-def copy(honest, new_database):
-    """Makes a database with the honest server's key and log, for an operator to spoil."""
-
-    def make():
-        database = new_database("sqlite")
-        assert run("copy", "--database", honest.database, "--to", database).exit_code == 0
-        return database
-
-    return make
-
-
-@pytest.fixture
-def monitor(tmp_path):
-    return lambda server, *flags: run("monitor", server.url, "--state", tmp_path / "state", *flags)
+from tests.transparency.watched import GAMES, found
 
 
 @pytest.fixture
@@ -63,13 +35,9 @@ def confirmed(honest, tmp_path):
     return verify
 
 
-def found(done, words):
-    return (done.exit_code, done.stdout.count("FINDING"), words in done.stdout) == (1, 1, True)
-
-
 def test_an_honest_server_passes_and_aborts_are_counted(copy, start_server, monitor):
     server = start_server(copy())
-    assert "3 games audited, 0 of them aborted. 1 more are unlisted. All" in monitor(server).stdout
+    assert "3 games audited, 0 of them aborted. 1 more unlisted. All" in monitor(server).stdout
     ada = server.register()
     _, aborted = ada.create(), ada.create()
     assert run("abort", aborted["id"], "--database", server.database).exit_code == 0

@@ -31,7 +31,7 @@ def env(
     options: Mapping[str, object] | None = None,
     render_mode: str | None = None,
 ) -> "CardGame":
-    """Call `reset` on it before anything else."""
+    """It begins with a random deal, as after `reset()`."""
     return CardGame(ruleset, seats, options or {}, render_mode)
 
 
@@ -65,6 +65,7 @@ class CardGame(AECEnv):  # type: ignore[misc]
             )
             for agent in self.possible_agents
         }
+        self.reset()
 
     def observation_space(self, agent: str) -> spaces.Dict:
         return self.observation_spaces[agent]

@@ -8,6 +8,7 @@ import click
 from tailcut_domain.refusal import Refusal, invalid
 from tailcut_domain.registry import RULESETS
 from tailcut_domain.table.state import BOT_PREFIX
+from tailcut_projections.notices import Notice
 from tailcut_projections.story.words import printable
 from tailcut_service.cli.options import ruleset_options
 from tailcut_service.cli.output import FAILED, say
@@ -44,7 +45,7 @@ from tailcut_service.simulation.visiting import Visitor, built_in
     type=click.IntRange(1, 1_000),
     default=20,
     show_default=True,
-    help="The most games to sit at. Further invitations wait.",
+    help="The most lively games to sit at. Further invitations wait.",
 )
 def command(
     name: str,
@@ -84,6 +85,9 @@ def command(
         remote.patience = math.inf  # It is there, so from now on it can only be restarting.
         say(f"Playing as {me['name']} ({me['id']}) at {remote.url}.")
         for game in OnlineBot(remote, Visitor(remote, me["id"], bot, complain), appetite).play():
+            if isinstance(game, Notice):
+                say(f"Missed a turn in {game.game}. If it is too busy, lower --at-once.", err=True)
+                continue
             won, played = won + game.won, played + 1
             say(f"{'Won' if game.won else 'Lost'} {game.game}. That is {won:,} won of {played:,}.")
     except RemoteError as error:

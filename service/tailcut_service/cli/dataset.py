@@ -53,7 +53,7 @@ def command(
 
     from tailcut_service.archive.dataset import sources
     from tailcut_service.archive.dataset.building import build
-    from tailcut_service.archive.dataset.folder import Folder, InUse
+    from tailcut_service.archive.dataset.folder import Folder, Incomplete, InUse
     from tailcut_service.archive.dataset.rows import Extract
 
     if bool(files) + (database is not None) + (server is not None) != 1:
@@ -84,6 +84,10 @@ def command(
             build(folder, source, database, jobs, note)
     except InUse:
         raise click.ClickException(f"Another run is writing to {out}.") from None
+    except Incomplete:
+        raise click.ClickException(
+            f"Files are missing from {out}. Delete all of it, and run this again."
+        ) from None
     except BrokenExecutor:
         raise click.ClickException("A worker was killed. Try fewer --jobs.") from None
     except RemoteError as error:

@@ -27,6 +27,7 @@ database_option = click.option(
 key_file_option = click.option(
     "--log-key-file",
     envvar="TAILCUT_LOG_KEY_FILE",
+    default=None,
     show_envvar=True,
     type=click.Path(dir_okay=False, readable=False, path_type=Path),
     callback=lambda context, option, path: path and path.expanduser(),
@@ -43,6 +44,7 @@ def _origin(context: click.Context, option: click.Parameter, given: str | None) 
 origin_option = click.option(
     "--log-origin",
     envvar="TAILCUT_LOG_ORIGIN",
+    default=None,
     show_envvar=True,
     callback=_origin,
     help="The public log's name, given when its key is made.  [default: a random one]",

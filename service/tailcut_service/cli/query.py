@@ -81,6 +81,10 @@ def _print_csv(names: Sequence[str], rows: Rows, mark: bytes) -> None:
 
 
 def _print_json(names: Sequence[str], rows: Rows) -> None:
+    if repeated := [name for name in names if names.count(name) > 1]:
+        raise click.ClickException(
+            f"Two columns are called {printable(repeated[0])}. For JSON, rename one with AS."
+        )
     line = b"["
     for row in rows:
         emit(line if line == b"[" else line + b",")

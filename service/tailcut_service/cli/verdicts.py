@@ -47,7 +47,10 @@ class Verdicts:
         except Unproven as unproven:
             faults.append(f"proof: {unproven}.")
         if not faults and not self._is_only_history(export):
-            faults.append("history: an earlier game here has this id, and different records.")
+            culprit = "The key's holder logged both." if proven else "Either may be the false one."
+            faults.append(
+                f"history: an earlier game here has this id, and different records. {culprit}"
+            )
         self._games["invalid" if faults else "valid"] += 1
         if faults:
             say(f"{export.id[:_LONGEST_ID]}: INVALID{where}")

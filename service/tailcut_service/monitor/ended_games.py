@@ -54,8 +54,17 @@ class EndedGames:
             return
         if not game.audited:
             self._state.keep_game(game := self._audit(game, export))
-        if game.audited and not game.fed:
+        if game.fed or (game.audited and self._is_back_in_feed(export)):
+            self._state.keep_game(game._replace(fed=game.fed or 1))
+            self._findings.clear(subject)
+        elif game.audited:
             self._findings.add(subject, f"{game_id} is in the log, but left out of the feed.")
+
+    def _is_back_in_feed(self, export: UnverifiedExport) -> bool:
+        """Its place is behind the one from which the feed is read on."""
+        ended_at = "".join(str(it.get("at")) for it in export.records[-1:])
+        nearby = next(feed_pages(self._remote, {"since": ended_at}))
+        return any(decode("/exports", it, UnverifiedExport).id == export.id for it in nearby)
 
     def _read_feed(self, after: str | None) -> None:
         state, this_pass = self._state, self._state.count("passes")
@@ -84,7 +93,7 @@ class EndedGames:
         self._state.keep_game(game)
 
     def _audit(self, game: Known, export: UnverifiedExport) -> Known:
-        report = audit(export, RULESETS)
+        report, subject = audit(export, RULESETS), f"changed {game.digest}"
         if needs_newer_release(report):
             self.too_new += 1
             return game
@@ -96,10 +105,13 @@ class EndedGames:
             if not game.audited:
                 self._state.count("audited")
                 self._state.count("aborted", export.records[-1]["event"]["reason"] == "aborted")
+            if not self._findings.is_proven(subject):
+                self._findings.clear(subject)
             return game._replace(audited=1)
         evidence = self._evidence(game, export)
-        self._findings.add(f"changed {game.digest}", f"{game.id} {fault}", evidence)
-        return game._replace(audited=1, fed=game.fed or 1)
+        self._findings.add(subject, f"{game.id} {fault}", evidence)
+        # What cannot be proved may be damage, so it is looked at again until it is put right.
+        return game._replace(audited=int(self._findings.is_proven(subject)), fed=game.fed or 1)
 
     def _is_as_logged(self, game: Known, export: UnverifiedExport) -> bool:
         start, end = (

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from hashlib import sha256
+from pathlib import Path
 
 import msgspec
 
@@ -41,12 +42,18 @@ class Findings:
     def clear(self, subject: str) -> None:
         self._state.db.execute("DELETE FROM findings WHERE subject = ?", [subject])
 
+    def is_proven(self, subject: str) -> bool:
+        return self._path(subject).exists()
+
+    def _path(self, subject: str) -> Path:
+        return self._state.folder / f"evidence-{sha256(subject.encode()).hexdigest()[:16]}.json"
+
     def _save(self, subject: str, evidence: Evidence) -> str | None:
         try:
             confirm(evidence, self._key, RULESETS)
         except Unproven:
             return None
-        path = self._state.folder / f"evidence-{sha256(subject.encode()).hexdigest()[:16]}.json"
+        path = self._path(subject)
         draft = path.with_suffix(".partial")
         draft.write_bytes(msgspec.json.encode(evidence) + b"\n")
         return str(draft.replace(path))

@@ -42,7 +42,7 @@ def look(
     )
     summary = (
         f"The log has {size:,} {'entry' if size == 1 else 'entries'}. {counted(audited, 'game')} "
-        f"audited, {aborted:,} of them aborted. {unlisted:,} more are unlisted."
+        f"audited, {aborted:,} of them aborted. {unlisted:,} more unlisted."
     )
     return Look(summary, len(state.findings()), trouble)
 
@@ -57,11 +57,11 @@ def _check(
     key = Verifier.read(state.fact("key") or str(pinned or offered))
     if pinned and str(pinned) != str(key):
         raise StateError(f"it belongs to the key {key}. Give each log a folder of its own")
-    state.note("key", str(key))
     findings = Findings(state, key, tell)
     if str(offered) != str(key):
-        findings.add("key", f"The server's key is {str(offered)[:300]}, and no longer {key}.")
+        findings.add("key", f"The server's key is {str(offered)[:300]}, and not {key}.")
         return
+    state.note("key", str(key))
     findings.clear("key")
     with suppress(Diverged):
         _check_games(remote, state, LogCopy(remote, state, key, findings), findings, grace)

@@ -1,9 +1,10 @@
 """A bot's many games on a server: which to begin, which need a look, and when to stop."""
 
 import threading
+import time
 from collections.abc import Callable, Iterator
 from functools import partial
-from queue import SimpleQueue
+from queue import Empty, SimpleQueue
 from typing import NamedTuple
 
 from msgspec import Struct
@@ -15,6 +16,8 @@ from tailcut_service.simulation.visiting import Standing, Visit, Visitor
 
 _THREADS = 8
 _PAGE = 1_000
+_QUIET_SECONDS = 120.0
+"""A game with no news for so long takes up no room, or a stranger could fill it all for a week."""
 
 
 class Appetite(NamedTuple):
@@ -41,18 +44,26 @@ class OnlineBot:
         self._games: dict[str, Standing] = {}
         self._visiting: dict[str, bool] = {}
         """Whether there has been news of the game since its visit began."""
+        self._heard: dict[str, float] = {}
         self._queued_at: str | None = None
         self._finished = 0
 
-    def play(self) -> Iterator[Visit]:
-        """Gives each game as it finishes."""
+    def play(self) -> Iterator[Visit | Notice]:
+        """Gives each game as it finishes, and the notice of each missed turn."""
         after = self._resume()
         for loop in (partial(self._follow, after), *[self._run_visits] * _THREADS):
             threading.Thread(target=self._reporting, args=(loop,), daemon=True).start()
-        while self._begin_games() or self._seated or self._visiting:
-            match news := self._news.get():
+        while self._begin_games() or self._visiting or "playing" in self._games.values():
+            try:
+                news = self._news.get(timeout=_QUIET_SECONDS / 10)
+            except Empty:
+                continue
+            match news:
                 case Exception():
                     raise news
+                case Notice() if news.type == "timed_out":
+                    self._visit(news.game)
+                    yield news
                 case Notice() if news.type != "game_ended" or self._knows(news.game):
                     self._visit(news.game)
                 case Visit() if self._note(news):
@@ -60,7 +71,11 @@ class OnlineBot:
 
     @property
     def _seated(self) -> int:
-        return sum(standing != "invited" for standing in self._games.values())
+        lately = time.monotonic() - _QUIET_SECONDS
+        return sum(
+            standing != "invited" and self._heard[game] > lately
+            for game, standing in self._games.items()
+        )
 
     def _knows(self, game: str) -> bool:
         return game in self._games or game in self._visiting
@@ -98,6 +113,7 @@ class OnlineBot:
         return wanted > 0
 
     def _visit(self, game: str, *, accept: bool = False) -> None:
+        self._heard[game] = time.monotonic()
         is_under_way = game in self._visiting
         self._visiting[game] = is_under_way
         if not is_under_way:
@@ -111,6 +127,7 @@ class OnlineBot:
             if has_news:
                 self._visit(visit.game)
             return False
+        del self._heard[visit.game]
         is_known = self._games.pop(visit.game, None) is not None
         counts = visit.standing == "finished" and (is_known or visit.moved)
         self._finished += counts

@@ -10,6 +10,7 @@ from importlib.util import module_from_spec, spec_from_file_location
 from pathlib import Path
 from typing import Any
 
+from tailcut_domain.messages import as_json
 from tailcut_domain.refusal import invalid
 from tailcut_domain.table.state import is_bot
 
@@ -31,8 +32,10 @@ class OwnBot:
         self.wants_events = wants_events
 
     def choose(self, game: Json, events: Sequence[Json]) -> object:
+        """The function gets copies, which it may change."""
+        arguments = as_json([game, events] if self.wants_events else [game])
         try:
-            return self._function(game, list(events)) if self.wants_events else self._function(game)
+            return self._function(*arguments)
         except (Exception, SystemExit) as error:
             theirs = error.__traceback__ and error.__traceback__.tb_next
             trace = "".join(traceback.format_exception(type(error), error, theirs))

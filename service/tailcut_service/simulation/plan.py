@@ -1,5 +1,6 @@
 """What a simulation plays, and which bot sits where in each of its games."""
 
+import re
 from collections.abc import Mapping, Sequence
 from itertools import cycle, islice
 from typing import Any, Self
@@ -8,7 +9,7 @@ import msgspec
 from msgspec import Struct
 
 from tailcut_domain.chance import practice_seed
-from tailcut_domain.refusal import invalid
+from tailcut_domain.refusal import Refusal, invalid
 from tailcut_domain.registry import RULESETS
 from tailcut_domain.ruleset import AnyRuleset
 from tailcut_domain.table.draft import Draft
@@ -17,6 +18,8 @@ from tailcut_domain.table.seating import bot_id
 from tailcut_domain.table.state import BOT_PREFIX, is_bot
 from tailcut_service.runtime.clock import now
 from tailcut_service.simulation import own_bots
+
+_has_role = re.compile(r"[\w ]+=").match
 
 
 class Plan(Struct, frozen=True, omit_defaults=True):
@@ -47,7 +50,7 @@ class Plan(Struct, frozen=True, omit_defaults=True):
         settled = msgspec.to_builtins(ruleset.settle_options(options, seats))
         if len(bots) > seats:
             raise invalid(f"That is {len(bots)} bots for {seats} seats.")
-        pairs = [bot.rpartition("=") for bot in bots]
+        pairs = [bot.partition("=") if _has_role(bot) else ("", "", bot) for bot in bots]
         chosen = [_bot(ruleset, bot) for _, _, bot in pairs]
         roles = [role for role, equals, _ in pairs if equals]
         by_seat = tuple(islice(cycle(chosen if chosen and not roles else [bot_id(ruleset)]), seats))
@@ -102,4 +105,7 @@ def _bot(ruleset: AnyRuleset, name: str) -> str:
     if own_bots.is_own(name):
         own_bots.load(name)
         return name
-    return bot_id(ruleset, None if name == "bot" else name.removeprefix(BOT_PREFIX))
+    try:
+        return bot_id(ruleset, None if name == "bot" else name.removeprefix(BOT_PREFIX))
+    except Refusal as refusal:
+        raise invalid(f"{refusal.detail} One of your own is FILE.py:FUNCTION.") from None

@@ -3,7 +3,6 @@
 import secrets
 import threading
 from collections.abc import Callable
-from copy import deepcopy
 from typing import Literal, NamedTuple
 
 from msgspec import Struct
@@ -114,7 +113,7 @@ class Visitor:
         path, version = f"/games/{game['id']}/actions", game["version"]
         events = self._events(game["id"], version) if bot.wants_events else []
         with self._thinking:
-            chosen = bot.choose(deepcopy(game), events)
+            chosen = bot.choose(game, events)
         try:
             RULESETS.find(game["ruleset"]).read_action(chosen)
             return self._remote.post(path, Json, chosen, if_match=version)

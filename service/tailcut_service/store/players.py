@@ -27,6 +27,7 @@ class Account(Struct, frozen=True, gc=False):
 class Players:
     def __init__(self, database: Database) -> None:
         self._database = database
+        self._has_erased = False
 
     def register(self, name: str, bot: bool = False) -> tuple[Account, str]:
         """A new player and the token, of which only a hash is kept."""
@@ -83,6 +84,17 @@ class Players:
                 sql.run(f"DELETE FROM {table} WHERE player = ?", [player_id])
             sql.insert("departures", [(player_id, now)], "ON CONFLICT DO NOTHING")
             revise(sql, player_id)
+        self._has_erased = True
+
+    def scrub(self) -> None:
+        """SQLite zeroes a deleted row, but not the copies left where it has rebalanced a page."""
+        if self._has_erased and self._database.dialect.name == "sqlite":
+            with self._database.transaction() as sql:
+                sql.run("CREATE TEMPORARY TABLE kept_players AS SELECT * FROM players")
+                sql.run("DELETE FROM players")
+                sql.run("INSERT INTO players SELECT * FROM kept_players")
+                sql.run("DROP TABLE kept_players")
+            self._has_erased = False
 
     def departures(self, before: Instant) -> list[str]:
         """Erased players who may still be in unfinished games."""

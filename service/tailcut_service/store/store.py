@@ -1,6 +1,7 @@
 """Opening a database."""
 
 import re
+from contextlib import closing, suppress
 from typing import Self
 
 from tailcut_domain.registry import RULESETS, Registry
@@ -49,7 +50,8 @@ class Store:
         self.queues = Queues(database)
 
     def close(self) -> None:
-        self.database.close()
+        with closing(self.database), suppress(StoreError):
+            self.players.scrub()
 
     def __enter__(self) -> Self:
         return self

@@ -47,7 +47,7 @@ _HEADERS = {
     ),
     "If-Match": ("The version that I saw. If the game has moved on: 412.", IF_MATCH_PATTERN),
     "Last-Event-ID": ("The id of the last message that arrived.", LAST_EVENT_ID_PATTERN),
-    "Prefer": ("`receipt` adds a signed `receipt` to the reply.", "^[ -~]*$"),
+    "Prefer": ("`receipt` adds a signed `receipt` to the reply.", ".*"),
     "Registration-Key": ("Needed only where the operator has closed registration.", ".*"),
 }
 _EVERYWHERE = ("invalid_request", "unauthenticated", "rate_limited", "internal", "unavailable")

@@ -1,5 +1,6 @@
 """What the best move was."""
 
+import time
 from itertools import dropwhile, islice
 from typing import Annotated
 
@@ -22,6 +23,8 @@ from tailcut_service.store.store import Store
 
 _REFUSALS = ("not_found", "game_not_over", "game_damaged")
 _MOST_A_PAGE = 10
+_SECONDS_A_PAGE = 0.2
+"""A worker serves nobody else meanwhile."""
 
 
 class AnalysisQuery(Query, kw_only=True):
@@ -68,7 +71,10 @@ async def list_decisions(
     viewing: NamedDependency[Viewing],
     readers: NamedDependency[Readers],
 ) -> Page[Analysis]:
-    """List the analysis of every move in an ended game for which there was another."""
+    """List the analysis of every move in an ended game for which there was another.
+
+    A page that is slow to work out has fewer than `limit`. Follow `next` until it is null.
+    """
     table = (await viewing.current(request, game_id)).table
     _require_open_to_analysis(table)
     if (query.seat or 0) >= table.setup.seats:
@@ -97,7 +103,11 @@ def _analysis(store: Store, game_id: str, version: int) -> Analysis:
 def _page(store: Store, game_id: str, seat: int | None, after: int, limit: int) -> Page[Analysis]:
     game = store.log.game(game_id)
     rest = dropwhile(lambda it: it.table.version <= after, choices(game.first, game.records, seat))
-    items = list(map(judge, islice(rest, limit)))
+    items, enough_at = [], time.monotonic() + _SECONDS_A_PAGE
+    for decision in islice(rest, limit):
+        items.append(judge(decision))
+        if time.monotonic() > enough_at:
+            break
     return Page(items, write_cursor(items[-1].version) if next(rest, None) else None)
 
 

@@ -5,9 +5,11 @@ it, and its files are then moved into place, by the next run if need be.
 """
 
 import os
+import re
 import shutil
 import sqlite3
 import uuid
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
@@ -20,10 +22,15 @@ from tailcut_service.archive.dataset.rows import Part
 
 _UNPLACED = ".part"
 """Keeps a file out of every search for *.parquet."""
+_BATCH = re.compile(r"[0-9a-f]{32}-(\d+)")
 
 
 class InUse(Exception):
     pass
+
+
+class Incomplete(Exception):
+    """Some of a batch's files have been deleted, so its games can be neither skipped nor added."""
 
 
 def files_of(folder: Path, table: str) -> list[Path]:
@@ -50,6 +57,9 @@ class Folder:
             raise InUse if "locked" in str(error) else error from None
         shutil.rmtree(self._writing, ignore_errors=True)
         self._move_into_place()
+        if self._lacks_files():
+            self.close()
+            raise Incomplete
         self.games = 0
         for file in files_of(path, GAMES):
             ids = pq.ParquetFile(file).read(["game"])["game"].to_pylist()
@@ -74,10 +84,13 @@ class Folder:
         self._notes.execute("INSERT OR REPLACE INTO feeds VALUES (?, ?)", [url, game_id])
 
     def add(self, parts: Mapping[Part, Iterable[pa.Table]]) -> None:
-        name = f"{uuid.uuid4().hex}.parquet"
+        """A month's files share a name, which ends in how many they are."""
+        batch, files = uuid.uuid4().hex, Counter(month for _, month in parts)
         self._commit(
             {
-                Path(table, f"month={month}", name): pa.concat_tables(pieces)
+                Path(table, f"month={month}", f"{batch}-{files[month]}.parquet"): pa.concat_tables(
+                    pieces
+                )
                 for (table, month), pieces in parts.items()
             }
         )
@@ -97,6 +110,14 @@ class Folder:
     def rewrite_names(self, names: Mapping[str, str | None]) -> None:
         table = pa.table([list(names), list(names.values())], schema=SCHEMAS[PLAYERS])
         self._commit({Path(PLAYERS, f"{PLAYERS}.parquet"): table})
+
+    def _lacks_files(self) -> bool:
+        files = (file for table in SCHEMAS for file in files_of(self.path, table))
+        present = Counter((file.parent.name, file.stem) for file in files)
+        return any(
+            (ours := _BATCH.fullmatch(name)) and int(ours[1]) != found
+            for (_, name), found in present.items()
+        )
 
     def _commit(self, files: Mapping[Path, pa.Table]) -> None:
         self._writing.mkdir()

@@ -3,7 +3,6 @@
 import { serverNow } from "../api/client.js";
 import { join } from "../api/moves.js";
 import { isInvited } from "../table/people.js";
-import { sentence } from "../table/story.js";
 import { h } from "../ui/dom.js";
 import { attempt } from "../ui/toasts.js";
 import { hence } from "../ui/words.js";
@@ -33,9 +32,8 @@ export function standIn(scene, send) {
     ({ event }) => event.type === "PlayerReturned" && event.seat === game.you,
   );
   if (!last?.by_bot || returned) return null;
-  return banner("missed", [
-    "You missed a turn. ",
-    sentence(last, scene),
-    " Miss the next too, and it takes your seat until you come back.",
-  ]);
+  return banner(
+    "missed",
+    "You missed a turn, so a bot moved for you. Miss the next, and it takes your seat.",
+  );
 }

@@ -3,7 +3,9 @@
 import { rulesets } from "../games/index.js";
 import { select } from "../ui/controls.js";
 import { h } from "../ui/dom.js";
+import { links } from "../ui/links.js";
 import { me } from "../ui/stored.js";
+import { spelledOut } from "../ui/words.js";
 import { gameList } from "./game-list.js";
 import { paged } from "./paged.js";
 
@@ -28,6 +30,14 @@ export async function gamesPage(page) {
     select(choices, query[name] ?? "", (value) => page.refine({ [name]: value }), {
       "aria-label": label,
     });
+  const others = Object.keys(query).filter((it) => !["ruleset", "status", "player"].includes(it));
+  const narrowed =
+    others.length > 0 &&
+    h(
+      "p.aside",
+      `Only with ${others.map((it) => `${spelledOut(it).toLowerCase()} ${query[it]}`).join(", ")}. `,
+      h("a", { href: links.games() }, "Show all games"),
+    );
   await paged("/games", page, (games, more) =>
     show(
       "Games",
@@ -43,6 +53,7 @@ export async function gamesPage(page) {
             players.size > 1 && filter("player", "Player", [...players]),
           ),
         ),
+        narrowed,
         h(
           "div.panel",
           gameList(games, "No game matches. Loosen a filter, or start one in the lobby."),

@@ -52,10 +52,11 @@ async function logged({ id, records, proof }, key) {
 
 async function receipts({ id, records }, keys) {
   const notes = receiptsFor(id);
-  if (!notes.length) return { ok: null, text: "It holds no receipts for this game." };
+  if (!notes.length) return { ok: null, text: "This browser holds no receipts for this game." };
   for (const note of notes) {
     const lines = (await signedLines(note, keys[0])) ?? (await signedLines(note, keys[1]));
-    if (!lines) return { ok: null, text: "Your receipts are not signed with a key that it knows." };
+    if (!lines)
+      return { ok: null, text: "Your receipts are not signed with a key that this browser knows." };
     const [game, version, hash] = lines[2].split(" ");
     if (game !== id || records[version - 1]?.hash !== hash) {
       const text = `You hold a signed receipt for a different record ${version}: the game was rewritten.`;

@@ -6,7 +6,7 @@ import { empty, panel, segments, select } from "../ui/controls.js";
 import { h } from "../ui/dom.js";
 import { links } from "../ui/links.js";
 import { me } from "../ui/stored.js";
-import { attempt } from "../ui/toasts.js";
+import { report } from "../ui/toasts.js";
 import { count, decimal, spelledOut } from "../ui/words.js";
 import { csvLink } from "./csv-link.js";
 import { playerLink } from "./player-page.js";
@@ -22,11 +22,15 @@ const TABLES = [
   ["any", "Any table", {}],
 ];
 
+const length = ({ holding }) => holding.split("-").filter(Boolean).length;
+const longestFirst = (a, b) => length(b) - length(a) || b.mean_points - a.mean_points;
+
 export async function handsPage({ query, signal, show, refine, readdress }) {
   const [table, , filters] = TABLES.find(([name]) => name === query.table) ?? TABLES[0];
-  const given = (query.cards ?? "").toUpperCase().split(",");
+  const given = (query.cards ?? "").toUpperCase().replaceAll("10", "T").split(",");
   let cards = PACK.filter((code) => given.includes(code)).slice(0, LARGEST_HAND);
-  let worth, trump;
+  let worth;
+  let trump = SUIT_NAMES[query.trump] && query.trump;
   const beside = await Promise.all([leads(filters, signal), partners(signal)]);
 
   async function ask() {
@@ -35,21 +39,22 @@ export async function handsPage({ query, signal, show, refine, readdress }) {
     const reply = cards.length >= SIX && (await get("/stats/snoozer/hands", question, signal));
     if (cards !== asked) return;
     worth = reply;
-    trump = reply && reply.suits.toSorted((a, b) => b.mean_points - a.mean_points)[0].trump;
+    if (reply) trump ||= reply.suits.toSorted(longestFirst)[0].trump;
     draw();
   }
 
   function choose(chosen) {
     cards = chosen;
-    worth = null;
+    worth = trump = null;
     readdress(links.hands({ table, cards: cards.join() }));
     draw();
-    attempt(ask)();
+    ask().catch(report);
   }
 
   function draw() {
     const see = (suit) => {
       trump = suit;
+      readdress(links.hands({ table, cards: cards.join(), trump }));
       draw();
     };
     const seat = (chosen) => refine({ table: chosen, cards: cards.join() });
@@ -105,11 +110,13 @@ function picker(cards, choose) {
 
 function likeHands({ suits, full_deal }, trump, see, filters) {
   const { holding, hands, mean_points, points, bids } = suits.find((it) => it.trump === trump);
-  const label = (it) => [
-    suitSign(it.trump),
-    h("span.unseen", SUIT_NAMES[it.trump]),
-    ` ${it.hands ? decimal(it.mean_points) : "–"}`,
-  ];
+  const label = (it) =>
+    h(
+      "b.trump-choice",
+      h("i.token", suitSign(it.trump)),
+      h("i.unseen", SUIT_NAMES[it.trump]),
+      ` ${it.hands ? decimal(it.mean_points) : "–"}`,
+    );
   const link = (more) => links.facts("snoozer", { ...filters, full_deal, holding, ...more });
   const choices = suits.map((it) => [it.trump, label(it)]);
   const none = holding ? "No hand like it has been played yet." : "It holds no such trump.";

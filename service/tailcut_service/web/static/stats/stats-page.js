@@ -76,7 +76,7 @@ export async function statsPage(page) {
       h("div.columns", boards),
       h(
         "p.aside",
-        "A rating is a cautious estimate of skill that starts at 0. Only games with the standard options move it. One marked ? rests on few games. Practice and unlisted games count for nothing here.",
+        "A rating is a cautious estimate of skill that starts at 0. Only rated games move it, and a table says whether it is. One marked ? rests on few games. Practice and unlisted games count for nothing here.",
       ),
       search,
       h(
