@@ -89,7 +89,8 @@ def test_a_missed_turn_is_put_down_to_the_bot(new_database, start_server, clock,
     expect(ada.page.get_by_role("timer")).to_have_count(1)
     for screen in SCREENS:
         ada.page.set_viewport_size(screen)
-        assert all(in_sight(box, screen) for box in boxes(ada, ".banner, .hand .card, .near"))
+        needed = boxes(ada, ".banner, .hand .card, .near")
+        assert [box for box in needed if not in_sight(box, screen)] == []
 
 
 def test_a_deadline_that_has_passed_is_not_shown_as_no_time(new_database, start_server, visit):

@@ -71,7 +71,7 @@ def test_a_bot_that_uses_random_repeats_whatever_the_number_of_jobs():
 @pytest.mark.parametrize(
     ("function", "said"),
     [
-        ("raising", r"line 15, in raising.*ZeroDivisionError.*at move 5 of game 1"),
+        ("raising", r"line 20, in raising.*ZeroDivisionError.*at move 5 of game 1"),
         ("cheating", "at move 1 of game 1.* chose {'type': 'play', 'card': 'JK'}. .*bid or pass"),
         ("forgetful", "chose None. Bad action"),
     ],

@@ -157,14 +157,15 @@ def test_nothing_that_an_honest_server_has_signed_can_be_made_into_evidence(hone
 
 @pytest.fixture
 def impostor(honest):
-    """Passes requests on to the honest server, but answers the next for a path from `replies`."""
+    """Passes requests on to the honest server, but for the paths in `replies`. A 429 comes once."""
 
     class Handler(BaseHTTPRequestHandler):
         def do_GET(self):
             real = honest.spectator.get(self.path)
-            status, headers, body = server.replies.pop(
-                self.path.partition("?")[0], (real.status_code, {}, real.content)
-            )
+            path = self.path.partition("?")[0]
+            status, headers, body = server.replies.get(path, (real.status_code, {}, real.content))
+            if status == 429:
+                del server.replies[path]
             self.send_response(status)
             for header in headers.items():
                 self.send_header(*header)

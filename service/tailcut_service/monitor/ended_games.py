@@ -52,19 +52,22 @@ class EndedGames:
                 raise
             self._findings.add(subject, f"{game_id} is in the log, but withheld: {refused}")
             return
+        in_feed = self._from_feed(export)
+        game = game._replace(fed=int(in_feed is not None))
         if not game.audited:
-            self._state.keep_game(game := self._audit(game, export))
-        if game.fed or (game.audited and self._is_back_in_feed(export)):
-            self._state.keep_game(game._replace(fed=game.fed or 1))
+            game = self._audit(game, in_feed or export)
+        self._state.keep_game(game)
+        if game.fed:
             self._findings.clear(subject)
         elif game.audited:
             self._findings.add(subject, f"{game_id} is in the log, but left out of the feed.")
 
-    def _is_back_in_feed(self, export: UnverifiedExport) -> bool:
-        """Its place is behind the one from which the feed is read on."""
+    def _from_feed(self, export: UnverifiedExport) -> UnverifiedExport | None:
+        """A game that has been put right lies behind the place from which the feed is read on."""
         ended_at = "".join(str(it.get("at")) for it in export.records[-1:])
-        nearby = next(feed_pages(self._remote, {"since": ended_at}))
-        return any(decode("/exports", it, UnverifiedExport).id == export.id for it in nearby)
+        page = next(feed_pages(self._remote, {"since": ended_at}))
+        nearby = (decode("/exports", it, UnverifiedExport) for it in page)
+        return next((it for it in nearby if it.id == export.id), None)
 
     def _read_feed(self, after: str | None) -> None:
         state, this_pass = self._state, self._state.count("passes")

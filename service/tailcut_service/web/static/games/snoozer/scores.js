@@ -12,7 +12,7 @@ export function sides({ game: { view }, people }) {
   return view.totals.map((_, side) => {
     const seats = [...view.side_of.keys()].filter((seat) => view.side_of[seat] === side);
     return {
-      label: seats.map((seat, place) => [place > 0 && h("span", " & "), people.name(seat)]),
+      label: seats.map((seat, place) => [place > 0 && h("span.and", " & "), people.name(seat)]),
     };
   });
 }
