@@ -96,10 +96,11 @@ def test_a_missed_turn_is_put_down_to_the_bot(new_database, start_server, clock,
 def test_a_deadline_that_has_passed_is_not_shown_as_no_time(new_database, start_server, visit):
     server = start_server(new_database("sqlite"))
     player = server.register()
-    game = player.game(player.create(turn_seconds=2), wait=20)
+    game = player.game(player.create(turn_seconds=600), wait=20)
     ada = visit(server, address_of(game), player=player)
     ada.page.get_by_role("timer").wait_for()
     server.kill()
+    ada.page.clock.fast_forward("10:01")
     expect(ada.page.get_by_role("timer")).to_have_text("Extra time")
     ada.excuse("net::ERR_")
 
