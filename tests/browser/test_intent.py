@@ -1,5 +1,7 @@
 """A player does only what they mean to, and is told only what is true."""
 
+import time
+
 from playwright.sync_api import expect
 
 from tests.browser.test_phones import SCREENS, boxes, in_sight
@@ -100,7 +102,8 @@ def test_a_deadline_that_has_passed_is_not_shown_as_no_time(new_database, start_
     ada = visit(server, address_of(game), player=player)
     ada.page.get_by_role("timer").wait_for()
     server.kill()
-    ada.page.clock.fast_forward("10:01")
+    expect(ada.page.get_by_text("Reconnecting")).to_be_visible()
+    ada.page.clock.set_system_time(time.time() + 601)
     expect(ada.page.get_by_role("timer")).to_have_text("Extra time")
     ada.excuse("net::ERR_")
 

@@ -115,7 +115,11 @@ def test_mistakes_are_explained(server):
         assert done.returncode and advice in done.stderr and "Traceback" not in done.stderr
 
 
-def test_tables_that_never_start_or_move_do_not_keep_it_from_others(server, monkeypatch):
+def test_tables_that_never_start_or_move_do_not_keep_it_from_others(
+    new_database, start_server, monkeypatch
+):
+    # The bot's threads poll for as long as their server lives.
+    server = start_server(new_database("sqlite"))
     monkeypatch.setattr(online, "_QUIET_SECONDS", 0.5)
     stranger, friend, player = (server.register() for _ in range(3))
     stranger.create(seats=[player.id, "open", "open", "open"])
