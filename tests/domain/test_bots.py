@@ -23,6 +23,7 @@ def play_out(game, heuristic_seats):
     [("snoozer", 1, 200, 0.9), ("dragons_tail", 0, 1000, 0.85), ("dragons_tail", 1, 1000, 0.85)],
     ids=["snoozer", "dragon", "peasants"],
 )
+@pytest.mark.slow
 def test_the_heuristic_side_beats_the_random_side(name, side, games, least):
     wins = 0
     for number in range(games):
@@ -50,6 +51,7 @@ def lead_after_a_round(number, bot):
     return game.state.totals[0] - game.state.totals[1]
 
 
+@pytest.mark.slow
 def test_search_gets_more_out_of_the_same_deals_than_the_heuristic():
     gains = [
         lead_after_a_round(n, "search") - lead_after_a_round(n, "heuristic") for n in range(30)

@@ -81,6 +81,7 @@ def test_the_manual_gives_the_layout(ruleset):
     assert f"{len(encoding.actions)} actions" in section
 
 
+@pytest.mark.slow
 def test_the_example_learns():
     printed = subprocess.check_output(
         [sys.executable, ROOT / "examples/learn.py", "1500", "400"], text=True

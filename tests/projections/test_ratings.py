@@ -126,6 +126,7 @@ def test_no_loss_raises_a_rating():
 
 
 @pytest.mark.parametrize("kind", RATED_TABLES, ids=str)
+@pytest.mark.slow
 def test_at_every_rated_table_random_play_sinks(kind):
     ruleset, own = RULESETS.find(kind.ruleset), NEWCOMER
     for number in range(30):

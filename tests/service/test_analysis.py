@@ -53,6 +53,7 @@ def test_the_cards_that_a_seat_did_not_see_change_no_value(server, game):
     assert judge(twin) == judge(decision)
 
 
+@pytest.mark.slow
 def test_the_command_agrees_with_the_api(server, game, tmp_path):
     (file := tmp_path / "game.json").write_text(server.spectator.get(path_of(game, "export")).text)
     listed = server.spectator.items(path_of(game, "decisions"), seat=0)
@@ -67,6 +68,7 @@ def test_the_command_agrees_with_the_api(server, game, tmp_path):
     assert tailcut("analyse", file, "--seat", 4).returncode == 2
 
 
+@pytest.mark.slow
 def test_a_hopeless_bid_is_a_mistake_and_several_discards_are_one_decision(server):
     player = server.register()
     options = {"max_rounds": 1, "full_deal": True, "failed_bid": "lose_bid"}

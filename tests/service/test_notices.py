@@ -1,5 +1,7 @@
 from concurrent.futures import ThreadPoolExecutor
 
+import pytest
+
 from tests.client import path_of, problem
 from tests.observing import scrape
 from tests.programs import eventually
@@ -29,6 +31,7 @@ def test_an_invitation_and_its_cancellation_reach_a_guest_who_waits_at_another_s
     assert problem(one.spectator.get("/v1/me/notices")) == (401, "unauthenticated")
 
 
+@pytest.mark.slow
 def test_a_bot_plays_many_games_from_one_stream_that_moves_between_servers(pair):
     bot = pair[0].register()
     games = {bot.create(options={"max_rounds": 1, "full_deal": True})["id"] for _ in range(12)}

@@ -63,6 +63,7 @@ def test_it_accepts_invitations_up_to_its_number_of_games(server, start_bot):
     assert len(games_of(guest, status="waiting")) == 1
 
 
+@pytest.mark.slow
 def test_two_bots_meet_in_matchmaking(server, start_bot):
     players = server.register(), server.register()
     table = "--match dragons_tail --seats 2 --option max_turns=17 --games 3"
@@ -94,6 +95,7 @@ def test_it_outlasts_its_own_restart_the_servers_and_the_rate_limit(
 @pytest.mark.parametrize(
     ("function", "said"), [("raising", "ZeroDivisionError"), ("cheating", "chose {'type': 'play'")]
 )
+@pytest.mark.slow
 def test_a_failing_bot_is_reported_and_keeps_nobody_waiting(server, start_bot, function, said):
     player = server.register()
     game = player.create(options=ONE_ROUND)
@@ -102,6 +104,7 @@ def test_a_failing_bot_is_reported_and_keeps_nobody_waiting(server, start_bot, f
     assert player.game(game)["status"] == "finished"
 
 
+@pytest.mark.slow
 def test_mistakes_are_explained(server):
     token = server.register().token
     for arguments, settings, advice in (
@@ -131,6 +134,7 @@ def test_tables_that_never_start_or_move_do_not_keep_it_from_others(
     assert next(bot.play()).game == wanted["id"]
 
 
+@pytest.mark.slow
 def test_a_missed_turn_is_reported(server, start_bot, tmp_path):
     (tmp_path / "slow.py").write_text("import time\ndef choose(game): time.sleep(60)")
     bot = start_bot(server, player := server.register(), "slow.py")

@@ -122,6 +122,7 @@ def test_figures_survive_a_kill_two_servers_and_rebuilds_during_play(database, s
     assert not any('"error"' in server.output().lower() for server in servers)
 
 
+@pytest.mark.slow
 def test_rival_projectors_with_any_page_size_give_the_same_rows_as_a_rebuild(store, database):
     for model in READ_MODELS:
         rivals = [Projector(store, with_pages_of(page, model)) for page in (7, 11, 20)]

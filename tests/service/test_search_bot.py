@@ -13,6 +13,7 @@ TABLES = [
 
 
 @pytest.mark.parametrize(("ruleset", "options"), TABLES)
+@pytest.mark.slow
 def test_seeded_games_repeat_at_any_server_and_need_the_newer_format(pair, ruleset, options):
     stories = []
     for server in pair:

@@ -41,6 +41,7 @@ def test_every_fact_rating_and_grouping(recount):
 
 
 @pytest.mark.parametrize("subject", GROUPINGS)
+@pytest.mark.slow
 def test_every_roll_up_agrees_with_the_facts(recount, subject):
     dice = random.Random(subject)
     for rollup in FACT_TABLES[subject].subject.rollups:
@@ -57,6 +58,7 @@ def test_every_roll_up_agrees_with_the_facts(recount, subject):
 
 
 @pytest.mark.parametrize("tz", ZONES)
+@pytest.mark.slow
 def test_days_weeks_and_months_in_a_time_zone(recount, tz):
     for subject in ("results", "snoozer"):
         for period in ("day", "week", "month"):
@@ -76,6 +78,7 @@ def test_only_finished_public_games_for_real_count(recount):
 
 
 @pytest.mark.parametrize("subject", GROUPINGS)
+@pytest.mark.slow
 def test_filters_groupings_and_pages_together(recount, subject):
     dice, names, found = random.Random(subject), GROUPINGS[subject].split(), 0
     for _ in range(30):
@@ -136,6 +139,7 @@ def test_the_leaderboard_can_leave_out_provisional_ratings(recount):
 
 
 @pytest.mark.parametrize("bound", BOUNDS)
+@pytest.mark.slow
 def test_games_and_the_feed_by_when_they_ended(recount, bound):
     def ids(path, **query):
         return [it["id"] for it in recount.client.items(path, limit=7, **query)]

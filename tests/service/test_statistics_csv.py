@@ -34,6 +34,7 @@ def table(client, path, **query):
 
 
 @pytest.mark.parametrize("path", [*GROUPINGS, *(f"{subject}/facts" for subject in GROUPINGS)])
+@pytest.mark.slow
 def test_csv_is_the_whole_table(client, path):
     query = {} if "/" in path else {"group_by": "day,seats"}
     items = client.items(f"/v1/stats/{path}", **query)
