@@ -14,25 +14,20 @@ BACKENDS = ["sqlite", "postgresql"]
 
 # Of these files, --quick runs what is not slow and needs neither PostgreSQL nor its own server.
 QUICK = ("tests/domain/", "tests/projections/", "tests/service/", "tests/released/test_released")
-NOT_QUICK = (
-    "postgres",
-    "test_chaos",
-    "test_dataset",
-    "test_fair_share",
-    "test_openapi",
-    "test_what_viewers_see",
-)
+NOT_QUICK = ("postgres", "test_openapi", "test_chaos", "test_fair_share", "test_what_viewers_see")
 
 
 def pytest_addoption(parser):
-    parser.addoption("--quick", action="store_true", help="a minute or two, with no network")
+    parser.addoption("--quick", action="store_true", help="about two minutes, with no network")
+    parser.addoption("--with-slow", action="store_true", help="keep the slow tests in --quick")
 
 
 def pytest_collection_modifyitems(config, items):
     def is_quick(item):
-        slow = item.get_closest_marker("slow") or any(word in item.nodeid for word in NOT_QUICK)
+        slow = item.get_closest_marker("slow") and not config.getoption("--with-slow")
+        excluded = any(word in item.nodeid for word in NOT_QUICK)
         heavy = {"cluster", "start_server"}.intersection(item.fixturenames)
-        return item.nodeid.startswith(QUICK) and not (slow or heavy)
+        return item.nodeid.startswith(QUICK) and not (slow or excluded or heavy)
 
     if config.getoption("--quick"):
         config.hook.pytest_deselected(items=[item for item in items if not is_quick(item)])

@@ -17,6 +17,8 @@ from tests.service.archives import as_lines, exported, run, store_games, tamper
 from tests.service.past import counted, ordinary, store_past
 from tests.service.recount import Recount
 
+pytestmark = pytest.mark.slow
+
 MANUAL = (ROOT / "docs/dataset.md").read_text()
 SUBJECTS = {
     "results": "seats",
