@@ -14,7 +14,7 @@ from tailcut_domain.table.draft import Draft
 from tailcut_domain.table.records import later
 from tailcut_projections.audit import audit
 from tailcut_projections.export import Export
-from tailcut_service.archive.files import read_exports
+from tailcut_service.exports.files import read_exports
 
 RUNS = 5
 

@@ -13,7 +13,7 @@ from tailcut_domain.registry import RULESETS
 from tailcut_service.runtime.parallel import cores
 from tailcut_service.simulation.plan import Plan
 from tailcut_service.simulation.runner import simulate
-from tailcut_service.simulation.standings import Standings
+from tailcut_service.simulation.win_rates import Standings
 
 plan = partial(Plan.settle, options={}, seed="strength", duplicate=True)
 TABLES = {

@@ -16,20 +16,20 @@ from tailcut_service.api.http.authentication import Authentication
 from tailcut_service.api.http.compression import Compression
 from tailcut_service.api.http.disconnects import stopping_on_disconnect
 from tailcut_service.api.http.observation import observed
-from tailcut_service.api.http.waiting import Waits
-from tailcut_service.api.v1.changing import Changing
-from tailcut_service.api.v1.creating import Creating
-from tailcut_service.api.v1.viewing import Viewing
+from tailcut_service.api.http.waits import Waits
+from tailcut_service.api.v1.game_creator import GameCreator
+from tailcut_service.api.v1.game_updates import GameUpdates
+from tailcut_service.api.v1.game_views import GameViews
 from tailcut_service.delivery.notifier import Notifier
 from tailcut_service.delivery.relay import Relay
 from tailcut_service.games.cache import GameCache
 from tailcut_service.games.commands import Commands
+from tailcut_service.games.factory import GameFactory
 from tailcut_service.games.heads import HeadWatcher
 from tailcut_service.games.history import History
-from tailcut_service.games.hosting import Hosting
 from tailcut_service.games.repository import GameRepository
 from tailcut_service.games.scheduler import Scheduler
-from tailcut_service.games.searching import Searcher
+from tailcut_service.games.searcher import Searcher
 from tailcut_service.games.timekeeper import Timekeeper
 from tailcut_service.games.writer import Writer
 from tailcut_service.matchmaking.queues import Matchmaker
@@ -94,7 +94,7 @@ def create(settings: Settings, clock: Clock, on_start: OnStart) -> ASGIApp:
 
     signer = load_signer(store, settings.log_key_file, settings.log_origin)
     public_log = PublicLog(store, signer, threads, readers.small)
-    hosting = Hosting(players, quotas, lookups)
+    factory = GameFactory(players, quotas, lookups)
     devices = Devices(players, lookups, quotas, clock, store.secret)
     erasure = Erasure(commands, heads, lookups, clock)
 
@@ -122,26 +122,26 @@ def create(settings: Settings, clock: Clock, on_start: OnStart) -> ASGIApp:
             yield
 
     waits = Waits(notifier, quotas)
-    viewing = Viewing(games, history, players, notifier, waits, signer)
+    views = GameViews(games, history, players, notifier, waits, signer)
     dependencies = {
         "accounts": Accounts(players, lookups, quotas, rulesets, settings.registration_key),
         "background": background,
-        "changing": Changing(commands, viewing, rulesets),
-        "creating": Creating(commands, hosting, viewing, rulesets, store.secret),
+        "updates": GameUpdates(commands, views, rulesets),
+        "creator": GameCreator(commands, factory, views, rulesets, store.secret),
         "devices": devices,
         "erasure": erasure,
         "games": games,
         "heads": heads,
         "health": health,
-        "hosting": hosting,
-        "matchmaker": Matchmaker(commands, hosting, lookups, store.secret),
+        "factory": factory,
+        "matchmaker": Matchmaker(commands, factory, lookups, store.secret),
         "projections": projections,
         "public_log": public_log,
         "readers": readers,
-        "rematches": Rematches(commands, hosting, players, store.secret),
+        "rematches": Rematches(commands, factory, players, store.secret),
         "rulesets": rulesets,
         "settings": settings,
-        "viewing": viewing,
+        "views": views,
         "waits": waits,
     }
     around_reads: list[Middleware] = [

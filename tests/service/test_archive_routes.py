@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tailcut_service.archive import exporting
+from tailcut_service.exports import exporting
 from tailcut_service.store.store import Store
 from tests.client import path_of, problem
 from tests.projections.games import REGISTRY, called_off, eventful

@@ -7,7 +7,7 @@ import pytest
 
 from tailcut_domain.messages import Outcome, Side
 from tailcut_service.simulation.runner import Played
-from tailcut_service.simulation.standings import Standings
+from tailcut_service.simulation.win_rates import Standings
 from tests.servers import ROOT
 from tests.service.test_simulate import row, simulate
 

@@ -173,7 +173,7 @@ def test_another_run_adds_only_what_is_new_and_erasure_reaches_the_names(
 
 KILLED_AT = """
 import os, pathlib, sys
-from tailcut_service.archive.dataset import building
+from tailcut_service.dataset import building
 from tailcut_service.cli import main
 building._BYTES_PER_BATCH, building._GAMES_PER_TASK, steps = 1, 30, int(sys.argv.pop(1))
 def count(event, arguments):
@@ -233,7 +233,7 @@ def test_a_deleted_table_is_noticed(exports, tmp_path, table):
 
 
 def test_mistakes_are_explained(exports, tmp_path, monkeypatch):
-    from tailcut_service.archive.dataset.folder import Folder
+    from tailcut_service.dataset.folder import Folder
 
     assert "holds no dataset" in run("query", tmp_path, "SELECT 1").output
     write(tmp_path, "-", stdin=as_lines(exports[0]))

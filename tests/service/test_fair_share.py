@@ -47,7 +47,7 @@ def asking(queue, client, work, *arguments):
 
 def one_slot(runner=None, allowance=None):
     runner = runner or in_this_process(None)
-    return closing(FairQueue("test", runner, slots=1, patience=60, allowance=allowance))
+    return closing(FairQueue("test", runner, slots=1, timeout_seconds=60, allowance=allowance))
 
 
 def test_clients_take_turns_however_much_each_has_asked_for():

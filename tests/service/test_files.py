@@ -8,9 +8,9 @@ import tracemalloc
 
 import pytest
 
-from tailcut_service.archive import json_stream
-from tailcut_service.archive.files import MOST_GAME, MOST_GAP, read_exports
-from tailcut_service.archive.json_stream import Unreadable
+from tailcut_service.exports import json_stream
+from tailcut_service.exports.files import MOST_GAME, MOST_GAP, read_exports
+from tailcut_service.exports.json_stream import Unreadable
 from tests.projections.games import eventful
 
 GAMES = [eventful("toy", 2, number).export() for number in range(3)]

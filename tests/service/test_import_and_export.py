@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 from tailcut_domain.table import seating
 from tailcut_projections.export import UnverifiedExport
-from tailcut_service.archive.importing import import_game
+from tailcut_service.exports.imports import import_game
 from tailcut_service.store.ids import token_hash
 from tailcut_service.store.store import Store
 from tests.client import path_of, problem

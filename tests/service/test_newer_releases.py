@@ -9,7 +9,7 @@ from tailcut_domain.registry import RULESETS, Registry
 from tailcut_domain.ruleset import random_bot
 from tailcut_domain.table.draft import Draft
 from tailcut_domain.table.records import later
-from tailcut_service.archive.exporting import export_of
+from tailcut_service.exports.feed import export_of
 from tailcut_service.runtime.clock import now
 from tailcut_service.store.store import Store
 from tests.client import path_of, problem

@@ -7,7 +7,7 @@ import pytest
 
 from tailcut_service.remote.client import Remote
 from tailcut_service.simulation import online
-from tailcut_service.simulation.visiting import Visitor, built_in
+from tailcut_service.simulation.bot_turns import Visitor, built_in
 from tests.client import path_of
 from tests.programs import eventually
 from tests.servers import TAILCUT, clean_environment, tailcut

@@ -5,9 +5,9 @@ import pytest
 from click.testing import CliRunner
 
 from tailcut_domain.table.state import is_bot
-from tailcut_service.archive.auditing import stored_export
-from tailcut_service.archive.exporting import endings
 from tailcut_service.cli import main
+from tailcut_service.exports.audits import stored_export
+from tailcut_service.exports.feed import endings
 from tailcut_service.simulation.demo import fill_demo
 from tailcut_service.store.store import Store
 

@@ -2,8 +2,8 @@
 
 import click
 
-from tailcut_service.archive.aborting import abort
 from tailcut_service.cli.options import database_option, opened
+from tailcut_service.exports.abort import abort
 
 
 @click.command("abort")

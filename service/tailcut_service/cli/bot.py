@@ -14,9 +14,9 @@ from tailcut_service.cli.options import ruleset_options
 from tailcut_service.cli.output import FAILED, say
 from tailcut_service.remote.client import Remote, RemoteError
 from tailcut_service.simulation import own_bots
+from tailcut_service.simulation.bot_turns import Visitor, built_in
 from tailcut_service.simulation.online import Appetite, OnlineBot
 from tailcut_service.simulation.own_bots import BotError, Json, OwnBot
-from tailcut_service.simulation.visiting import Visitor, built_in
 
 
 @click.command("bot")
@@ -82,7 +82,7 @@ def command(
     try:
         remote = Remote(server, token=token)
         me = remote.get("/me", Json)
-        remote.patience = math.inf  # It is there, so from now on it can only be restarting.
+        remote.timeout_seconds = math.inf  # It is there, so from now on it can only be restarting.
         say(f"Playing as {me['name']} ({me['id']}) at {remote.url}.")
         for game in OnlineBot(remote, Visitor(remote, me["id"], bot, complain), appetite).play():
             if isinstance(game, Notice):

@@ -20,7 +20,7 @@ from tailcut_service.remote.client import Remote, RemoteError
 def _print_columns(context: click.Context, option: click.Parameter, is_given: bool) -> None:
     if is_given:
         require_data()
-        from tailcut_service.archive.dataset.columns import markdown
+        from tailcut_service.dataset.columns import markdown
 
         click.echo("\n".join(markdown()), nl=False)
         context.exit()
@@ -51,10 +51,10 @@ def command(
     require_data()
     import pyarrow as pa
 
-    from tailcut_service.archive.dataset import sources
-    from tailcut_service.archive.dataset.building import build
-    from tailcut_service.archive.dataset.folder import Folder, Incomplete, InUse
-    from tailcut_service.archive.dataset.rows import Extract
+    from tailcut_service.dataset import sources
+    from tailcut_service.dataset.build import build
+    from tailcut_service.dataset.folder import Folder, Incomplete, InUse
+    from tailcut_service.dataset.rows import Extract
 
     if bool(files) + (database is not None) + (server is not None) != 1:
         raise click.UsageError("Give one source: --database, --server, or files of exports.")

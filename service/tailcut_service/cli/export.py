@@ -3,10 +3,10 @@
 import click
 import msgspec
 
-from tailcut_service.archive.exporting import endings, sound_export
 from tailcut_service.cli.options import database_option, opened
 from tailcut_service.cli.output import FAILED, emit, say
 from tailcut_service.cli.progress import progress
+from tailcut_service.exports.feed import endings, sound_export
 from tailcut_service.store.errors import UnreadableGame
 
 

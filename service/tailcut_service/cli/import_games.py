@@ -7,11 +7,11 @@ from functools import cache
 
 import click
 
-from tailcut_service.archive.importing import import_game
 from tailcut_service.cli.inputs import Inputs, files_argument
 from tailcut_service.cli.options import database_option, opened
 from tailcut_service.cli.output import say
 from tailcut_service.cli.progress import progress
+from tailcut_service.exports.imports import import_game
 
 
 @click.command("import")

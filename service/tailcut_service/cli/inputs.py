@@ -11,9 +11,9 @@ import click
 from tailcut_domain.registry import RULESETS
 from tailcut_projections.audit import audit, needs_newer_release
 from tailcut_projections.export import UnverifiedExport
-from tailcut_service.archive.files import Found, OnEvidence, read_exports
-from tailcut_service.archive.json_stream import Unreadable
 from tailcut_service.cli.output import FAILED, UNREADABLE, say
+from tailcut_service.exports.files import Found, OnEvidence, read_exports
+from tailcut_service.exports.json_stream import Unreadable
 
 _STANDARD_INPUT = "-"
 

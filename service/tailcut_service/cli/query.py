@@ -42,7 +42,7 @@ def command(folder: Path, sql: str, form: str, bom: bool) -> None:
     require_data()
     import duckdb
 
-    from tailcut_service.archive.dataset.querying import connect, is_dataset
+    from tailcut_service.dataset.views import connect, is_dataset
 
     if not is_dataset(folder):
         raise click.ClickException(f"{folder} holds no dataset. Write one with tailcut dataset.")

@@ -67,8 +67,8 @@ def command(
 
 def _audit_database(location: str, verdicts: Verdicts) -> None:
     # Somebody who checks a file should not wait for the database drivers to load.
-    from tailcut_service.archive.auditing import stored_export
     from tailcut_service.cli.options import opened
+    from tailcut_service.exports.audits import stored_export
 
     try:
         with opened(location) as store, progress("Verifying") as advance:

@@ -10,7 +10,7 @@ from msgspec.structs import astuple
 from tailcut_domain.table.records import Record
 from tailcut_domain.table.state import Table, fold
 from tailcut_service.store import rows
-from tailcut_service.store.decoding import StoredGame, blaming, require_settled
+from tailcut_service.store.decoding import StoredGame, as_damage, require_settled
 from tailcut_service.store.rows import IdempotencyKey
 
 _ENDED_GAMES = 256
@@ -32,7 +32,7 @@ class CachedGame(Struct, frozen=True, gc=False):
     @classmethod
     def of(cls, game: StoredGame) -> Self:
         tables = [game.first]
-        with blaming(game.first.id):
+        with as_damage(game.first.id):
             for start in range(1, len(game.records), _MILESTONE_RECORDS):
                 tables.append(fold(tables[-1], game.records[start : start + _MILESTONE_RECORDS]))
             table = require_settled(tables[-1], game.seed)

@@ -45,13 +45,13 @@ class Commands:
         self.on_commit: list[Callable[[Write], None]] = []
 
     async def create(
-        self, game_id: str, draw_up: Callable[[str], Awaitable[Draft]], key: IdempotencyKey | None
+        self, game_id: str, new_draft: Callable[[str], Awaitable[Draft]], key: IdempotencyKey | None
     ) -> Table:
         """Store a new game. With a key the id is derived from it, so the game may exist already."""
         async with self._lock(game_id):
             if key and (first := await self._first_creation(game_id, key)):
                 return first
-            if table := await self._store_new(await draw_up(self._clock.now()), key):
+            if table := await self._store_new(await new_draft(self._clock.now()), key):
                 return table
             if key and (first := await self._first_creation(game_id, key)):
                 return first
@@ -60,13 +60,13 @@ class Commands:
     async def create_or_change(
         self,
         game_id: str,
-        draw_up: Callable[[str], Awaitable[Draft]],
+        new_draft: Callable[[str], Awaitable[Draft]],
         decide: Callable[[Draft], None],
         key: IdempotencyKey | None,
     ) -> Table:
         """For a game whose id several callers derive. One creates it, and the others change it."""
         while not (version := (await self._heads.check([game_id])).games[game_id]):
-            draft = await draw_up(self._clock.now())
+            draft = await new_draft(self._clock.now())
             async with self._lock(game_id):
                 if table := await self._store_new(draft, key):
                     return table

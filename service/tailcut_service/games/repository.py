@@ -5,7 +5,7 @@ from collections.abc import Callable
 from weakref import WeakValueDictionary
 
 from tailcut_service.games.cache import CachedGame, GameCache
-from tailcut_service.games.catching_up import CatchingUp
+from tailcut_service.games.refresher import GameRefresher
 from tailcut_service.runtime.fair_queue import FairQueue, Readers, current_client
 from tailcut_service.runtime.threads import ThreadPool
 from tailcut_service.store.log import Entry, Log, no_such_game
@@ -23,7 +23,7 @@ class GameRepository:
         publish: Callable[[CachedGame], None],
     ) -> None:
         self._cache = cache
-        self._catching_up = CatchingUp(log, threads)
+        self._refresher = GameRefresher(log, threads)
         self._lookups = lookups
         self._readers = readers
         self._publish = publish
@@ -43,7 +43,7 @@ class GameRepository:
 
     async def catch_up(self, game: CachedGame) -> CachedGame:
         """With all that the log has now."""
-        return self.put(await self._catching_up.get(game))
+        return self.put(await self._refresher.get(game))
 
     def put(self, game: CachedGame) -> CachedGame:
         """Take in a committed state, and return the newest that is known."""

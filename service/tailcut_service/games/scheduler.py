@@ -18,7 +18,7 @@ from tailcut_domain.table.draft import Draft
 from tailcut_domain.table.state import Table
 from tailcut_service.games.commands import Commands
 from tailcut_service.games.heads import HeadWatcher
-from tailcut_service.games.searching import Searcher
+from tailcut_service.games.searcher import Searcher
 from tailcut_service.games.timekeeper import Enforceable, Timekeeper
 from tailcut_service.runtime import damage
 from tailcut_service.runtime.clock import Clock

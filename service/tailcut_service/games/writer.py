@@ -26,7 +26,7 @@ class _Queued(NamedTuple):
 class Writer:
     def __init__(self, log: Log, heads: HeadWatcher, health: StoreHealth, capacity: int) -> None:
         self._log = log
-        self._thread = ThreadPool("writer", threads=1, patience=5)
+        self._thread = ThreadPool("writer", threads=1, timeout_seconds=5)
         self._heads = heads
         self._health = health
         self._capacity = capacity

@@ -6,7 +6,7 @@ from tailcut_domain.table.draft import Draft
 from tailcut_domain.table.records import canonical
 from tailcut_domain.table.state import Table
 from tailcut_service.games.commands import Commands, key_reused
-from tailcut_service.games.hosting import Hosting, Plan
+from tailcut_service.games.factory import GameFactory, GamePlan
 from tailcut_service.runtime.fair_queue import FairQueue
 from tailcut_service.store.errors import Unavailable, UnreadableGame
 from tailcut_service.store.ids import derived_game_id
@@ -22,14 +22,14 @@ class _Gone(Exception):
 
 class Matchmaker:
     def __init__(
-        self, commands: Commands, hosting: Hosting, queue: FairQueue, secret: bytes
+        self, commands: Commands, factory: GameFactory, queue: FairQueue, secret: bytes
     ) -> None:
         self._commands = commands
-        self._hosting = hosting
+        self._factory = factory
         self._queue = queue
         self._secret = secret
 
-    async def seat(self, plan: Plan, key: IdempotencyKey | None) -> Table:
+    async def seat(self, plan: GamePlan, key: IdempotencyKey | None) -> Table:
         """`plan` is the table to create if none is waiting."""
         options = plan.ruleset.settle_options(plan.options, len(plan.seats))
         kind = plan.ruleset.name, len(plan.seats), options, plan.turn_seconds, plan.notes.bots_after
@@ -52,7 +52,7 @@ class Matchmaker:
         return table
 
     async def _first_with_room(
-        self, series: str, ticket: Ticket, plan: Plan, key: IdempotencyKey | None
+        self, series: str, ticket: Ticket, plan: GamePlan, key: IdempotencyKey | None
     ) -> tuple[int, Table]:
         def sit(draft: Draft) -> None:
             table, me = draft.table, plan.creator
@@ -71,8 +71,8 @@ class Matchmaker:
         for number in range(ticket.number, ticket.number + _MOST_TABLES):
             game_id = derived_game_id(self._secret, f"{series} {number}")
             try:
-                with self._hosting.drawing_up(game_id, plan) as draw_up:
-                    table = await self._commands.create_or_change(game_id, draw_up, sit, key)
+                with self._factory.prepare(game_id, plan) as new_draft:
+                    table = await self._commands.create_or_change(game_id, new_draft, sit, key)
             except (_Gone, UnreadableGame):
                 continue
             if ticket.seated or not table.ended:

@@ -8,7 +8,7 @@ from tailcut_domain.table.draft import Draft
 from tailcut_domain.table.notes import Notes
 from tailcut_domain.table.state import Chair, Table
 from tailcut_service.games.commands import Commands
-from tailcut_service.games.hosting import Hosting, Plan
+from tailcut_service.games.factory import GameFactory, GamePlan
 from tailcut_service.players.cache import PlayerCache
 from tailcut_service.store.ids import derived_game_id
 
@@ -17,10 +17,10 @@ _MOST_CALLED_OFF = 20
 
 class Rematches:
     def __init__(
-        self, commands: Commands, hosting: Hosting, players: PlayerCache, secret: bytes
+        self, commands: Commands, factory: GameFactory, players: PlayerCache, secret: bytes
     ) -> None:
         self._commands = commands
-        self._hosting = hosting
+        self._factory = factory
         self._players = players
         self._secret = secret
 
@@ -36,8 +36,8 @@ class Rematches:
 
         plan = await self._plan(ended, me)
         for game_id in self._successors(ended):
-            with self._hosting.drawing_up(game_id, plan) as draw_up:
-                table = await self._commands.create_or_change(game_id, draw_up, sit, None)
+            with self._factory.prepare(game_id, plan) as new_draft:
+                table = await self._commands.create_or_change(game_id, new_draft, sit, None)
             if table.status != "cancelled":
                 return table
         raise Refusal("game_over", "This rematch has been called off too often. Create a game.")
@@ -56,7 +56,7 @@ class Rematches:
         for attempt in range(_MOST_CALLED_OFF):
             yield derived_game_id(self._secret, f"rematch {ended.id} {attempt}")
 
-    async def _plan(self, ended: Table, me: str) -> Plan:
+    async def _plan(self, ended: Table, me: str) -> GamePlan:
         setup, chairs = ended.setup, ended.chairs
         profiles = await self._players.profiles(it.player or it.reserved_for for it in chairs)
 
@@ -67,7 +67,7 @@ class Rematches:
             is_there = not chair.left and player in profiles and profiles[player].name
             return player if is_there else "open"
 
-        return Plan(
+        return GamePlan(
             creator=me,
             ruleset=ended.ruleset,
             seats=list(map(seat, chairs)),

@@ -16,7 +16,7 @@ from tailcut_service.store.sql import Statement
 from tailcut_service.store.store import Store
 
 _TICK_SECONDS = 1
-_PATIENCE_SECONDS = 10
+_TIMEOUT_SECONDS = 10
 _LEFT_TO_OTHERS_SECONDS = 5
 _CLEAN_SECONDS = 600
 _FAR_BEHIND = 50_000
@@ -60,7 +60,7 @@ class ProjectionRunner:
         self._wanted = max(self._wanted, target)
         self._asked.set()
         with suppress(TimeoutError):
-            async with asyncio.timeout(_PATIENCE_SECONDS), self._stepped:
+            async with asyncio.timeout(_TIMEOUT_SECONDS), self._stepped:
                 await self._stepped.wait()
                 await self._stepped.wait_for(lambda: self._reached >= target or self._failure)
         if self._reached < target:
@@ -128,7 +128,7 @@ class Projections:
         head: Position,
         written: Position,
     ) -> None:
-        self._threads = ThreadPool("projections", threads=2, patience=120)
+        self._threads = ThreadPool("projections", threads=2, timeout_seconds=120)
         self._runners = {
             model.name: ProjectionRunner(store, model, self._threads, bulk, head, written)
             for model in models

@@ -39,11 +39,11 @@ class _Problem(msgspec.Struct):
 
 
 class Remote:
-    """`patience` is for how many seconds a server may be away. One that says 429 gets longer."""
+    """A server that may be away for `timeout_seconds`, or for longer if it answers 429."""
 
-    def __init__(self, url: str, *, token: str | None = None, patience: float = 10) -> None:
+    def __init__(self, url: str, *, token: str | None = None, timeout_seconds: float = 10) -> None:
         self.url = url.strip().rstrip("/").removesuffix("/log").removesuffix("/v1")
-        self.patience = patience
+        self.timeout_seconds = timeout_seconds
         headers = {"Accept-Encoding": "gzip"} | (
             {"Authorization": f"Bearer {token}"} if token else {}
         )
@@ -80,7 +80,7 @@ class Remote:
     def _persist(self, method: str, path: str, most: int, **details: Any) -> bytes:
         began, pause = time.monotonic(), 0.1
         while True:
-            patience = self.patience
+            timeout_seconds = self.timeout_seconds
             try:
                 with self._http.stream(method, path, **details) as reply:
                     body = _body(path, reply, most)
@@ -89,12 +89,12 @@ class Remote:
                 failure: RemoteError = _refusal(path, reply.status_code, body)
                 if reply.status_code not in (429, 502, 503, 504):
                     raise failure
-                patience *= 30 if reply.status_code == 429 else 1
+                timeout_seconds *= 30 if reply.status_code == 429 else 1
                 with suppress(ValueError):
                     pause = max(pause, min(int(reply.headers.get("retry-after", "")), 86_400))
             except httpx.HTTPError as error:
                 failure = RemoteError(f"Cannot reach {self.url}: {error or type(error).__name__}")
-            if time.monotonic() + pause - began > patience:
+            if time.monotonic() + pause - began > timeout_seconds:
                 raise failure
             time.sleep(pause)
             pause = min(2 * pause, _LONGEST_PAUSE_SECONDS, max(1, (time.monotonic() - began) / 4))

@@ -12,26 +12,32 @@ from tailcut_service.store.store import Store
 class Capacity:
     def __init__(self, store: Store, settings: Settings, quotas: Quotas) -> None:
         here, self._workers = in_this_process(store), Workers(settings)
-        self.play = ThreadPool("play", threads=3, patience=4)
+        self.play = ThreadPool("play", threads=3, timeout_seconds=4)
         """For clocks, and for catching up with another server's moves."""
-        self.lookups = FairQueue("look-up", here, slots=2, patience=15, allowance=None)
+        self.lookups = FairQueue("look-up", here, slots=2, timeout_seconds=15, allowance=None)
         """For what a client needs in order to play: a token, a name, a game that is not cached."""
         small = quotas.allowance(share=0.2, burst=1, usual_seconds=0.001)
         bulk = quotas.allowance(share=0.5, burst=10, usual_seconds=0.2)
         self.readers = Readers(
-            FairQueue("query", here, slots=3, patience=30, allowance=small),
+            FairQueue("query", here, slots=3, timeout_seconds=30, allowance=small),
             FairQueue(
-                "bulk work", self._workers, slots=settings.bulk_workers, patience=30, allowance=bulk
+                "bulk work",
+                self._workers,
+                slots=settings.bulk_workers,
+                timeout_seconds=30,
+                allowance=bulk,
             ),
         )
         gzip = quotas.allowance(share=0.3, burst=2, usual_seconds=0.001)
-        self.compression = FairQueue("compression", here, slots=2, patience=60, allowance=gzip)
+        self.compression = FairQueue(
+            "compression", here, slots=2, timeout_seconds=60, allowance=gzip
+        )
         self.searches = tuple(
             FairQueue(
                 "search",
                 self._workers,
                 slots=slots,
-                patience=3_600,
+                timeout_seconds=3_600,
                 allowance=quotas.allowance(share=share, burst=10, usual_seconds=0.03),
             )
             for slots, share in ((settings.bulk_workers, 0.5), (1, 0.25))

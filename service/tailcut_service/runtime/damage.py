@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from tailcut_service.runtime.logs import log
-from tailcut_service.store.decoding import blaming
+from tailcut_service.store.decoding import as_damage
 from tailcut_service.store.errors import Damaged
 
 found: set[str] = set()
@@ -22,7 +22,7 @@ def report(damage: Damaged) -> None:
 def setting_aside(game_id: str) -> Iterator[None]:
     """For work on one game of many."""
     try:
-        with blaming(game_id):
+        with as_damage(game_id):
             yield
     except Damaged as damage:
         report(damage)

@@ -41,13 +41,19 @@ class FairQueue:
     """
 
     def __init__(
-        self, name: str, runner: Runner, *, slots: int, patience: float, allowance: Allowance | None
+        self,
+        name: str,
+        runner: Runner,
+        *,
+        slots: int,
+        timeout_seconds: float,
+        allowance: Allowance | None,
     ) -> None:
         self._name = name
         self._runner = runner
         self._threads = ThreadPoolExecutor(slots, thread_name_prefix=name)
         self._slots = asyncio.Semaphore(slots)
-        self._patience = patience
+        self._timeout_seconds = timeout_seconds
         self._allowance = allowance
         self._lines: dict[str, _Line] = {}
 
@@ -68,11 +74,11 @@ class FairQueue:
         """For more of a reply that has begun, and so can no longer be refused."""
         job = Job(work, arguments)
         try:
-            async with asyncio.timeout(self._patience):
+            async with asyncio.timeout(self._timeout_seconds):
                 result: T = await asyncio.shield(await self._start(job, current_client.get()))
                 return result
         except TimeoutError:
-            raise Unavailable(f"The {self._name} took over {self._patience:g} s.") from None
+            raise Unavailable(f"The {self._name} took over {self._timeout_seconds:g} s.") from None
         finally:
             if not job.seconds:
                 loop = asyncio.get_running_loop()

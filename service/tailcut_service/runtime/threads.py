@@ -14,18 +14,18 @@ Arguments = TypeVarTuple("Arguments")
 class ThreadPool:
     """For the server's own work. What a client asks for goes through a FairQueue."""
 
-    def __init__(self, name: str, threads: int, patience: float) -> None:
+    def __init__(self, name: str, threads: int, timeout_seconds: float) -> None:
         self._threads = ThreadPoolExecutor(threads, thread_name_prefix=name)
-        self._patience = patience
+        self._timeout_seconds = timeout_seconds
 
     async def run(self, work: Callable[[*Arguments], T], *arguments: *Arguments) -> T:
-        """Past its patience the caller is let go, though work that has begun may still finish."""
+        """Past the time-out the caller is let go, though work that has begun may still finish."""
         loop = asyncio.get_running_loop()
         try:
-            async with asyncio.timeout(self._patience):
+            async with asyncio.timeout(self._timeout_seconds):
                 return await loop.run_in_executor(self._threads, work, *arguments)
         except TimeoutError:
-            raise Unavailable(f"The database took over {self._patience:g} s.") from None
+            raise Unavailable(f"The database took over {self._timeout_seconds:g} s.") from None
 
     def close(self) -> None:
         self._threads.shutdown(wait=False, cancel_futures=True)

@@ -11,8 +11,8 @@ from msgspec import Struct
 
 from tailcut_projections.notices import Notice
 from tailcut_service.remote.client import Remote
+from tailcut_service.simulation.bot_turns import Involvement, Visit, Visitor
 from tailcut_service.simulation.own_bots import Json
-from tailcut_service.simulation.visiting import Standing, Visit, Visitor
 
 _THREADS = 8
 _PAGE = 1_000
@@ -41,7 +41,7 @@ class OnlineBot:
         self._appetite = appetite
         self._work: SimpleQueue[Callable[[], Visit]] = SimpleQueue()
         self._news: SimpleQueue[Visit | Notice | Exception] = SimpleQueue()
-        self._games: dict[str, Standing] = {}
+        self._games: dict[str, Involvement] = {}
         self._visiting: dict[str, bool] = {}
         """Whether there has been news of the game since its visit began."""
         self._heard: dict[str, float] = {}
@@ -73,8 +73,8 @@ class OnlineBot:
     def _seated(self) -> int:
         lately = time.monotonic() - _QUIET_SECONDS
         return sum(
-            standing != "invited" and self._heard[game] > lately
-            for game, standing in self._games.items()
+            involvement != "invited" and self._heard[game] > lately
+            for game, involvement in self._games.items()
         )
 
     def _knows(self, game: str) -> bool:
@@ -100,7 +100,7 @@ class OnlineBot:
         wanted = at_once if games is None else min(at_once, games - self._finished)
         if any(game not in self._games for game in self._visiting):
             return wanted > 0  # How much room there is depends on them.
-        invitations = [it for it, standing in self._games.items() if standing == "invited"]
+        invitations = [it for it, involvement in self._games.items() if involvement == "invited"]
         for game in [it for it in invitations if it not in self._visiting][
             : max(0, wanted - self._seated)
         ]:
@@ -122,14 +122,14 @@ class OnlineBot:
     def _note(self, visit: Visit) -> bool:
         """Returns whether one more game has finished."""
         has_news = self._visiting.pop(visit.game)
-        if visit.standing not in ("finished", "gone"):
-            self._games[visit.game] = visit.standing
+        if visit.involvement not in ("finished", "gone"):
+            self._games[visit.game] = visit.involvement
             if has_news:
                 self._visit(visit.game)
             return False
         del self._heard[visit.game]
         is_known = self._games.pop(visit.game, None) is not None
-        counts = visit.standing == "finished" and (is_known or visit.moved)
+        counts = visit.involvement == "finished" and (is_known or visit.moved)
         self._finished += counts
         return counts
 

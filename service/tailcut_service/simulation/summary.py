@@ -13,7 +13,7 @@ from tailcut_projections.story.words import counted
 from tailcut_projections.wilson import wilson
 from tailcut_service.simulation.plan import Plan
 from tailcut_service.simulation.runner import Played
-from tailcut_service.simulation.standings import Standings
+from tailcut_service.simulation.win_rates import WinRates
 
 
 class Summary:
@@ -22,7 +22,7 @@ class Summary:
     def __init__(self, plan: Plan) -> None:
         self._plan = plan
         self._games = 0
-        self._standings = Standings(plan.turns)
+        self._win_rates = WinRates(plan.turns)
         self._wins: Counter[str] = Counter()
         self._reasons: Counter[str] = Counter()
         self._lengths: Counter[int] = Counter()
@@ -30,7 +30,7 @@ class Summary:
 
     def add(self, game: Played) -> None:
         self._games += 1
-        self._standings.add(game)
+        self._win_rates.add(game)
         self._reasons[game.outcome.reason] += 1
         self._lengths[game.moves] += 1
         self._events += game.events
@@ -62,7 +62,7 @@ class Summary:
         ]
         if len(plan.bots) > 1:
             rows = [
-                (bot, *_rate_cells(*standing)) for bot, standing in self._standings.by_bot().items()
+                (bot, *_rate_cells(*standing)) for bot, standing in self._win_rates.by_bot().items()
             ]
             tables.insert(0, [("Bots", "Played", "Won", "95% interval"), *rows])
         width = max(len(row[0]) for table in tables for row in table)

@@ -16,14 +16,14 @@ from tailcut_domain.table.records import Record
 from tailcut_domain.table.state import BOT_PREFIX, Table, fold, initial, is_bot
 from tailcut_service.store import rows
 from tailcut_service.store.errors import Damaged, NewerRelease, StoreError
-from tailcut_service.store.rows import Row
+from tailcut_service.store.rows import RecordRow
 
 
 class Stretch(Struct, frozen=True):
     """Consecutive records of a game, and the rows that they came from."""
 
     records: list[Record]
-    rows: list[Row]
+    rows: list[RecordRow]
 
 
 class StoredGame(Stretch, frozen=True):
@@ -34,12 +34,12 @@ class StoredGame(Stretch, frozen=True):
     seed: bytes
 
     def folded(self) -> Table:
-        with blaming(self.first.id):
+        with as_damage(self.first.id):
             return require_settled(fold(self.first, self.records[1:]), self.seed)
 
 
 @contextmanager
-def blaming(game_id: str) -> Iterator[None]:
+def as_damage(game_id: str) -> Iterator[None]:
     """For code that trusts a game's records. Whatever it trips over is that game's damage."""
     try:
         yield
@@ -57,7 +57,7 @@ def require_settled(table: Table, seed: bytes) -> Table:
 
 
 def whole_game(game_id: str, stored: Sequence[bytes], registry: Registry) -> StoredGame:
-    with blaming(game_id):
+    with as_damage(game_id):
         parsed = rows.parse(stored)
         seed = bytes.fromhex(parsed[0].seed or "")
         _require_chain(game_id, parsed, seed, 0, game_id)
@@ -73,7 +73,7 @@ def whole_game(game_id: str, stored: Sequence[bytes], registry: Registry) -> Sto
 
 def stretch(table: Table, seed: bytes, after: int, stored: Sequence[bytes]) -> Stretch:
     """The records past the version `after`, from rows that begin with that version's own."""
-    with blaming(table.id):
+    with as_damage(table.id):
         parsed, previous = rows.parse(stored), table.id
         if after:
             stored, previous = stored[1:], parsed.pop(0).hash
@@ -81,7 +81,9 @@ def stretch(table: Table, seed: bytes, after: int, stored: Sequence[bytes]) -> S
         return Stretch(_records(table.id, table.ruleset, stored), parsed)
 
 
-def _require_chain(game_id: str, parsed: list[Row], seed: bytes, after: int, previous: str) -> None:
+def _require_chain(
+    game_id: str, parsed: list[RecordRow], seed: bytes, after: int, previous: str
+) -> None:
     if version := rows.first_break(parsed, seed, after, previous):
         raise Damaged(game_id, f"record {version} is changed or missing")
 

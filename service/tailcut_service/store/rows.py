@@ -32,7 +32,7 @@ class IdempotencyKey(Struct, frozen=True, gc=False):
     request: str
 
 
-class Row(Struct, omit_defaults=True, gc=False):
+class RecordRow(Struct, omit_defaults=True, gc=False):
     version: int
     at: str
     event: Raw
@@ -44,7 +44,7 @@ class Row(Struct, omit_defaults=True, gc=False):
 
 
 _encode = msgspec.json.Encoder().encode
-_decode_rows = msgspec.json.Decoder(list[Row]).decode
+_decode_rows = msgspec.json.Decoder(list[RecordRow]).decode
 
 
 def encode(
@@ -56,7 +56,7 @@ def encode(
 ) -> list[StoredEvent]:
     stored = []
     for record in records:
-        row = Row(record.version, record.at, Raw(canonical(record.event)), record.hash)
+        row = RecordRow(record.version, record.at, Raw(canonical(record.event)), record.hash)
         if record.version == 1:
             row.seed, row.notes = seed.hex(), None if notes == NO_NOTES else notes
         if key and record is records[-1]:
@@ -66,7 +66,7 @@ def encode(
     return stored
 
 
-def parse(stored: Sequence[bytes]) -> list[Row]:
+def parse(stored: Sequence[bytes]) -> list[RecordRow]:
     return _decode_rows(_as_array(stored))
 
 
@@ -80,7 +80,7 @@ def decode(ruleset: AnyRuleset, stored: Sequence[bytes]) -> list[Record]:
     return records
 
 
-def first_break(rows: Sequence[Row], seed: bytes, after: int, previous: str) -> int | None:
+def first_break(rows: Sequence[RecordRow], seed: bytes, after: int, previous: str) -> int | None:
     """The version at which the rows stop following the record `after`, with the hash `previous`."""
     keyed = hmac.new(seed, digestmod="sha256")
     for version, row in enumerate(rows, after + 1):
@@ -99,7 +99,7 @@ def first_break(rows: Sequence[Row], seed: bytes, after: int, previous: str) -> 
     return None
 
 
-def keys(rows: Sequence[Row]) -> dict[IdempotencyKey, int]:
+def keys(rows: Sequence[RecordRow]) -> dict[IdempotencyKey, int]:
     """The keyed requests among the rows, each with the version that it was answered at."""
     return {IdempotencyKey(row.key, row.request or ""): row.version for row in rows if row.key}
 

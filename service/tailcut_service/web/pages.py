@@ -33,7 +33,7 @@ _MEDIA_TYPES = {
 }
 
 
-class _Page(NamedTuple):
+class _File(NamedTuple):
     suffix: str
     read: Callable[[], bytes]
 
@@ -48,8 +48,8 @@ def router(registry: Registry, middleware: Sequence[Middleware]) -> Router:
     }
     files |= {"/": static / "index.html", "/docs": _HERE / "docs.html"}
     files |= {f"/docs/{path.name}": path for path in (_HERE / "docs.js", *_swagger_ui())}
-    pages = {url: _Page(path.suffix, path.read_bytes) for url, path in files.items()}
-    pages["/openapi.json"] = _Page(".json", cache(partial(render, registry)))
+    pages = {url: _File(path.suffix, path.read_bytes) for url, path in files.items()}
+    pages["/openapi.json"] = _File(".json", cache(partial(render, registry)))
     paths = ["/static/{file:path}", *(url for url in pages if not url.startswith("/static/"))]
 
     @route(paths, http_method=[HttpMethod.GET, HttpMethod.HEAD])
@@ -72,7 +72,7 @@ def router(registry: Registry, middleware: Sequence[Middleware]) -> Router:
     return Router("/", route_handlers=[serve], middleware=middleware)
 
 
-def _read(store: Store, page: _Page) -> tuple[bytes, str]:
+def _read(store: Store, page: _File) -> tuple[bytes, str]:
     content = page.read()
     return content, f'"{hashlib.sha256(content).hexdigest()[:16]}"'
 

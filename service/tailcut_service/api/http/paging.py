@@ -12,7 +12,7 @@ from tailcut_service.api.http.queries import Query
 
 T = TypeVar("T")
 
-Position = Annotated[int, Meta(ge=0, le=2**63 - 1)]
+CursorNumber = Annotated[int, Meta(ge=0, le=2**63 - 1)]
 Key = Annotated[str, Meta(pattern=r"^[ -~]*$")]
 Text = Annotated[str, Meta(pattern=r"^[^\x00]*$")]
 """Types for the parts of a cursor, which keep a forged one from upsetting a database driver."""

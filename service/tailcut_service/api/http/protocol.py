@@ -12,7 +12,7 @@ from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol, RequestResp
 
 from tailcut_domain.refusal import Refusal, invalid
 from tailcut_service.api.http import problems
-from tailcut_service.api.http.corking import CorkedTransport
+from tailcut_service.api.http.write_buffer import BufferedTransport
 
 MOST_HEAD_BYTES = 64 * 1024
 _MOST_IGNORED_BODY_BYTES = 1 << 20
@@ -32,7 +32,7 @@ class HttpProtocol(HttpToolsProtocol):
     _deadline: asyncio.TimerHandle | None = None
 
     def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
-        super().connection_made(cast(asyncio.Transport, CorkedTransport(transport)))
+        super().connection_made(cast(asyncio.Transport, BufferedTransport(transport)))
         self._close_after(self.timeout_keep_alive)
 
     def connection_lost(self, exc: Exception | None) -> None:

@@ -17,7 +17,7 @@ from tailcut_service.api.http.operation import Operation
 from tailcut_service.api.http.streams import LAST_EVENT_ID_PATTERN
 from tailcut_service.api.openapi.examples import examples
 from tailcut_service.api.openapi.schemas import Schema, Schemas
-from tailcut_service.api.v1.changing import IF_MATCH_PATTERN
+from tailcut_service.api.v1.game_updates import IF_MATCH_PATTERN
 from tailcut_service.api.v1.stream import stream_game
 
 _INTRODUCTION = """\

@@ -9,8 +9,8 @@ from tailcut_service.api.http.context import MOST_BODY_BYTES, RequestContext
 from tailcut_service.api.http.operation import options_routes
 from tailcut_service.api.v1 import (
     analysis,
-    archive,
     devices,
+    exports,
     figures,
     games,
     hands,
@@ -40,7 +40,7 @@ ROUTES = [
     *moves.ROUTES,
     *history.ROUTES,
     *stream.ROUTES,
-    *archive.ROUTES,
+    *exports.ROUTES,
     *analysis.ROUTES,
     *transparency.ROUTES,
     *figures.ROUTES,

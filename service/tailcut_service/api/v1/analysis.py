@@ -15,8 +15,8 @@ from tailcut_service.api.http.context import RequestContext
 from tailcut_service.api.http.operation import operation
 from tailcut_service.api.http.paging import Cursor, Page, read_cursor, write_cursor
 from tailcut_service.api.http.queries import LARGEST_NUMBER, Query
+from tailcut_service.api.v1.game_views import GameViews
 from tailcut_service.api.v1.history import After
-from tailcut_service.api.v1.viewing import Viewing
 from tailcut_service.runtime.fair_queue import Readers
 from tailcut_service.store.log import not_over
 from tailcut_service.store.store import Store
@@ -51,7 +51,7 @@ async def analyse_decision(
     request: RequestContext,
     game_id: FromPath[str],
     query: AnalysisQuery,
-    viewing: NamedDependency[Viewing],
+    views: NamedDependency[GameViews],
     readers: NamedDependency[Readers],
 ) -> Analysis:
     """Judge the decision that was due after one record of an ended game.
@@ -59,7 +59,7 @@ async def analyse_decision(
     Each action is tried in games that agree with what the seat knew. After a record that an
     automatic one follows, no decision was due.
     """
-    _require_open_to_analysis((await viewing.current(request, game_id)).table)
+    _require_open_to_analysis((await views.current(request, game_id)).table)
     return await readers.bulk.run(_analysis, game_id, query.version)
 
 
@@ -68,14 +68,14 @@ async def list_decisions(
     request: RequestContext,
     game_id: FromPath[str],
     query: DecisionsQuery,
-    viewing: NamedDependency[Viewing],
+    views: NamedDependency[GameViews],
     readers: NamedDependency[Readers],
 ) -> Page[Analysis]:
     """List the analysis of every move in an ended game for which there was another.
 
     A page that is slow to work out has fewer than `limit`. Follow `next` until it is null.
     """
-    table = (await viewing.current(request, game_id)).table
+    table = (await views.current(request, game_id)).table
     _require_open_to_analysis(table)
     if (query.seat or 0) >= table.setup.seats:
         raise invalid(f"The seat is from 0 to {table.setup.seats - 1}.")

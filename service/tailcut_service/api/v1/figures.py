@@ -12,7 +12,7 @@ from tailcut_projections.stats import SUBJECTS
 from tailcut_projections.stats.subject import Subject
 from tailcut_service.api.http.context import RequestContext
 from tailcut_service.api.http.operation import operation
-from tailcut_service.api.http.paging import Page, Position, Text, page_of, read_cursor
+from tailcut_service.api.http.paging import CursorNumber, Page, Text, page_of, read_cursor
 from tailcut_service.api.http.spreadsheets import AS_CSV, Sheet, Tabular, csv_reply
 from tailcut_service.api.v1.players import identify_players
 from tailcut_service.api.v1.subject_types import (
@@ -26,7 +26,7 @@ from tailcut_service.readmodels.runner import Projections
 from tailcut_service.readmodels.stats.listings import Listing, json_items, table_rows
 from tailcut_service.runtime.fair_queue import FairQueue, Readers
 
-_KEY_TYPES = {int: Position, str: Text}
+_KEY_TYPES = {int: CursorNumber, str: Text}
 
 
 async def _page(bulk: FairQueue, listing: Listing, query: Tabular) -> Page[Any]:

@@ -11,7 +11,7 @@ from tailcut_service.api.http.context import RequestContext
 from tailcut_service.api.http.operation import operation
 from tailcut_service.api.http.queries import LARGEST_NUMBER, Query, Wait
 from tailcut_service.api.http.replies import EncodedGame
-from tailcut_service.api.v1.viewing import ViewerName, Viewing, viewer_of
+from tailcut_service.api.v1.game_views import GameViews, ViewerName, viewer_of
 from tailcut_service.games.cache import CachedGame
 
 
@@ -34,17 +34,17 @@ async def get_game(
     request: RequestContext,
     game_id: FromPath[str],
     query: GameQuery,
-    viewing: NamedDependency[Viewing],
+    views: NamedDependency[GameViews],
 ) -> EncodedGame:
     """Read a game, as it stands or as it stood.
 
     `wait` holds the reply until the caller is in `turn` or the game ends; for a spectator, until
     the next event. A turn that a bot takes for the caller does not count.
     """
-    first = await viewing.current(request, game_id)
+    first = await views.current(request, game_id)
     viewer = viewer_of(request, first.table, query.viewer)
     if query.version is not None:
-        return await viewing.show(await viewing.history.at(first, query.version), viewer)
+        return await views.show(await views.history.at(first, query.version), viewer)
 
     def enough(game: CachedGame) -> bool:
         table = game.table
@@ -53,8 +53,8 @@ async def get_game(
             return table.ended or seat in awaited_players(table)
         return table.ended or table.version > first.table.version
 
-    table = (await viewing.wait_for(request, first, query.wait, enough)).table
-    return await viewing.show(table, viewer_of(request, table, query.viewer))
+    table = (await views.wait_for(request, first, query.wait, enough)).table
+    return await views.show(table, viewer_of(request, table, query.viewer))
 
 
 ROUTES = [get_game]

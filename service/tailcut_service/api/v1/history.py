@@ -15,7 +15,7 @@ from tailcut_service.api.http.context import RequestContext
 from tailcut_service.api.http.operation import operation
 from tailcut_service.api.http.paging import Page, Paged, read_cursor, write_cursor
 from tailcut_service.api.http.queries import LARGEST_NUMBER, Wait
-from tailcut_service.api.v1.viewing import ViewerName, Viewing, viewer_of
+from tailcut_service.api.v1.game_views import GameViews, ViewerName, viewer_of
 from tailcut_service.games.cache import CachedGame
 
 After = Annotated[
@@ -52,7 +52,7 @@ async def list_events(
     request: RequestContext,
     game_id: FromPath[str],
     query: EventsQuery,
-    viewing: NamedDependency[Viewing],
+    views: NamedDependency[GameViews],
 ) -> Page[Record]:
     """List a game's records, with `??` for the cards that the viewer may not see.
 
@@ -63,10 +63,10 @@ async def list_events(
         viewer_of(request, game.table, query.viewer)  # A refusal does not wait.
         return game.table.ended or game.table.version > query.after
 
-    game = await viewing.current(request, game_id)
-    game = await viewing.wait_for(request, game, query.wait, enough)
+    game = await views.current(request, game_id)
+    game = await views.wait_for(request, game, query.wait, enough)
     viewer = viewer_of(request, game.table, query.viewer)
-    records = await viewing.history.records(game, viewer, query.after, query.limit)
+    records = await views.history.records(game, viewer, query.after, query.limit)
     return _page(game.table, query, records)
 
 
@@ -75,12 +75,12 @@ async def replay_game(
     request: RequestContext,
     game_id: FromPath[str],
     query: ReplayQuery,
-    viewing: NamedDependency[Viewing],
+    views: NamedDependency[GameViews],
 ) -> Page[Frame]:
     """List a game's records, each with the game as it then stood."""
-    game = await viewing.current(request, game_id)
+    game = await views.current(request, game_id)
     viewer = viewer_of(request, game.table, query.viewer)
-    frames = await viewing.history.frames(game, viewer, query.after, query.limit, told=query.story)
+    frames = await views.history.frames(game, viewer, query.after, query.limit, told=query.story)
     return _page(game.table, query, frames)
 
 
@@ -89,15 +89,15 @@ async def tell_game(
     request: RequestContext,
     game_id: FromPath[str],
     query: HistoryQuery,
-    viewing: NamedDependency[Viewing],
+    views: NamedDependency[GameViews],
 ) -> Page[StoryLine]:
     """Read a game in English, as the viewer saw it.
 
     `limit` counts records, each of which has any number of lines.
     """
-    game = await viewing.current(request, game_id)
+    game = await views.current(request, game_id)
     viewer = viewer_of(request, game.table, query.viewer)
-    lines = await viewing.history.story(game, viewer, query.after, query.limit)
+    lines = await views.history.story(game, viewer, query.after, query.limit)
     return _page(game.table, query, lines)
 
 

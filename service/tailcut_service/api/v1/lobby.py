@@ -1,4 +1,4 @@
-"""Creating games and finding them."""
+"""GameCreator games and finding them."""
 
 from typing import Annotated, cast
 
@@ -13,11 +13,11 @@ from tailcut_domain.table.state import Status
 from tailcut_projections.summary import SUMMARY_COLUMNS, GameSummary
 from tailcut_service.api.http.context import RequestContext
 from tailcut_service.api.http.operation import operation
-from tailcut_service.api.http.paging import Key, Page, Position, page_of, read_cursor
+from tailcut_service.api.http.paging import CursorNumber, Key, Page, page_of, read_cursor
 from tailcut_service.api.http.queries import Moment, RulesetName, read_moment
 from tailcut_service.api.http.replies import EncodedGame
 from tailcut_service.api.http.spreadsheets import AS_CSV, Sheet, Tabular, csv_reply
-from tailcut_service.api.v1.creating import Creating, NewGame
+from tailcut_service.api.v1.game_creator import GameCreator, NewGame
 from tailcut_service.api.v1.players import identify_players
 from tailcut_service.players.accounts import Accounts
 from tailcut_service.readmodels.games.index import GAME_INDEX
@@ -62,13 +62,13 @@ class GameFilter(Tabular, kw_only=True):
     refusals=("idempotency_key_reused",),
 )
 async def create_game(
-    request: RequestContext, body: NewGame, creating: NamedDependency[Creating]
+    request: RequestContext, body: NewGame, creator: NamedDependency[GameCreator]
 ) -> EncodedGame:
     """Create a game.
 
     It starts as soon as every seat is filled, which may be at once. The creator need not sit.
     """
-    return await creating.create(request, body)
+    return await creator.create(request, body)
 
 
 @operation("GET", "/games", tag="Games", other_media=AS_CSV)
@@ -105,7 +105,7 @@ async def list_games(
     if query.format == "csv":
         sheet = Sheet("games", SUMMARY_COLUMNS, game_rows, search)
         return await csv_reply(request, query, readers.bulk, sheet)
-    before = read_cursor(query.cursor, tuple[Key, Position])
+    before = read_cursor(query.cursor, tuple[Key, CursorNumber])
     found = await readers.small.run(find_games, search, before, query.limit + 1)
     page = page_of(found, query.limit, lambda entry: entry[0])
     return Page([cast(GameSummary, game) for _, game in page.items], page.next)

@@ -16,9 +16,9 @@ from tailcut_service.api.http.context import RequestContext
 from tailcut_service.api.http.operation import operation
 from tailcut_service.api.http.queries import RulesetName
 from tailcut_service.api.http.replies import EncodedGame
-from tailcut_service.api.v1.creating import TurnSeconds
-from tailcut_service.api.v1.viewing import Viewing
-from tailcut_service.games.hosting import Plan
+from tailcut_service.api.v1.game_creator import TurnSeconds
+from tailcut_service.api.v1.game_views import GameViews
+from tailcut_service.games.factory import GamePlan
 from tailcut_service.matchmaking.queues import Matchmaker
 from tailcut_service.matchmaking.rematches import Rematches
 
@@ -66,13 +66,13 @@ async def find_game(
     body: Seeking,
     matchmaker: NamedDependency[Matchmaker],
     rulesets: NamedDependency[Registry],
-    viewing: NamedDependency[Viewing],
+    views: NamedDependency[GameViews],
 ) -> EncodedGame:
     """Sit down at a table of the kind that I ask for, which is created if none is waiting.
 
     Asking again while it waits gives the same table. To stop looking, `leave` it.
     """
-    plan = Plan(
+    plan = GamePlan(
         creator=request.player.id,
         ruleset=rulesets.find(body.ruleset),
         seats=["me", *["open"] * (body.seats - 1)],
@@ -81,7 +81,7 @@ async def find_game(
         notes=Notes(matchmade=True, bots_after=body.bots_after),
     )
     table = await matchmaker.seat(plan, request.idempotency_key("matchmaking", body))
-    return await viewing.acknowledge(request, table)
+    return await views.acknowledge(request, table)
 
 
 @operation(
@@ -99,16 +99,16 @@ async def rematch(
     request: RequestContext,
     game_id: FromPath[str],
     rematches: NamedDependency[Rematches],
-    viewing: NamedDependency[Viewing],
+    views: NamedDependency[GameViews],
 ) -> EncodedGame:
     """Sit down at the one successor of an ended game in which I had a seat.
 
     The first to ask creates it, with the same settings and seats and new deals, and the others are
     invited. The seat of one who left or was erased is open. Asking again gives the same table.
     """
-    ended = await viewing.current(request, game_id)
+    ended = await views.current(request, game_id)
     table = await rematches.seat(ended.table, request.player.id)
-    return await viewing.acknowledge(request, table)
+    return await views.acknowledge(request, table)
 
 
 @operation(
@@ -122,10 +122,10 @@ async def get_rematch(
     request: RequestContext,
     game_id: FromPath[str],
     rematches: NamedDependency[Rematches],
-    viewing: NamedDependency[Viewing],
+    views: NamedDependency[GameViews],
 ) -> Rematch:
     """See who has asked to play an ended game of mine again, without sitting down."""
-    ended = (await viewing.current(request, game_id)).table
+    ended = (await views.current(request, game_id)).table
     if (table := await rematches.find(ended, request.player.id)) is None:
         return Rematch(None, None, [])
     seated = {chair.player for chair in table.chairs if not is_bot(chair.player or "")} - {None}

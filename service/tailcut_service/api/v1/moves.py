@@ -19,8 +19,8 @@ from tailcut_service.api.http.context import RequestContext
 from tailcut_service.api.http.operation import operation
 from tailcut_service.api.http.replies import EncodedGame
 from tailcut_service.api.v1.actions import read_action
-from tailcut_service.api.v1.changing import Changing
-from tailcut_service.games.hosting import Hosting
+from tailcut_service.api.v1.game_updates import GameUpdates
+from tailcut_service.games.factory import GameFactory
 
 _ANY_CHANGE = ("not_found", "game_over", "idempotency_key_reused", "stale_version", "game_damaged")
 _change = partial(
@@ -67,7 +67,7 @@ async def join_game(
     request: RequestContext,
     game_id: FromPath[str],
     body: Joining,
-    changing: NamedDependency[Changing],
+    updates: NamedDependency[GameUpdates],
 ) -> EncodedGame:
     """Take a seat, or take my seat back from a bot.
 
@@ -82,7 +82,7 @@ async def join_game(
             seating.ration_joins(table, me)
         return events
 
-    return await changing.apply(request, game_id, ("join", body), decide)
+    return await updates.apply(request, game_id, ("join", body), decide)
 
 
 @_change(
@@ -90,10 +90,10 @@ async def join_game(
     refusals=(*_ANY_CHANGE, "not_invited", "already_seated"),
 )
 async def decline_game(
-    request: RequestContext, game_id: FromPath[str], changing: NamedDependency[Changing]
+    request: RequestContext, game_id: FromPath[str], updates: NamedDependency[GameUpdates]
 ) -> EncodedGame:
     """Give up the seat that is reserved for me, which before the start anybody may then take."""
-    return await changing.apply(
+    return await updates.apply(
         request, game_id, ("decline",), lambda table, _: seating.decline(table, request.player.id)
     )
 
@@ -106,8 +106,8 @@ async def reserve_seat(
     request: RequestContext,
     game_id: FromPath[str],
     body: Reservation,
-    changing: NamedDependency[Changing],
-    hosting: NamedDependency[Hosting],
+    updates: NamedDependency[GameUpdates],
+    factory: NamedDependency[GameFactory],
 ) -> EncodedGame:
     """As the creator, keep a seat for a substitute.
 
@@ -122,23 +122,23 @@ async def reserve_seat(
         if events := seating.reserve(table, me, body.seat, guest):
             for refusal in refused:  # Only now, so that a repeat gets its first answer.
                 raise refusal
-            hosting.take_back(table, [table.chairs[body.seat]])
+            factory.take_back(table, [table.chairs[body.seat]])
         return events
 
     with ExitStack() as until_stored:
         try:
-            await hosting.invite(me, [guest] if guest else [], until_stored)
+            await factory.invite(me, [guest] if guest else [], until_stored)
         except Refusal as refusal:
             refused.append(refusal)
-        return await changing.apply(request, game_id, ("reserve", body), decide)
+        return await updates.apply(request, game_id, ("reserve", body), decide)
 
 
 @_change("/games/{game_id:str}/start", refusals=(*_ANY_CHANGE, "not_creator", "game_started"))
 async def start_game(
-    request: RequestContext, game_id: FromPath[str], changing: NamedDependency[Changing]
+    request: RequestContext, game_id: FromPath[str], updates: NamedDependency[GameUpdates]
 ) -> EncodedGame:
     """As the creator, fill the free and reserved seats with bots."""
-    return await changing.apply(
+    return await updates.apply(
         request, game_id, ("start",), lambda table, _: seating.start(table, request.player.id)
     )
 
@@ -147,29 +147,29 @@ async def start_game(
 async def cancel_game(
     request: RequestContext,
     game_id: FromPath[str],
-    changing: NamedDependency[Changing],
-    hosting: NamedDependency[Hosting],
+    updates: NamedDependency[GameUpdates],
+    factory: NamedDependency[GameFactory],
 ) -> EncodedGame:
     """As the creator, call off a game that is still waiting."""
 
     def decide(table: Table, seed: bytes) -> Sequence[Event]:
         events = seating.cancel(table, request.player.id, seed)
-        hosting.take_back(table, table.chairs)
+        factory.take_back(table, table.chairs)
         return events
 
-    return await changing.apply(request, game_id, ("cancel",), decide)
+    return await updates.apply(request, game_id, ("cancel",), decide)
 
 
 @_change("/games/{game_id:str}/leave", refusals=(*_ANY_CHANGE, "not_seated"))
 async def leave_game(
-    request: RequestContext, game_id: FromPath[str], changing: NamedDependency[Changing]
+    request: RequestContext, game_id: FromPath[str], updates: NamedDependency[GameUpdates]
 ) -> EncodedGame:
     """Leave a game.
 
     While it waits, this frees the seat. In play, it hands the seat to a bot for good; I keep the
     seat's view and its result.
     """
-    return await changing.apply(
+    return await updates.apply(
         request,
         game_id,
         ("leave",),
@@ -190,7 +190,7 @@ async def leave_game(
     ),
 )
 async def take_action(
-    request: RequestContext, game_id: FromPath[str], changing: NamedDependency[Changing]
+    request: RequestContext, game_id: FromPath[str], updates: NamedDependency[GameUpdates]
 ) -> EncodedGame:
     """Make a move.
 
@@ -198,13 +198,13 @@ async def take_action(
     the first on this list is reported: a bad token, a malformed body, an unknown game, a reused
     key, no seat, a stale `If-Match`, a game not in play, the wrong turn, a broken rule.
     """
-    me, readings = request.player.id, read_action(await request.json_text(), changing.rulesets)
+    me, readings = request.player.id, read_action(await request.json_text(), updates.rulesets)
 
     def decide(table: Table, seed: bytes) -> Sequence[Event]:
         action = next((it for it in readings if type(it) in table.ruleset.actions), readings[0])
         return play.act(table, seating.require_seated(table, me), action, seed)
 
-    return await changing.apply(request, game_id, ("act", readings[0]), decide, needs_seat=True)
+    return await updates.apply(request, game_id, ("act", readings[0]), decide, needs_seat=True)
 
 
 ROUTES = [join_game, decline_game, reserve_seat, start_game, cancel_game, leave_game, take_action]

@@ -10,7 +10,7 @@ from msgspec import Meta
 from tailcut_projections.notices import Notice
 from tailcut_service.api.http.context import RequestContext
 from tailcut_service.api.http.operation import operation
-from tailcut_service.api.http.paging import Page, Paged, Position, page_of, read_cursor
+from tailcut_service.api.http.paging import CursorNumber, Page, Paged, page_of, read_cursor
 from tailcut_service.api.http.queries import Query, Wait
 from tailcut_service.api.http.streams import (
     MEDIA_TYPE,
@@ -19,7 +19,7 @@ from tailcut_service.api.http.streams import (
     Progress,
     last_event_id,
 )
-from tailcut_service.api.http.waiting import Waits, hold
+from tailcut_service.api.http.waits import Waits, hold
 from tailcut_service.delivery.channel import Channel
 from tailcut_service.runtime.fair_queue import Readers
 from tailcut_service.settings import Settings
@@ -52,7 +52,7 @@ async def list_my_notices(
     They are kept for 30 days, but a `your_turn` only for as long as it is true. `wait` holds an
     empty reply until there is one.
     """
-    me, after = request.player.id, read_cursor(query.cursor, Position) or query.after
+    me, after = request.player.id, read_cursor(query.cursor, CursorNumber) or query.after
 
     async def look() -> list[Notice]:
         return await readers.small.run(_after, me, after, query.limit + 1)

@@ -11,7 +11,7 @@ from tailcut_domain.registry import Registry
 from tailcut_domain.table.events import PlayerId
 from tailcut_service.api.http.context import RequestContext
 from tailcut_service.api.http.operation import operation
-from tailcut_service.api.http.paging import Page, Paged, Position, page_of, read_cursor
+from tailcut_service.api.http.paging import CursorNumber, Page, Paged, page_of, read_cursor
 from tailcut_service.api.http.queries import RulesetName
 from tailcut_service.api.http.spreadsheets import AS_CSV, Sheet, Tabular, csv_reply
 from tailcut_service.players.accounts import Accounts
@@ -107,7 +107,7 @@ async def list_ratings(
 ) -> Page[RatingChange]:
     """List a player's rating after each game of a ruleset, oldest first."""
     ruleset = rulesets.find(query.ruleset).name
-    after = read_cursor(query.cursor, Position) or 0
+    after = read_cursor(query.cursor, CursorNumber) or 0
     player = await accounts.find(request.meaning(player_id))
     await projections.catch_up(RATINGS)
     found = await readers.small.run(rankings.history, ruleset, player.id, after, query.limit + 1)

@@ -12,7 +12,7 @@ from tailcut_domain.registry import Registry
 from tailcut_domain.ruleset import AnyRuleset
 from tailcut_domain.table.seating import bot_id
 from tailcut_service.api.http.operation import operation
-from tailcut_service.api.http.paging import Page, Paged, Position, page_of, read_cursor
+from tailcut_service.api.http.paging import CursorNumber, Page, Paged, page_of, read_cursor
 
 
 class RulesetInfo(Struct):
@@ -64,7 +64,7 @@ def _infos(rulesets: Registry) -> list[RulesetInfo]:
 @operation("GET", "/rulesets", tag="Games")
 async def list_rulesets(query: Paged, rulesets: NamedDependency[Registry]) -> Page[RulesetInfo]:
     """List the games that can be played, with their seats, options and bots."""
-    start = read_cursor(query.cursor, Position) or 0
+    start = read_cursor(query.cursor, CursorNumber) or 0
     infos = _infos(rulesets)[start:]
     return page_of(infos, query.limit, lambda _: start + query.limit)
 

@@ -18,8 +18,8 @@ from tailcut_service.api.http.streams import (
     Progress,
     last_event_id,
 )
+from tailcut_service.api.v1.game_views import GameViews, ViewerName, viewer_of
 from tailcut_service.api.v1.history import After
-from tailcut_service.api.v1.viewing import ViewerName, Viewing, viewer_of
 from tailcut_service.delivery.channel import Channel
 from tailcut_service.games.cache import CachedGame
 from tailcut_service.settings import Settings
@@ -41,12 +41,12 @@ class _Stream(EventStream):
         request: RequestContext,
         query: StreamQuery,
         game: CachedGame,
-        viewing: Viewing,
+        views: GameViews,
         heartbeat: float,
     ) -> None:
-        super().__init__(request, viewing.watching(game, "stream"), heartbeat)
+        super().__init__(request, views.watching(game, "stream"), heartbeat)
         self._query = query
-        self._viewing = viewing
+        self._views = views
         self._after = query.after
         self._shown_version = 0
 
@@ -57,13 +57,13 @@ class _Stream(EventStream):
         viewer, messages = viewer_of(self._request, table, self._query.viewer), []
         if only != "game":
             if (records := channel.records(game, viewer, after)) is None:
-                records = await self._viewing.history.records(game, viewer, after, _PAGE)
+                records = await self._views.history.records(game, viewer, after, _PAGE)
             messages = [MESSAGE % (b"record", *it) for it in enumerate(records, after + 1)]
             after += len(records)
         behind = only != "game" and after < table.version
         # The game comes after its records, so that resuming from its id skips none of them.
         if only != "record" and not behind and self._shown_version != table.version:
-            seen = await self._viewing.show(table, viewer)
+            seen = await self._views.show(table, viewer)
             message_id = table.version + (table.ended and only is None)
             messages.append(MESSAGE % (b"game", message_id, seen.json))
             self._shown_version = table.version
@@ -83,7 +83,7 @@ async def stream_game(
     request: RequestContext,
     game_id: FromPath[str],
     query: StreamQuery,
-    viewing: NamedDependency[Viewing],
+    views: NamedDependency[GameViews],
     settings: NamedDependency[Settings],
 ) -> ASGIResponse:
     """Follow a game as server-sent events.
@@ -95,12 +95,12 @@ async def stream_game(
     """
     if (resumed := last_event_id(request)) is not None:
         query.after = resumed
-    game = await viewing.current(request, game_id)
+    game = await views.current(request, game_id)
     viewer_of(request, game.table, query.viewer)
     last_id = game.table.version + (resumed is not None and query.only is None)
     if game.table.ended and query.after >= last_id:
         return ASGIResponse(status_code=204, headers=NO_STORE)
-    return _Stream(request, query, game, viewing, settings.heartbeat_seconds)
+    return _Stream(request, query, game, views, settings.heartbeat_seconds)
 
 
 ROUTES = [stream_game]

@@ -17,7 +17,7 @@ from tailcut_service.api.http.context import RequestContext
 from tailcut_service.api.http.operation import operation
 from tailcut_service.api.http.queries import LARGEST_NUMBER, Query
 from tailcut_service.api.http.replies import NO_STORE
-from tailcut_service.api.v1.viewing import Viewing
+from tailcut_service.api.v1.game_views import GameViews
 from tailcut_service.runtime.fair_queue import Readers
 from tailcut_service.store.store import Store
 from tailcut_service.transparency.public_log import PublicLog
@@ -61,18 +61,18 @@ async def get_receipt(
     request: RequestContext,
     game_id: FromPath[str],
     query: ReceiptQuery,
-    viewing: NamedDependency[Viewing],
+    views: NamedDependency[GameViews],
 ) -> ASGIResponse:
     """Get the server's signature on a game's history up to a record.
 
     It shows no card. A write that is sent with `Prefer: receipt` gives the same in `receipt`.
     """
-    game = await viewing.current(request, game_id)
+    game = await views.current(request, game_id)
     version = query.version or game.table.version
-    if not (records := await viewing.history.records(game, "spectator", version - 1, 1)):
+    if not (records := await views.history.records(game, "spectator", version - 1, 1)):
         raise Refusal("not_found", f"This game has only reached version {game.table.version}.")
     chained = msgspec.json.decode(records[0], type=_Chained).hash
-    return _note(Receipt(game_id, version, chained).signed(viewing.signer))
+    return _note(Receipt(game_id, version, chained).signed(views.signer))
 
 
 @_read("/log")

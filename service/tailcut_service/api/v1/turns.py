@@ -14,7 +14,7 @@ from tailcut_service.api.http.context import RequestContext
 from tailcut_service.api.http.operation import operation
 from tailcut_service.api.http.paging import Key, Page, Paged, page_of, read_cursor
 from tailcut_service.api.http.queries import Wait
-from tailcut_service.api.http.waiting import Waits, hold
+from tailcut_service.api.http.waits import Waits, hold
 from tailcut_service.games.repository import GameRepository
 from tailcut_service.runtime import damage
 from tailcut_service.runtime.fair_queue import Readers

@@ -35,14 +35,14 @@ _REPLACE = "ON CONFLICT (ruleset, player) DO UPDATE SET " + ", ".join(
 )
 
 
-class _Standing(NamedTuple):
+class _Career(NamedTuple):
     games: int = 0
     wins: int = 0
     rated: int = 0
     skill: Skill = NEWCOMER
 
 
-_Standings = dict[tuple[str, str], _Standing]
+_Careers = dict[tuple[str, str], _Career]
 """By ruleset and player."""
 
 
@@ -77,37 +77,35 @@ def changes(
     ]
 
 
-def _after(game: FinishedGame, known: _Standings) -> _Standings:
+def _after(game: FinishedGame, known: _Careers) -> _Careers:
     """The standings of those who played. Each of a bot's seats counts."""
     ruleset = game.table.ruleset.name
-    standings = {player: known.get((ruleset, player), _Standing()) for player in game.players}
+    standings = {player: known.get((ruleset, player), _Career()) for player in game.players}
     skills = rate(game, {player: standing.skill for player, standing in standings.items()})
     for seat, player in enumerate(game.players):
         played, wins, rated, skill = standings[player]
         skill = bot_skill(ruleset, player) if is_bot(player) else skills.get(player, skill)
         won = seat in game.outcome.winners
-        standings[player] = _Standing(played + 1, wins + won, rated + (player in skills), skill)
+        standings[player] = _Career(played + 1, wins + won, rated + (player in skills), skill)
     return {(ruleset, player): standing for player, standing in standings.items()}
 
 
-def _history(game: FinishedGame, before: _Standings, after: _Standings) -> list[Row]:
+def _history(game: FinishedGame, before: _Careers, after: _Careers) -> list[Row]:
     table, winners = game.table, {game.players[seat] for seat in game.outcome.winners}
     rows: list[Row] = []
     for who, (played, _, rated, skill) in after.items():
         if not is_bot(who[1]):
-            won, counted = int(who[1] in winners), rated - before.get(who, _Standing()).rated
+            won, counted = int(who[1] in winners), rated - before.get(who, _Career()).rated
             rows.append((*who, played, table.id, table.at, won, counted, skill.mu, skill.sigma))
     return rows
 
 
-def _stored(
-    database: Database, generation: Generation, games: Sequence[FinishedGame]
-) -> _Standings:
+def _stored(database: Database, generation: Generation, games: Sequence[FinishedGame]) -> _Careers:
     seated: dict[str, set[str]] = defaultdict(set)
     for game in games:
         seated[game.table.ruleset.name].update(game.players)
     return {
-        (ruleset, player): _Standing(played, wins, rated, Skill(mu, sigma))
+        (ruleset, player): _Career(played, wins, rated, Skill(mu, sigma))
         for ruleset, players in seated.items()
         for player, played, wins, rated, mu, sigma in database.query(
             f"SELECT player, games, wins, rated_games, mu, sigma "

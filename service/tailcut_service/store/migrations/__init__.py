@@ -18,12 +18,12 @@ FORMAT = len(MIGRATIONS)
 TRANSIENT = frozenset({"heartbeats"})
 """Tables that describe running servers, and mean nothing elsewhere."""
 
-_PATIENCE_SECONDS = 3
+_TIMEOUT_SECONDS = 3
 
 
 def bring_up_to_date(database: Database, registry: Registry, *, create: bool) -> None:
     """All the steps share one transaction, so a kill leaves the format that there was."""
-    give_up = time.monotonic() + _PATIENCE_SECONDS
+    give_up = time.monotonic() + _TIMEOUT_SECONDS
     while True:
         with database.inspection() as sql:
             found = _format(sql, database.label, create=create)

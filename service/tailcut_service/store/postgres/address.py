@@ -9,7 +9,7 @@ from psycopg.conninfo import conninfo_to_dict, make_conninfo
 
 from tailcut_service.store.errors import StoreError
 
-PATIENCE_SECONDS = 2
+TIMEOUT_SECONDS = 2
 
 # A host that vanishes without closing its sockets is noticed within seconds. The URL overrides.
 _DEFAULTS = {
@@ -49,7 +49,7 @@ class Address:
         ours = {"options": _SETTING.sub("", options).strip(), "client_encoding": "UTF8"}
         self._parameters: dict[str, Any] = _DEFAULTS | given | ours
         if "PGCONNECT_TIMEOUT" not in os.environ:
-            self._parameters.setdefault("connect_timeout", PATIENCE_SECONDS)
+            self._parameters.setdefault("connect_timeout", TIMEOUT_SECONDS)
 
     def conninfo(self) -> str:
         return make_conninfo("", **self._parameters)

@@ -19,7 +19,7 @@ from psycopg_pool import ConnectionPool
 
 from tailcut_service.store.database import Database, HeadReader, Listener, Topic
 from tailcut_service.store.errors import InUse, StoreError
-from tailcut_service.store.postgres.address import PATIENCE_SECONDS, Address
+from tailcut_service.store.postgres.address import TIMEOUT_SECONDS, Address
 from tailcut_service.store.postgres.watching import PostgresHeadReader, PostgresListener, channel
 from tailcut_service.store.sql import Dialect, Row, Sql
 from tailcut_service.store.writes import Write, beside_the_log
@@ -107,8 +107,8 @@ class PostgresDatabase(Database):
             min_size=1,
             max_size=_MOST_CONNECTIONS,
             num_workers=2,
-            timeout=PATIENCE_SECONDS * self._address.hosts,
-            reconnect_timeout=PATIENCE_SECONDS,  # Backing off for longer would delay recovery.
+            timeout=TIMEOUT_SECONDS * self._address.hosts,
+            reconnect_timeout=TIMEOUT_SECONDS,  # Backing off for longer would delay recovery.
             open=False,
         )
         with self.guarded(), self._connect() as connection:  # A pool would hide why it cannot.
@@ -195,7 +195,7 @@ class PostgresDatabase(Database):
         """A server reads tailcut_meta twice a second, so it soon shows itself by waiting for it."""
         with self.inspection() as sql:
             if "tailcut_meta" in sql.table_names():
-                sql.run(f"SET LOCAL lock_timeout = '{PATIENCE_SECONDS}s'")
+                sql.run(f"SET LOCAL lock_timeout = '{TIMEOUT_SECONDS}s'")
                 try:
                     sql.run("LOCK TABLE tailcut_meta")
                 except psycopg.errors.LockNotAvailable:

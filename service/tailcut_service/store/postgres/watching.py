@@ -15,7 +15,7 @@ from tailcut_service.store.errors import StoreError, Unavailable
 from tailcut_service.store.postgres.address import Address
 from tailcut_service.store.sql import Row
 
-_PATIENCE_SECONDS = 2.5
+_TIMEOUT_SECONDS = 2.5
 _LINGER_SECONDS = 10
 
 _HEADS = """
@@ -71,7 +71,7 @@ class PostgresHeadReader(HeadReader):
             self._asking = asyncio.create_task(self._ask_any_connection(question))
             self._asking.add_done_callback(lambda task: task.cancelled() or task.exception())
             with suppress(TimeoutError):
-                async with asyncio.timeout(_PATIENCE_SECONDS):
+                async with asyncio.timeout(_TIMEOUT_SECONDS):
                     return await asyncio.shield(self._asking)
         raise Unavailable("The database does not answer.")
 

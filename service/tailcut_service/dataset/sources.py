@@ -6,10 +6,10 @@ from typing import Protocol
 import msgspec
 from msgspec import Struct
 
-from tailcut_service.archive.dataset.folder import Folder
-from tailcut_service.archive.dataset.rows import Wanted
-from tailcut_service.archive.exporting import endings
-from tailcut_service.archive.files import Found
+from tailcut_service.dataset.folder import Folder
+from tailcut_service.dataset.rows import Wanted
+from tailcut_service.exports.feed import endings
+from tailcut_service.exports.files import Found
 from tailcut_service.remote.client import Query, Refused, Remote, decode
 from tailcut_service.remote.feed import feed_pages
 from tailcut_service.store.store import Store

@@ -11,14 +11,14 @@ from tailcut_service.simulation.runner import Played
 _Z = NormalDist().inv_cdf(0.975)
 
 
-class Standing(NamedTuple):
+class WinRate(NamedTuple):
     games: int
     rate: float
     low: float
     high: float
 
 
-class Standings:
+class WinRates:
     def __init__(self, games_per_deal: int) -> None:
         self._games_per_deal = games_per_deal
         self._added = 0
@@ -42,9 +42,9 @@ class Standings:
                 self._shares[label][sum(results) / len(results)] += 1
             self._this_deal.clear()
 
-    def by_bot(self) -> dict[str, Standing]:
+    def by_bot(self) -> dict[str, WinRate]:
         return {
-            label: Standing(self._games[label], *_rate(self._shares[label]))
+            label: WinRate(self._games[label], *_rate(self._shares[label]))
             for label in sorted(self._shares)
         }
 

@@ -1,14 +1,14 @@
 import asyncio
 import socket
 
-from tailcut_service.api.http.corking import CorkedTransport
+from tailcut_service.api.http.write_buffer import BufferedTransport
 
 
 def test_a_write_to_a_connection_that_has_ended_holds_up_no_other():
     async def write(*ends):
         loop = asyncio.get_running_loop()
         opened = [await loop.create_connection(asyncio.Protocol, sock=end) for end in ends]
-        ended, other = (CorkedTransport(transport) for transport, _ in opened)
+        ended, other = (BufferedTransport(transport) for transport, _ in opened)
         ended.write(b"last")
         ended.write_eof()
         for transport in (ended, other, other):

@@ -12,7 +12,7 @@ from tailcut_domain.refusal import Refusal
 from tailcut_domain.table.events import GameCreated, GameEnded
 from tailcut_domain.table.records import Record
 from tailcut_projections.export import FORMATS, Export, format_of, players_in
-from tailcut_service.archive.auditing import stored_export
+from tailcut_service.exports.audits import stored_export
 from tailcut_service.runtime import damage
 from tailcut_service.store import rows
 from tailcut_service.store.errors import Damaged, NewerRelease

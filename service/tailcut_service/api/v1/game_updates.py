@@ -12,18 +12,18 @@ from tailcut_domain.table.state import Table
 from tailcut_service.api.http.context import RequestContext
 from tailcut_service.api.http.problems import Stale
 from tailcut_service.api.http.replies import EncodedGame
-from tailcut_service.api.v1.viewing import Viewing
+from tailcut_service.api.v1.game_views import GameViews
 from tailcut_service.games.commands import Commands
 
 IF_MATCH_PATTERN = r'^([0-9]{1,10}|(W/)?"[0-9]{1,10}"|\*)$'
 _is_version_tag = re.compile(IF_MATCH_PATTERN).fullmatch
 
 
-class Changing:
-    def __init__(self, commands: Commands, viewing: Viewing, rulesets: Registry) -> None:
+class GameUpdates:
+    def __init__(self, commands: Commands, views: GameViews, rulesets: Registry) -> None:
         self.rulesets = rulesets
         self._commands = commands
-        self._viewing = viewing
+        self._views = views
 
     async def apply(
         self,
@@ -47,7 +47,7 @@ class Changing:
         key = request.idempotency_key("game", *asked)
         version = request.auth.game_version
         table = await self._commands.change(game_id, version, check_and_decide, key)
-        return await self._viewing.acknowledge(request, table)
+        return await self._views.acknowledge(request, table)
 
 
 def _expected_version(if_match: str | None) -> int | None:

@@ -16,9 +16,9 @@ from tailcut_service.api.http.context import RequestContext
 from tailcut_service.api.http.operation import operation
 from tailcut_service.api.http.paging import Cursor, Page, read_cursor, write_cursor
 from tailcut_service.api.http.queries import Moment, Query, RulesetName, read_moment
-from tailcut_service.api.v1.viewing import Viewing
-from tailcut_service.archive.auditing import report_on
-from tailcut_service.archive.exporting import MOST_PAGE_GAMES, Feed, export_or_evidence, feed_page
+from tailcut_service.api.v1.game_views import GameViews
+from tailcut_service.exports.audits import report_on
+from tailcut_service.exports.feed import MOST_PAGE_GAMES, Feed, export_or_evidence, feed_page
 from tailcut_service.readmodels.games.index import GAME_INDEX
 from tailcut_service.readmodels.games.search import public_endings
 from tailcut_service.readmodels.runner import Projections
@@ -66,14 +66,14 @@ class FeedQuery(Query, kw_only=True):
     "GET", "/games/{game_id:str}/scores", tag="History", refusals=("not_found", "game_damaged")
 )
 async def get_scores(
-    request: RequestContext, game_id: FromPath[str], viewing: NamedDependency[Viewing]
+    request: RequestContext, game_id: FromPath[str], views: NamedDependency[GameViews]
 ) -> Scores:
     """Read a game's score history.
 
     Snoozer's has an entry for each round, and that of Dragon's Tail one for each turn. It holds
     only what a spectator sees.
     """
-    return cast(Scores, await viewing.history.scores(await viewing.current(request, game_id)))
+    return cast(Scores, await views.history.scores(await views.current(request, game_id)))
 
 
 @operation(

@@ -13,7 +13,7 @@ from tailcut_domain.table.events import TABLE_EVENTS
 from tailcut_service.remote.client import Refused, Remote
 from tailcut_service.simulation.own_bots import BotError, Json, OwnBot
 
-Standing = Literal["invited", "waiting", "playing", "finished", "gone"]
+Involvement = Literal["invited", "waiting", "playing", "finished", "gone"]
 
 _OF_THE_TABLE = {kind.__name__ for kind in TABLE_EVENTS}
 _ENTROPY_BYTES = 16
@@ -21,7 +21,7 @@ _ENTROPY_BYTES = 16
 
 class Visit(NamedTuple):
     game: str
-    standing: Standing
+    involvement: Involvement
     won: bool = False
     moved: bool = False
 
@@ -65,12 +65,12 @@ class Visitor:
         while True:
             try:
                 game = game or self._remote.get(path, Json)
-                standing = self._standing(game)
-                if standing == "invited" and accept:
+                involvement = self._involvement(game)
+                if involvement == "invited" and accept:
                     game = self._join(path)
-                elif standing == "playing" and game["seats"][game["you"]]["control"] == "bot":
+                elif involvement == "playing" and game["seats"][game["you"]]["control"] == "bot":
                     game = self._remote.post(f"{path}/join", Json, {})
-                elif standing == "playing" and game["legal_actions"]:
+                elif involvement == "playing" and game["legal_actions"]:
                     game, moved = self._move(game), True
                 else:
                     break
@@ -82,19 +82,19 @@ class Visitor:
                     raise
                 self._complain(BotError(f"has left {game_id} alone. {refused}"))
                 return Visit(game_id, "gone")
-        if standing in ("finished", "gone"):
+        if involvement in ("finished", "gone"):
             self._seen.pop(game_id, None)
-        won = standing == "finished" and game["you"] in game["outcome"]["winners"]
-        return Visit(game_id, standing, won, moved)
+        won = involvement == "finished" and game["you"] in game["outcome"]["winners"]
+        return Visit(game_id, involvement, won, moved)
 
-    def _standing(self, game: Json) -> Standing:
+    def _involvement(self, game: Json) -> Involvement:
         if game["you"] is None:
             invited = any(seat["reserved_for"] == self._me for seat in game["seats"])
             return "invited" if invited and not game["outcome"] else "gone"
         if game["status"] == "cancelled" or game["seats"][game["you"]]["left"]:
             return "gone"
-        standing: Standing = game["status"]
-        return standing
+        involvement: Involvement = game["status"]
+        return involvement
 
     def _join(self, path: str) -> Json:
         entropy = secrets.token_hex(_ENTROPY_BYTES)

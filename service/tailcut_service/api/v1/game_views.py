@@ -16,7 +16,7 @@ from tailcut_projections.transparency.signed_notes import Signer
 from tailcut_projections.transparency.statements import Receipt
 from tailcut_service.api.http.context import RequestContext
 from tailcut_service.api.http.replies import EncodedGame
-from tailcut_service.api.http.waiting import Waits, hold
+from tailcut_service.api.http.waits import Waits, hold
 from tailcut_service.delivery.channel import Subscription
 from tailcut_service.delivery.notifier import Notifier
 from tailcut_service.games.cache import CachedGame
@@ -52,7 +52,7 @@ def viewer_of(request: RequestContext, table: Table, name: str | None = None) ->
     return viewer_for(table, request.player_id, None if name is None else read_viewer(name))
 
 
-class Viewing:
+class GameViews:
     """All that reading one game takes. It is one dependency because two would cost a task group."""
 
     def __init__(

@@ -5,8 +5,8 @@ from pathlib import Path
 import duckdb
 import pyarrow as pa
 
-from tailcut_service.archive.dataset.columns import PLAYERS, SCHEMAS
-from tailcut_service.archive.dataset.folder import files_of
+from tailcut_service.dataset.columns import PLAYERS, SCHEMAS
+from tailcut_service.dataset.folder import files_of
 
 
 def is_dataset(folder: Path) -> bool:

@@ -8,7 +8,7 @@ from tailcut_domain.table.state import fold
 from tailcut_service.games.cache import CachedGame
 from tailcut_service.runtime.threads import ThreadPool
 from tailcut_service.store import rows
-from tailcut_service.store.decoding import blaming
+from tailcut_service.store.decoding import as_damage
 from tailcut_service.store.errors import UnreadableGame
 from tailcut_service.store.log import Log
 
@@ -16,7 +16,7 @@ _GAMES_AT_ONCE = 100
 _QUERIES_AT_ONCE = 2
 
 
-class CatchingUp:
+class GameRefresher:
     def __init__(self, log: Log, threads: ThreadPool) -> None:
         self._log = log
         self._threads = threads
@@ -52,7 +52,7 @@ class CatchingUp:
         for game in games:
             try:
                 new = self._log.continuation(game.table, game.seed, stored[game.table.id])
-                with blaming(game.table.id):
+                with as_damage(game.table.id):
                     table = fold(game.table, new.records)
                     results.append(game.extended(table, new.records, rows.keys(new.rows)))
             except UnreadableGame as error:

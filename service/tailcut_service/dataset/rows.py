@@ -16,8 +16,8 @@ from tailcut_domain.table.notes import Notes
 from tailcut_projections.stats import TABLES
 from tailcut_projections.stats.finished import FinishedGame
 from tailcut_projections.stats.tables import game_values
-from tailcut_service.archive.dataset.columns import GAMES, SCHEMAS
-from tailcut_service.archive.importing import read_tag
+from tailcut_service.dataset.columns import GAMES, SCHEMAS
+from tailcut_service.exports.imports import read_tag
 from tailcut_service.store import decoding, rows
 from tailcut_service.store.errors import UnreadableGame
 from tailcut_service.store.store import Store
@@ -50,7 +50,7 @@ def extract(database: str | None, wanted: Sequence[Wanted]) -> Extract:
     games, failures = 0, []
     for game_id, export in wanted:
         try:
-            with decoding.blaming(game_id):
+            with decoding.as_damage(game_id):
                 stored = (
                     _from_export(game_id, export) if export else _store(database).log.game(game_id)
                 )

@@ -13,9 +13,9 @@ from tailcut_domain.table.events import AnyId, Visibility
 from tailcut_domain.table.notes import Notes, Tag, tidy_tag
 from tailcut_service.api.http.context import RequestContext
 from tailcut_service.api.http.replies import EncodedGame
-from tailcut_service.api.v1.viewing import Viewing
+from tailcut_service.api.v1.game_views import GameViews
 from tailcut_service.games.commands import Commands
-from tailcut_service.games.hosting import Hosting, Plan
+from tailcut_service.games.factory import GameFactory, GamePlan
 from tailcut_service.store.ids import derived_game_id, new_game_id
 
 TurnSeconds = Annotated[
@@ -49,18 +49,18 @@ class NewGame(Struct, forbid_unknown_fields=True):
             raise invalid("In statistics the tag null picks games that have none. Choose another.")
 
 
-class Creating:
+class GameCreator:
     def __init__(
         self,
         commands: Commands,
-        hosting: Hosting,
-        viewing: Viewing,
+        factory: GameFactory,
+        views: GameViews,
         rulesets: Registry,
         secret: bytes,
     ) -> None:
         self._commands = commands
-        self._hosting = hosting
-        self._viewing = viewing
+        self._factory = factory
+        self._views = views
         self._rulesets = rulesets
         self._secret = secret
 
@@ -71,7 +71,7 @@ class Creating:
         asked = {name: it for name, it in asdict(new).items() if (name, it) != ("tag", None)}
         key = request.idempotency_key("new game", asked)
         game_id = derived_game_id(self._secret, key.key) if key else new_game_id()
-        plan = Plan(
+        plan = GamePlan(
             creator=request.player.id,
             ruleset=ruleset,
             seats=new.seats,
@@ -82,6 +82,6 @@ class Creating:
             seed=None if new.seed is None else practice_seed(new.seed),
             notes=Notes(tag=tidy_tag(new.tag)),
         )
-        with self._hosting.drawing_up(game_id, plan) as draw_up:
-            table = await self._commands.create(game_id, draw_up, key)
-        return await self._viewing.acknowledge(request, table)
+        with self._factory.prepare(game_id, plan) as new_draft:
+            table = await self._commands.create(game_id, new_draft, key)
+        return await self._views.acknowledge(request, table)

@@ -9,7 +9,7 @@ import msgspec
 from tailcut_projections.export import FORMATS, UnverifiedExport
 from tailcut_projections.transparency import evidence
 from tailcut_projections.transparency.evidence import Evidence
-from tailcut_service.archive.json_stream import JsonStream, Unreadable
+from tailcut_service.exports.json_stream import JsonStream, Unreadable
 
 T = TypeVar("T")
 

@@ -10,9 +10,9 @@ from typing import Any, ClassVar
 _MOST_HELD_BYTES = 16_384
 
 
-class CorkedTransport:
+class BufferedTransport:
     __slots__ = ("_ended", "_held", "_transport", "is_closing")
-    _holding: ClassVar[list["CorkedTransport"]] = []
+    _holding: ClassVar[list["BufferedTransport"]] = []
 
     def __init__(self, transport: asyncio.Transport) -> None:
         self._transport = transport

@@ -20,7 +20,7 @@ from tailcut_service.store.ids import could_be_id
 from tailcut_service.store.store import Store
 
 
-class Plan(NamedTuple):
+class GamePlan(NamedTuple):
     creator: str
     ruleset: AnyRuleset
     seats: Sequence[str]
@@ -32,19 +32,19 @@ class Plan(NamedTuple):
     notes: Notes = NO_NOTES
 
 
-class Hosting:
+class GameFactory:
     def __init__(self, players: PlayerCache, quotas: Quotas, lookups: FairQueue) -> None:
         self._players = players
         self._quotas = quotas
         self._lookups = lookups
 
     @contextmanager
-    def drawing_up(
-        self, game_id: str, plan: Plan
+    def prepare(
+        self, game_id: str, plan: GamePlan
     ) -> Iterator[Callable[[Instant], Awaitable[Draft]]]:
         """Hold this until the game is stored. Only calling what it gives touches a quota."""
 
-        async def draw_up(now: Instant) -> Draft:
+        async def new_draft(now: Instant) -> Draft:
             draft = Draft.new_game(
                 game_id,
                 plan.ruleset,
@@ -68,7 +68,7 @@ class Hosting:
             return draft
 
         with ExitStack() as until_stored:
-            yield draw_up
+            yield new_draft
 
     async def invite(self, creator: str, guests: Sequence[str], until_stored: ExitStack) -> None:
         """Refuse unless each is a player who has room for another of this creator's invitations."""

@@ -17,8 +17,8 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from tailcut_projections.stats.results import SEATS
-from tailcut_service.archive.dataset.columns import GAMES, PLAYERS, SCHEMAS
-from tailcut_service.archive.dataset.rows import Part
+from tailcut_service.dataset.columns import GAMES, PLAYERS, SCHEMAS
+from tailcut_service.dataset.rows import Part
 
 _UNPLACED = ".part"
 """Keeps a file out of every search for *.parquet."""

@@ -8,9 +8,9 @@ from itertools import chain, islice
 
 import pyarrow as pa
 
-from tailcut_service.archive.dataset.folder import Folder
-from tailcut_service.archive.dataset.rows import Extract, Part, Wanted, extract
-from tailcut_service.archive.dataset.sources import Source
+from tailcut_service.dataset.folder import Folder
+from tailcut_service.dataset.rows import Extract, Part, Wanted, extract
+from tailcut_service.dataset.sources import Source
 from tailcut_service.runtime.parallel import in_parallel
 from tailcut_service.store.names import is_name
 
