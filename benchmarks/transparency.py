@@ -13,19 +13,15 @@ from tempfile import TemporaryDirectory
 
 from benchmarks.measuring import run_measured, table, timed
 from benchmarks.speed.rig import POSTGRESQL, SQLITE, Databases
-from tailcut_service.store.store import Store
 from tests.servers import TAILCUT, Server, tailcut
+from tests.transparency.operator import add_made_up_entries
 
 ENTRIES = 1_000_000
-_AT_ONCE = 50_000
 
 
 def large_log(database: str) -> list[str]:
     """All entries but one game's are made up."""
-    with Store(database) as store:
-        for start in range(0, ENTRIES, _AT_ONCE):
-            numbers = range(start, start + _AT_ONCE)
-            store.tree.extend(0, 0, [(-n, f"ended g_{n:020} 350 {n:064x}\n") for n in numbers])
+    add_made_up_entries(database, ENTRIES)
     with Server(database, log_level="warning") as server:
         player, rng = server.register(), random.Random(0)
         game = player.play_out(player.create(options={"max_rounds": 1}))

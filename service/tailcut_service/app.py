@@ -13,7 +13,7 @@ from tailcut_service.api import health as health_routes
 from tailcut_service.api import v1
 from tailcut_service.api.http import problems
 from tailcut_service.api.http.authentication import Authentication
-from tailcut_service.api.http.compression import Compression
+from tailcut_service.api.http.compression import compressing
 from tailcut_service.api.http.disconnects import stopping_on_disconnect
 from tailcut_service.api.http.observation import observed
 from tailcut_service.api.http.waits import Waits
@@ -22,6 +22,9 @@ from tailcut_service.api.v1.game_updates import GameUpdates
 from tailcut_service.api.v1.game_views import GameViews
 from tailcut_service.delivery.notifier import Notifier
 from tailcut_service.delivery.relay import Relay
+from tailcut_service.erasure.departures import Departures
+from tailcut_service.erasure.eraser import Eraser
+from tailcut_service.followers.runner import Followers
 from tailcut_service.games.cache import GameCache
 from tailcut_service.games.commands import Commands
 from tailcut_service.games.factory import GameFactory
@@ -37,10 +40,10 @@ from tailcut_service.matchmaking.rematches import Rematches
 from tailcut_service.players.accounts import Accounts
 from tailcut_service.players.cache import PlayerCache
 from tailcut_service.players.devices import Devices
-from tailcut_service.players.erasure import Erasure
+from tailcut_service.readmodels.cleaner import GenerationCleaner
 from tailcut_service.readmodels.models import READ_MODELS
-from tailcut_service.readmodels.runner import Projections
-from tailcut_service.runtime.access_log import AccessLog
+from tailcut_service.readmodels.projector import Projector
+from tailcut_service.runtime.alarms import Alarm
 from tailcut_service.runtime.background import BackgroundTasks, every
 from tailcut_service.runtime.capacity import Capacity
 from tailcut_service.runtime.clock import Clock
@@ -52,6 +55,7 @@ from tailcut_service.store.notices import KEPT_SECONDS
 from tailcut_service.store.store import Store
 from tailcut_service.transparency.keys import load_signer
 from tailcut_service.transparency.public_log import PublicLog
+from tailcut_service.transparency.sequencer import Sequencer
 from tailcut_service.web import pages
 
 # Any origin may call: a token is sent on purpose, never by the browser on its own.
@@ -70,7 +74,6 @@ def create(settings: Settings, clock: Clock, on_start: OnStart) -> ASGIApp:
     threads, lookups, readers = capacity.play, capacity.lookups, capacity.readers
     health = StoreHealth(store.database, threads, clock)
     background = BackgroundTasks()
-    access_log = AccessLog()
 
     listener = store.database.listener()
     notifier = Notifier(listener)
@@ -79,43 +82,50 @@ def create(settings: Settings, clock: Clock, on_start: OnStart) -> ASGIApp:
     heads = HeadWatcher(store, threads, cache, players, health)
     games = GameRepository(store.log, cache, threads, lookups, readers, notifier.publish)
     history = History(readers)
-    writer = Writer(store.log, heads, health, settings.write_queue)
-    commands = Commands(games, history, heads, writer, clock)
+    writer = Writer(store.log, heads, health, notifier.look_again, settings.write_queue)
+    commands = Commands(games, history, heads, writer, clock, notifier.wake_players)
     timekeeper = Timekeeper(store, threads, heads, health, clock)
     searcher = Searcher(games, *capacity.searches)
     scheduler = Scheduler(
         store.live_games, threads, commands, heads, searcher, timekeeper, health, quotas, clock
     )
-    commands.on_commit += [notifier.note, scheduler.note]
     relay = Relay(listener, heads, games, notifier)
-    projections = Projections(
-        store, READ_MODELS, readers.bulk, lambda: heads.position, lambda: writer.position
-    )
 
     signer = load_signer(store, settings.log_key_file, settings.log_origin)
-    public_log = PublicLog(store, signer, threads, readers.small)
     factory = GameFactory(players, quotas, lookups)
     devices = Devices(players, lookups, quotas, clock, store.secret)
-    erasure = Erasure(commands, heads, lookups, clock)
+    eraser = Eraser(Departures(store.recorder), commands, heads, lookups, clock)
+    followers = Followers(
+        [Sequencer(), eraser, *map(Projector, READ_MODELS)],
+        store,
+        capacity.followers,
+        clock,
+        lambda: heads.position,
+        lambda: writer.position,
+    )
+    public_log = PublicLog(signer, followers, readers.small)
+    cleaners = [GenerationCleaner(store.database, model) for model in READ_MODELS]
 
     async def drop_old_notices() -> None:
         await threads.run(store.notices.drop_some, later(clock.now(), -KEPT_SECONDS))
 
+    async def drop_old_generations() -> None:
+        for cleaner in cleaners:
+            await followers.threads.run(cleaner.clean, heads.position)
+
     @asynccontextmanager
     async def lifespan(app: Litestar) -> AsyncIterator[None]:
         async with AsyncExitStack() as running:
-            running.callback(access_log.flush)
             running.enter_context(store)
+            running.callback(store.players.scrub)
             running.enter_context(closing(capacity))
             for part in (heads, timekeeper, writer):
                 running.push_async_callback(part.close)
-            work = [
-                it.run() for it in (health, scheduler, notifier, relay, projections, public_log)
-            ]
+            work = [it.run() for it in (health, scheduler, notifier, relay, followers, public_log)]
             work += [
-                every(1, devices.note_uses),
-                every(3, erasure.finish),
-                every(3, drop_old_notices),
+                every(1, devices.note_uses, Alarm("token_uses", "Notes of tokens' uses")),
+                every(3, drop_old_notices, Alarm("expiry", "Deletions of old notices")),
+                every(600, drop_old_generations, Alarm("cleaning", "Deletions of old tables")),
             ]
             await running.enter_async_context(background.running(*work))
             on_start(notifier.close)
@@ -129,13 +139,13 @@ def create(settings: Settings, clock: Clock, on_start: OnStart) -> ASGIApp:
         "updates": GameUpdates(commands, views, rulesets),
         "creator": GameCreator(commands, factory, views, rulesets, store.secret),
         "devices": devices,
-        "erasure": erasure,
+        "eraser": eraser,
         "games": games,
         "heads": heads,
         "health": health,
         "factory": factory,
         "matchmaker": Matchmaker(commands, factory, lookups, store.secret),
-        "projections": projections,
+        "followers": followers,
         "public_log": public_log,
         "readers": readers,
         "rematches": Rematches(commands, factory, players, store.secret),
@@ -146,7 +156,7 @@ def create(settings: Settings, clock: Clock, on_start: OnStart) -> ASGIApp:
     }
     around_reads: list[Middleware] = [
         stopping_on_disconnect,
-        lambda app: Compression(app, capacity.compression),
+        lambda app: compressing(app, capacity.compression),
     ]
     app = Litestar(
         route_handlers=[
@@ -161,7 +171,7 @@ def create(settings: Settings, clock: Clock, on_start: OnStart) -> ASGIApp:
         openapi_config=None,
         logging_config=None,
     )
-    return observed(app, quotas, access_log if settings.log_level == "info" else None)
+    return observed(app, quotas, logs_requests=settings.log_level == "info")
 
 
 def _provide(part: object) -> Provide:

@@ -26,7 +26,7 @@ import os, signal, sys
 from tailcut_service.store import migrations
 from tailcut_service.store.store import Store
 
-migrations.MIGRATIONS += (lambda sql, registry: os.kill(os.getpid(), signal.SIGKILL),)
+migrations.fill_derived_tables = lambda *_: os.kill(os.getpid(), signal.SIGKILL)
 Store(sys.argv[1])
 """
 

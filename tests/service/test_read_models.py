@@ -6,23 +6,23 @@ import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from functools import partial
 from itertools import product
 
 import msgspec
 import pytest
 
-from tailcut_domain.registry import RULESETS
 from tailcut_projections.summary import GameSummary
-from tailcut_service.readmodels.cleaner import GenerationCleaner, retire
+from tailcut_service.followers.follower import catch_up
+from tailcut_service.readmodels.cleaner import GenerationCleaner
 from tailcut_service.readmodels.games.index import GAME_INDEX
 from tailcut_service.readmodels.games.search import Search, find_games
-from tailcut_service.readmodels.generations import generations, positions, read
+from tailcut_service.readmodels.generations import current_generations, read
 from tailcut_service.readmodels.models import READ_MODELS
-from tailcut_service.readmodels.projector import Projector
+from tailcut_service.readmodels.projector import Projector, rebuild
 from tailcut_service.readmodels.ratings.standings import RATINGS
 from tailcut_service.readmodels.stats.tables import FACT_TABLES
 from tailcut_service.store.errors import StoreError
-from tailcut_service.store.log import Log
 from tailcut_service.store.store import Store
 from tests.projections.games import REGISTRY, eventful
 from tests.service.archives import run, store_games
@@ -34,7 +34,8 @@ NEXT_RELEASE = replace(RATINGS, revision=RATINGS.revision + 1)
 # It dies with its second page written and not yet committed.
 KILLED_IN_MID_PAGE = """
 import dataclasses, itertools, os, signal, sys
-from tailcut_service.readmodels.projector import Projector
+from tailcut_service.followers.follower import catch_up
+from tailcut_service.readmodels.projector import Projector, rebuild
 from tailcut_service.readmodels.ratings.standings import RATINGS
 from tailcut_service.store.store import Store
 
@@ -44,20 +45,18 @@ def project(*arguments, pages=itertools.count()):
         return changes
     return itertools.chain(changes, iter(lambda: os.kill(os.getpid(), signal.SIGKILL), 0))
 
-store = Store(sys.argv[1])
-head = store.log.head()
-projector = Projector(store, dataclasses.replace(RATINGS, project=project))
-if sys.argv[2] == "rebuild":
-    list(projector.rebuild())
-while projector.step(head) < head:
-    pass
+store, model = Store(sys.argv[1]), dataclasses.replace(RATINGS, project=project)
+list(rebuild(store, model) if sys.argv[2] == "rebuild" else catch_up(store, Projector(model)))
 """
 
 
-def catch_up(projector):
-    head = Log(projector.database, RULESETS).head()
-    while projector.step(head) < head:
-        pass
+def feed(store, model):
+    list(catch_up(store, Projector(model)))
+
+
+def positions(store):
+    with store.database.snapshot() as sql:
+        return sql.tracked()
 
 
 def kill_during(database, work):
@@ -75,10 +74,6 @@ def contents(store, model):
     return read(store.database, model, every_row)
 
 
-def with_pages_of(size, model):
-    return replace(model, next_page=lambda *bounds: model.next_page(*bounds)[:size])
-
-
 def tables(store, model):
     with store.database.snapshot() as sql:
         return {name for name in sql.table_names() if name.startswith(model.series)}
@@ -93,7 +88,7 @@ def store(database):
 def test_figures_survive_a_kill_two_servers_and_rebuilds_during_play(database, start_server):
     kill_during(store_past(database), "catch_up")
     with Store(database) as store:
-        (position,) = generations(store.database, RATINGS).values()
+        (position,) = current_generations(store.database, RATINGS).values()
         assert 0 < position < store.log.head()
     servers = [start_server(database), start_server(database)]
     enough = threading.Event()
@@ -125,12 +120,12 @@ def test_figures_survive_a_kill_two_servers_and_rebuilds_during_play(database, s
 @pytest.mark.slow
 def test_rival_projectors_with_any_page_size_give_the_same_rows_as_a_rebuild(store, database):
     for model in READ_MODELS:
-        rivals = [Projector(store, with_pages_of(page, model)) for page in (7, 11, 20)]
+        rivals = [replace(model, batch_size=size) for size in (7, 11, 20)]
         with ThreadPoolExecutor() as pool:
-            list(pool.map(catch_up, rivals))
+            list(pool.map(partial(feed, store), rivals))
     before = [contents(store, model) for model in READ_MODELS]
     assert all(rows for found in before for rows in found.values())
-    (damaged,) = generations(store.database, RATINGS)
+    (damaged,) = current_generations(store.database, RATINGS)
     with store.database.transaction() as sql:
         sql.run(f"UPDATE {damaged.table('standings')} SET wins = 999")
     assert run("rebuild", "--database", database).exit_code == 0
@@ -139,9 +134,11 @@ def test_rival_projectors_with_any_page_size_give_the_same_rows_as_a_rebuild(sto
 
 
 def test_a_reader_whose_tables_are_replaced_still_gets_an_answer(store):
-    projector = Projector(store, GAME_INDEX)
-    catch_up(projector)
-    expected, interruptions = len(contents(store, GAME_INDEX)["games"]), [projector.rebuild()]
+    feed(store, GAME_INDEX)
+    expected, interruptions = (
+        len(contents(store, GAME_INDEX)["games"]),
+        [rebuild(store, GAME_INDEX)],
+    )
 
     def count(sql, generation):
         while interruptions:
@@ -152,14 +149,14 @@ def test_a_reader_whose_tables_are_replaced_still_gets_an_answer(store):
 
 
 def test_a_projector_whose_tables_are_replaced_carries_on(store):
-    interruptions = [Projector(store, RATINGS).rebuild()]
+    interruptions = [rebuild(store, RATINGS)]
 
     def project(*arguments):
         while interruptions:
             list(interruptions.pop())
         return RATINGS.project(*arguments)
 
-    catch_up(Projector(store, replace(RATINGS, project=project)))
+    feed(store, replace(RATINGS, project=project))
     seats = sum(game.records[0].event.seats for game in counted())
     assert sum(games for _, _, games, *_ in contents(store, RATINGS)["standings"]) == seats
 
@@ -167,14 +164,14 @@ def test_a_projector_whose_tables_are_replaced_carries_on(store):
 def test_two_releases_run_side_by_side_until_one_stops(database):
     games = counted()
     with Store(database) as store:
-        old, new = Projector(store, RATINGS), Projector(store, NEXT_RELEASE)
+        old, new = RATINGS, NEXT_RELEASE
         cleaner = GenerationCleaner(store.database, NEXT_RELEASE)
 
         def play_and_clean(some, *running):
             store_games(database, *some)
             cleaner.clean(store.log.head())
-            for projector in running:
-                catch_up(projector)
+            for model in running:
+                feed(store, model)
 
         play_and_clean(games[:2], old)
         play_and_clean(games[2:4], old, new)
@@ -184,7 +181,7 @@ def test_two_releases_run_side_by_side_until_one_stops(database):
         assert tables(store, RATINGS)
         play_and_clean([], new)
         assert not tables(store, RATINGS)
-        catch_up(old)  # The upgrade is rolled back.
+        feed(store, old)  # The upgrade is rolled back.
         assert contents(store, RATINGS) == contents(store, NEXT_RELEASE)
 
 
@@ -192,10 +189,10 @@ def test_the_tables_that_a_newer_release_has_prepared_are_left_alone(database):
     games = counted()
     with Store(database) as store:
         store_games(database, *games[:2])
-        list(Projector(store, NEXT_RELEASE).rebuild())
+        list(rebuild(store, NEXT_RELEASE))
         prepared = contents(store, NEXT_RELEASE)
         store_games(database, *games[2:])
-        list(Projector(store, RATINGS).rebuild())
+        list(rebuild(store, RATINGS))
         cleaner = GenerationCleaner(store.database, RATINGS)
         for _ in range(3):
             cleaner.clean(store.log.head())
@@ -206,16 +203,16 @@ def test_a_new_subject_is_built_while_the_other_tables_stand(store, database, st
     assert run("rebuild", "--database", database).exit_code == 0
     new = FACT_TABLES["snoozer"].model
     with store.database.transaction() as sql:
-        retire(sql, f"{new.series}_1")
-    before = positions(store.database)
+        sql.untrack(f"{new.series}_1")
+    before = positions(store)
     assert start_server(database).spectator.read("/v1/stats/snoozer")["items"]
-    assert positions(store.database).items() > before.items()
+    assert positions(store).items() > before.items()
 
 
 def test_a_changed_schema_has_a_new_revision():
     """Or else its older tables would never be cleared away. Raise `revision`, then this list."""
     assert [model.series for model in READ_MODELS] == [
-        "tailcut_games_r3_de15e9b4",
+        "tailcut_games_r4_de15e9b4",
         "tailcut_results_r2_4828f10f",
         "tailcut_snoozer_r2_25e91db5",
         "tailcut_dragons_tail_r2_af5cd840",
@@ -229,9 +226,9 @@ def test_a_game_from_a_newer_release_is_waited_for_and_never_skipped(new_databas
     store_games(database, eventful("toy", 3))
     with Store(database) as old, Store(database, REGISTRY) as new:
         with pytest.raises(StoreError, match="newer release"):
-            catch_up(Projector(old, RATINGS))
-        catch_up(Projector(new, RATINGS))
-        catch_up(Projector(old, RATINGS))
+            feed(old, RATINGS)
+        feed(new, RATINGS)
+        feed(old, RATINGS)
         found = contents(old, RATINGS)
     assert (len(found["history"]), len(found["standings"])) == (3, 3)
 
@@ -243,7 +240,7 @@ def test_rebuild_needs_a_database(tmp_path):
 
 
 def test_every_way_through_the_index_finds_what_a_sieve_would(store):
-    catch_up(Projector(store, GAME_INDEX))
+    feed(store, GAME_INDEX)
     everything = games_found(store, Search())
     choices = {
         "status": ["playing", "finished", "cancelled"],

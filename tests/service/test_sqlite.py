@@ -39,7 +39,7 @@ def test_an_erased_name_is_nowhere_in_the_file_after_a_clean_stop(database, star
     assert b"erased person" not in stored
 
 
-def test_nor_is_a_stale_copy_in_a_pages_free_space(database):
+def test_nor_is_a_stale_copy_in_a_pages_free_space(database, start_server):
     """SQLite leaves one now and then as it rebalances. This one is planted."""
     with Store(database) as store:
         erased, kept = (store.players.register(it)[0].id for it in ("Erased person", "Kept"))
@@ -50,7 +50,8 @@ def test_nor_is_a_stale_copy_in_a_pages_free_space(database):
         )
     assert b"Erased person" in Path(database).read_bytes()
     with Store(database) as store:
-        store.players.erase(erased, "2026-01-01T00:00:00.000Z")
+        store.players.erase(erased)
+    assert start_server(database).stop() == 0  # It is not the process that erased the name.
     assert b"erased person" not in Path(database).read_bytes().lower()
     with Store(database) as store:
         assert store.players.names([erased, kept]) == {erased: None, kept: "Kept"}

@@ -7,7 +7,7 @@ import json
 import httpx
 import pytest
 
-from tailcut_service.readmodels.generations import generations
+from tailcut_service.readmodels.generations import current_generations
 from tailcut_service.readmodels.stats.tables import FACT_TABLES
 from tailcut_service.store.store import Store
 from tests.conftest import BACKENDS
@@ -104,7 +104,7 @@ def test_long_histories_and_tables_are_not_cut_short(new_database, start_server)
     assert_same(record["history"], recount.history["dragons_tail", "p_ada"][-100:], "recent")
 
     with Store(server.database) as store, store.database.transaction() as sql:
-        (generation,) = generations(store.database, FACT_TABLES["results"].model)
+        (generation,) = current_generations(store.database, FACT_TABLES["results"].model)
         sql.run(
             f"UPDATE {generation.table('games')} SET game = CAST(x'ff' AS TEXT) WHERE seats = 2"
         )

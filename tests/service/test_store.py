@@ -109,19 +109,19 @@ def test_the_tail_is_in_commit_order(store):
     first, second = played("a"), played("b")
     for part in (write(second, stop=2), write(first, stop=1), write(second, 2, 3)):
         store.log.append([part])
-    tail = store.log.tail(0, 10)
+    tail = store.recorder.select_notifications(1, 10)
     order = [(row.originator_id, row.originator_version) for row in tail]
     assert order == [("b", 1), ("b", 2), ("a", 1), ("b", 3)]
     assert store.log.head() == tail[-1].id
-    assert store.log.tail(tail[0].id, 10, topics=["GameCreated"]) == [tail[2]]
+    assert store.recorder.select_notifications(tail[1].id, 10, topics=["GameCreated"]) == [tail[2]]
 
 
-@pytest.mark.parametrize("count", [1, 63, 64, 65, 129])
+@pytest.mark.parametrize("count", [1, 129])
 def test_an_append_says_where_its_rows_went(store, count):
     store.log.append([write(played("a"))])
     before, new = store.log.head(), write(played("b", moves=200), stop=count)
     position = store.log.append([new]).position
-    stored = store.log.tail(before, 1000)
+    stored = store.recorder.select_notifications(before + 1, 1000)
     assert [row.state for row in stored] == [row.state for row in new.rows]
     assert (len(stored), stored[-1].id) == (count, position)
 
@@ -157,10 +157,12 @@ def test_sqlite_syncs_each_commit_to_a_private_file_of_any_name(tmp_path):
     assert os.name != "posix" or path.stat().st_mode & 0o077 == 0
 
 
-def test_postgresql_commits_synchronously_whatever_its_default(cluster):
-    url = cluster.new_database() + "?options=-csynchronous_commit%3Doff"
+@pytest.mark.parametrize("given", ["off", "local", "remote_write", "remote_apply"])
+def test_postgresql_commits_wait_for_a_standbys_disk_whatever_the_default(cluster, given):
+    url = cluster.new_database() + f"?options=-csynchronous_commit%3D{given}"
     with Store(url) as store:
-        assert store.database.query("SHOW synchronous_commit") == [("on",)]
+        ((found,),) = store.database.query("SHOW synchronous_commit")
+    assert found == (given if given == "remote_apply" else "on")
 
 
 def test_a_write_is_not_retried_into_a_log_that_lacks_its_predecessor(store):

@@ -1,9 +1,13 @@
 """What a dishonest operator can do to a database."""
 
+from eventsourcing.persistence import Tracking
+
 from tailcut_domain.table import seating
 from tailcut_domain.table.draft import Draft
 from tailcut_domain.table.state import fold
+from tailcut_projections.transparency.statements import LogEntry
 from tailcut_service.store.store import Store
+from tailcut_service.store.tree import PUBLIC_LOG, add_entries
 from tailcut_service.store.writes import Write
 
 
@@ -34,5 +38,15 @@ def cut_short(database, game_id, cards=1):
 
 def skip_ahead(database):
     """Whatever the public log has not yet entered, it never will."""
+    with Store(database) as store, store.database.transaction() as transaction:
+        transaction.track(Tracking(PUBLIC_LOG, store.log.head()))
+
+
+def add_made_up_entries(database, size):
+    """Grow the public log to this size with entries for games that never were."""
     with Store(database) as store:
-        sql(database, "UPDATE tree_head SET reached = ?", store.log.head())
+        for start in range(store.tree.head().size, size, 5_000):
+            numbers = range(start, min(size, start + 5_000))
+            entries = [LogEntry("ended", f"g_{n:020}", 350, f"{n:064x}") for n in numbers]
+            with store.database.transaction(lock=PUBLIC_LOG) as transaction:
+                add_entries(entries, transaction)

@@ -4,10 +4,10 @@ import os
 import subprocess
 from pathlib import Path
 
-from tailcut_service.store.store import Store
 from tests.client import path_of
 from tests.programs import require_program, unavailable
 from tests.transparency.following import checkpoint_of
+from tests.transparency.operator import add_made_up_entries
 
 GO_PACKAGES = Path("/usr/share/gocode")
 
@@ -24,10 +24,7 @@ def test_go_agrees_on_both_sides_of_a_full_tile(database, start_server, tmp_path
     key = ada.read("/v1/log")["key"]
 
     for size in (1, 255, 256, 257, 65_535, 65_536, 65_537):
-        with Store(database) as store:
-            head = store.tree.head()
-            filler = [(-n, f"ended g_{n} 1 {n:064x}\n") for n in range(head.size, size - 1)]
-            store.tree.extend(head.reached, head.reached, filler)
+        add_made_up_entries(database, size - 1)
         games.append(ada.ok("POST", path_of(ada.create(seats=["open"] * 4), "cancel"))["id"])
         checkpoints.append(tmp_path / str(size))
         checkpoints[-1].write_text(checkpoint_of(ada))

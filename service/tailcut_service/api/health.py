@@ -7,6 +7,8 @@ from litestar.datastructures import CacheControlHeader
 from litestar.di import NamedDependency
 from prometheus_client import CONTENT_TYPE_LATEST
 
+from tailcut_domain.refusal import Refusal
+from tailcut_service.followers.runner import Followers
 from tailcut_service.games.heads import HeadWatcher
 from tailcut_service.runtime import metrics
 from tailcut_service.runtime.background import BackgroundTasks
@@ -14,6 +16,7 @@ from tailcut_service.runtime.fair_queue import Readers
 from tailcut_service.runtime.health import StoreHealth
 from tailcut_service.store.errors import StoreError
 from tailcut_service.store.store import Store
+from tailcut_service.store.tree import PUBLIC_LOG
 
 _GET_OR_HEAD = [HttpMethod.GET, HttpMethod.HEAD]
 
@@ -29,11 +32,17 @@ async def ready(
     background: NamedDependency[BackgroundTasks],
     heads: NamedDependency[HeadWatcher],
     health: NamedDependency[StoreHealth],
-) -> dict[str, str]:
+    followers: NamedDependency[Followers],
+) -> dict[str, object]:
+    """Answer 200 if games can be played and logged here. Other stalled followers are only named."""
     background.require_alive()
     await heads.check()
     await health.require_writable()
-    return {"status": "ready"}
+    if PUBLIC_LOG in (stalled := followers.stalled):
+        raise Refusal(
+            "unavailable", "The public log has stopped growing. The server's log says why."
+        )
+    return {"status": "ready", "stalled": stalled} if stalled else {"status": "ready"}
 
 
 @route("/metrics", http_method=_GET_OR_HEAD, name="metrics")

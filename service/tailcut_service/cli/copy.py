@@ -24,7 +24,10 @@ def command(database: str, to: str) -> None:
     the target is left as it was.
     """
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that it tidies up.
-    with opened(database) as store, progress("Copying", store.log.head()) as advance:
+    with (
+        opened(database, read_only=True) as store,
+        progress("Copying", store.log.head()) as advance,
+    ):
         copied = copy(store, to, advance)
     click.echo(
         f"Copied to {copied.target}. Players: {copied.players:,}. Games: {copied.games:,}. "

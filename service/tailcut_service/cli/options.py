@@ -89,11 +89,14 @@ jobs_option = click.option(
 
 @contextmanager
 def opened(
-    location: str, registry: Registry = RULESETS, *, create: bool = False
+    location: str, registry: Registry = RULESETS, *, create: bool = False, read_only: bool = False
 ) -> Iterator[Store]:
     """The store, with its failures and refusals turned into one line and a non-zero exit."""
     try:
-        with Store(location, registry, create=create) as store:
+        with Store(location, registry, create=create, read_only=read_only) as store:
+            if old := store.upgraded_from:
+                said = f"Upgraded {store.database.label} from format {old} to {store.format}."
+                click.echo(said, err=True)
             yield store
     except (StoreError, Refusal) as error:
         raise click.ClickException(str(error)) from None

@@ -2,16 +2,20 @@
 
 import logging
 import time
+from functools import partial
 
 import click
 
 from tailcut_service.cli.options import database_option, opened
 from tailcut_service.cli.output import say
 from tailcut_service.cli.progress import progress
+from tailcut_service.followers.follower import catch_up, rewind
 from tailcut_service.readmodels.models import READ_MODELS
-from tailcut_service.readmodels.projector import Projector
+from tailcut_service.readmodels.projector import rebuild
 from tailcut_service.runtime import damage, logs
-from tailcut_service.transparency.sequencing import enter_some
+from tailcut_service.store.database import LOG_LOCK
+from tailcut_service.store.derived import fill_derived_tables
+from tailcut_service.transparency.sequencer import Sequencer
 
 
 @click.command("rebuild")
@@ -28,9 +32,12 @@ def command(database: str) -> None:
         progress("Rebuilding", store.log.head(), count_games=False) as advance,
     ):
         store.log.analyze()
-        while enter_some(store)[1]:  # The tree is never rebuilt, but may have a backlog.
+        without_appends = partial(store.database.transaction, LOG_LOCK)
+        fill_derived_tables(store.database.snapshot, without_appends, store.registry)
+        rewind(store, Sequencer())  # The tree is never rebuilt, but it gets whatever it lacks.
+        for _ in catch_up(store, Sequencer()):
             advance(0)
-        rebuilds = {model.name: Projector(store, model).rebuild() for model in READ_MODELS}
+        rebuilds = {model.name: rebuild(store, model) for model in READ_MODELS}
         reached, shown, started = dict.fromkeys(rebuilds, 0), 0, time.monotonic()
         # The models keep abreast, so that a game is read once for them all.
         while reached:

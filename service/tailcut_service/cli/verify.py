@@ -68,7 +68,7 @@ def command(
 def _audit_database(location: str, verdicts: Verdicts) -> None:
     # Somebody who checks a file should not wait for the database drivers to load.
     from tailcut_service.cli.options import opened
-    from tailcut_service.exports.audits import stored_export
+    from tailcut_service.store.unchecked import stored_export
 
     try:
         with opened(location) as store, progress("Verifying") as advance:

@@ -56,7 +56,13 @@ class Notifier:
         if channel and channel.advance(game):
             self.wake(channel)
 
-    def note(self, write: Write) -> None:
+    def look_again(self, write: Write) -> None:
+        """Have the Relay check on a write that failed, but may have been stored all the same."""
+        for topic in (Topic("game", write.game), *(Topic("player", it) for it in write.players)):
+            if topic in self._channels:
+                self._listener.add(topic)
+
+    def wake_players(self, write: Write) -> None:
         for player in write.players:
             if channel := self._channels.get(Topic("player", player)):
                 self.wake(channel)

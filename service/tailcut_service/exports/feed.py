@@ -12,12 +12,13 @@ from tailcut_domain.refusal import Refusal
 from tailcut_domain.table.events import GameCreated, GameEnded
 from tailcut_domain.table.records import Record
 from tailcut_projections.export import FORMATS, Export, format_of, players_in
-from tailcut_service.exports.audits import stored_export
 from tailcut_service.runtime import damage
 from tailcut_service.store import rows
+from tailcut_service.store.decoding import as_damage
 from tailcut_service.store.errors import Damaged, NewerRelease
 from tailcut_service.store.log import Entry, not_over
 from tailcut_service.store.store import Store
+from tailcut_service.store.unchecked import stored_export
 
 MOST_PAGE_GAMES = 100
 _MOST_PAGE_BYTES = 4_000_000
@@ -90,7 +91,7 @@ def feed_page(
     room, last, formats = _MOST_PAGE_BYTES, None, feed.formats
     for ending in feed.endings(store, 0 if after is None else _end_of_public_game(store, after)):
         try:
-            with damage.setting_aside(ending.game):
+            with damage.setting_aside():
                 if not _is_public(store, ending.game):
                     continue
                 if len(exports) == limit:
@@ -112,12 +113,14 @@ def feed_page(
 
 def _end_of_public_game(store: Store, game_id: str) -> int:
     last = store.log.last(game_id)
-    with suppress(msgspec.DecodeError, UnicodeError, IndexError):
+    with suppress(Damaged):
         if last and last.topic == GameEnded.__name__ and _is_public(store, game_id):
             return last.position
     raise Refusal("not_found", "That game is not in this feed. Give the id of one that is.")
 
 
 def _is_public(store: Store, game_id: str) -> bool:
-    first = rows.parse(store.log.read(game_id, upto=1))[0]
-    return msgspec.json.decode(first.event, type=GameCreated).visibility == "public"
+    stored = store.log.read(game_id, upto=1)
+    with as_damage(game_id):
+        setup = msgspec.json.decode(rows.parse(stored)[0].event, type=GameCreated)
+    return setup.visibility == "public"

@@ -17,7 +17,7 @@ from tailcut_service.runtime import metrics
 from tailcut_service.runtime.clock import Clock
 from tailcut_service.store.errors import Unavailable
 from tailcut_service.store.rows import IdempotencyKey
-from tailcut_service.store.writes import Write
+from tailcut_service.store.writes import LiveGame, Write
 
 _MOST_ATTEMPTS = 50
 
@@ -28,6 +28,12 @@ def key_reused() -> Refusal:
 
 
 class Commands:
+    """Makes every change to a game, for requests, the Scheduler, matchmaking and erasure.
+
+    It loads the game, lets the caller decide under the game's lock, and commits through the Writer.
+    If another process wrote first it decides again, and a repeated key gets its first answer.
+    """
+
     def __init__(
         self,
         games: GameRepository,
@@ -35,6 +41,7 @@ class Commands:
         heads: HeadWatcher,
         writer: Writer,
         clock: Clock,
+        wake_players: Callable[[Write], None],
     ) -> None:
         self._games = games
         self._history = history
@@ -42,7 +49,9 @@ class Commands:
         self._writer = writer
         self._clock = clock
         self._locks: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
-        self.on_commit: list[Callable[[Write], None]] = []
+        self._wake_players = wake_players
+        self.bots_due: asyncio.Queue[LiveGame] = asyncio.Queue()
+        """The games that a write has left waiting for a bot, for the Scheduler to take."""
 
     async def create(
         self, game_id: str, new_draft: Callable[[str], Awaitable[Draft]], key: IdempotencyKey | None
@@ -114,8 +123,9 @@ class Commands:
 
         def publish() -> None:
             self._games.put(base.extended(draft.table, draft.records, [key] if key else ()))
-            for listener in self.on_commit:
-                listener(write)
+            self._wake_players(write)
+            if write.live and write.live.waits_for in ("bot", "bots_alone"):
+                self.bots_due.put_nowait(write.live)
             metrics.RECORDS.inc(len(draft.records))
             metrics.MOVES.inc(sum([isinstance(record.event, Move) for record in draft.records]))
 

@@ -2,22 +2,26 @@
 
 import asyncio
 import os
-from collections.abc import Iterable
-from contextvars import Context
+from collections.abc import Sequence
 
 from tailcut_service.games.cache import GameCache
 from tailcut_service.players.cache import PlayerCache
+from tailcut_service.runtime.batcher import Batcher
 from tailcut_service.runtime.health import StoreHealth
 from tailcut_service.runtime.logs import log
 from tailcut_service.runtime.threads import ThreadPool
-from tailcut_service.store.database import Heads
+from tailcut_service.store.database import Heads, LastRow
 from tailcut_service.store.errors import StoreError
 from tailcut_service.store.migrations import FORMAT
 from tailcut_service.store.store import Store
 
 
 class HeadWatcher:
-    """It asks only about the games that this server's own clients want."""
+    """Asks the database for games' versions and for changed players, before every request.
+
+    It asks only about the games that this server's own clients want, and callers who arrive
+    together share one question. It stops the process if the log has lost rows that were read.
+    """
 
     def __init__(
         self,
@@ -33,79 +37,51 @@ class HeadWatcher:
         self._games = games
         self._players = players
         self._health = health
-        self._wanted: list[str] = []
-        self._waiting: list[asyncio.Future[Heads]] = []
-        self._asking: asyncio.Task[None] | None = None
+        self._batcher = Batcher(self._ask, self._fail, largest=10_000, timeout_seconds=2.5)
         self._in_doubt = False
-        self._newest = 0, b""
+        self._newest = LastRow()
         self.games_checked = 0
 
     @property
     def position(self) -> int:
-        """That of the last row that this process has heard of."""
-        return self._newest[0]
+        """The log position of the last row that this process has heard of."""
+        return self._newest.position
 
-    def check(self, game_ids: Iterable[str] = ()) -> asyncio.Future[Heads]:
-        """The heads at some moment after this call, by when changed players have left the cache.
+    def check(self, game_ids: Sequence[str] = ()) -> asyncio.Future[Heads]:
+        """Give the heads at some moment after this call, by when changed players are not cached."""
+        return self._batcher.submit(game_ids)
 
-        Callers who arrive together share one question to the database.
-        """
-        answer: asyncio.Future[Heads] = asyncio.get_running_loop().create_future()
-        self._wanted += game_ids
-        self._waiting.append(answer)
-        if self._asking is None:
-            self._asking = asyncio.create_task(self._answer_waiting(), context=Context())
-        return answer
-
-    def note_row(self, position: int, state: bytes) -> None:
-        if position > self._newest[0]:
-            self._newest = position, state
+    def note(self, row: LastRow) -> None:
+        """Remember a row of the log that this process has read or written, if it is the newest."""
+        self._newest = max(self._newest, row)
 
     async def close(self) -> None:
-        if self._asking is not None:
-            self._asking.cancel()
         await self._reader.close()
 
-    async def _answer_waiting(self) -> None:
-        while self._waiting:
-            wanted, waiting, self._wanted, self._waiting = self._wanted, self._waiting, [], []
-            try:
-                heads = await self._ask(list(set(wanted)))
-            except Exception as error:
-                self._in_doubt = True
-                self._health.fail("reads", error)
-                waiting, self._wanted, self._waiting = waiting + self._waiting, [], []
-                for caller in waiting:
-                    if not caller.done():
-                        caller.set_exception(error)
-            else:
-                for caller in waiting:
-                    if not caller.done():
-                        caller.set_result(heads)
-        self._asking = None
+    def _fail(self, error: Exception) -> None:
+        self._in_doubt = True
+        self._health.fail("reads", error)
 
-    async def _ask(self, game_ids: list[str]) -> Heads:
+    async def _ask(self, questions: Sequence[Sequence[str]]) -> list[Heads]:
+        game_ids = list({game_id for question in questions for game_id in question})
         heads = await self._reader.read(game_ids, self._players.revision)
         if heads.format != str(FORMAT):
             raise StoreError(f"It is now in format {heads.format}. Upgrade this server.")
         if heads.reconnected or self._in_doubt:
             await self._require_same_log()
         self.games_checked += len(game_ids)
-        self.note_row(heads.position, heads.last_row)
+        self.note(heads.last)
         self._players.forget(heads.players)
         self._health.succeed("reads")
-        return heads
+        return [heads] * len(questions)
 
     async def _require_same_log(self) -> None:
-        """A restored backup or a lagging standby lacks rows that clients have been shown.
+        """End the process if a restored backup or a lagging standby lacks rows that were shown.
 
-        One more write from memory would leave a gap in a game, so the process ends at once.
+        One more write from memory would leave a gap in a game.
         """
-        position, expected = self._newest
-        if position:
-            found = await self._threads.run(self._log.tail, position - 1, 1, position)
-            if [row.state or b"" for row in found] != [expected]:
-                log.critical("The database has lost records that this server had read. Stopping.")
-                os._exit(1)
-        self._games.clear()  # One may have been read since that row was.
+        if self._newest.position and not await self._threads.run(self._log.holds, self._newest):
+            log.critical("The database has lost records that this server had read. Stopping.")
+            os._exit(1)
+        self._games.clear()  # A game may have been read since that row was.
         self._in_doubt = False

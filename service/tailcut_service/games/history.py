@@ -21,9 +21,9 @@ from tailcut_projections.story.narrator import Narrator
 from tailcut_service.games.cache import CachedGame
 from tailcut_service.runtime.fair_queue import Readers
 from tailcut_service.store import rows
-from tailcut_service.store.decoding import as_damage
 from tailcut_service.store.rows import IdempotencyKey
 from tailcut_service.store.store import Store
+from tailcut_service.store.unchecked import audited_on_failure
 
 _GAMES = 512
 _BOOKMARKS_PER_GAME = 8
@@ -131,7 +131,7 @@ def _redacted(table: Table, records: Sequence[Record], viewer: Viewer) -> list[b
 
 
 def _records(store: Store, wanted: _Stretch, viewer: Viewer) -> list[bytes]:
-    with as_damage(wanted.table.id):
+    with audited_on_failure(store, wanted.table.id):
         return _redacted(wanted.table, wanted.read(store), viewer)
 
 
@@ -144,12 +144,12 @@ def _folded(wanted: _Stretch, records: Sequence[Record]) -> Table:
 
 
 def _fold(store: Store, wanted: _Stretch) -> Table:
-    with as_damage(wanted.table.id):
+    with audited_on_failure(store, wanted.table.id):
         return _folded(wanted, wanted.read(store))
 
 
 def _walk(store: Store, wanted: _Stretch, after: int, show: _Showing) -> tuple[list[bytes], Table]:
-    with as_damage(wanted.table.id):
+    with audited_on_failure(store, wanted.table.id):
         records, unshown = wanted.read(store), after - wanted.after
         first = _folded(wanted, records[: unshown + 1])
         tables = list(accumulate(records[unshown + 1 :], evolve, initial=first))
@@ -178,12 +178,12 @@ def _story(viewer: Viewer, steps: _Steps, profiles: Profiles) -> Iterator[StoryL
 
 def _scores(store: Store, wanted: _Stretch) -> Raw:
     table = wanted.table
-    with as_damage(table.id):
+    with audited_on_failure(store, table.id):
         return Raw(_encode(scores(table.id, table.ruleset, wanted.read(store))))
 
 
 def _use_of(store: Store, table: Table, key: IdempotencyKey) -> tuple[IdempotencyKey, int] | None:
-    with as_damage(table.id):
+    with audited_on_failure(store, table.id):
         stored = store.log.read(table.id, upto=table.version)
         used = rows.keys(rows.parse([row for row in stored if key.key.encode() in row]))
         return next((it for it in used.items() if it[0].key == key.key), None)

@@ -29,7 +29,7 @@ from tailcut_service.runtime.quotas import Quotas
 from tailcut_service.runtime.threads import ThreadPool
 from tailcut_service.store.errors import Damaged, NewerRelease, StoreError, Unavailable
 from tailcut_service.store.live_games import LiveGames
-from tailcut_service.store.writes import LEASE_MS, LiveGame, WaitsFor, Write
+from tailcut_service.store.writes import LEASE_MS, LiveGame, WaitsFor
 
 _MOVES_PER_SLICE = 8
 _CLAIMS_AT_ONCE = 200
@@ -63,6 +63,12 @@ class _Choice(NamedTuple):
 
 
 class Scheduler:
+    """Moves bots and runs clocks, with a task for each game that is due.
+
+    It takes the games that this server's writes leave to a bot, and claims any other that is
+    overdue in `live_games`. Creators take turns, so that one with many games delays no other.
+    """
+
     def __init__(
         self,
         live_games: LiveGames,
@@ -90,23 +96,26 @@ class Scheduler:
         self._slots = {it: asyncio.Semaphore(it[0]) for it in (_WITH_PEOPLE, _BOTS_ALONE)}
         self._shares: WeakValueDictionary[object, asyncio.Semaphore] = WeakValueDictionary()
         self._newer: TTLCache[str, bool] = TTLCache(_LEFT_ALONE, ttl=60)
-        self._stopped = False
-
-    def note(self, write: Write) -> None:
-        if write.live and write.live.waits_for in ("bot", "bots_alone"):
-            self._take(write.live)
 
     async def run(self) -> None:
         try:
-            while True:
-                try:
-                    await self._claim(await self._timekeeper.tick())
-                except StoreError as error:
-                    self._health.fail("writes", error)
+            async with asyncio.TaskGroup() as both:
+                both.create_task(self._take_own())
+                both.create_task(self._take_overdue())
         finally:
-            self._stopped = True
             for task in self._tasks:
                 task.cancel()
+
+    async def _take_own(self) -> None:
+        while True:
+            self._take(await self._commands.bots_due.get())
+
+    async def _take_overdue(self) -> None:
+        while True:
+            try:
+                await self._claim(await self._timekeeper.tick())
+            except StoreError as error:
+                self._health.fail("writes", error)
 
     async def _claim(self, enforceable: Enforceable) -> None:
         now = self._clock.milliseconds()
@@ -127,7 +136,7 @@ class Scheduler:
 
     def _take(self, game: LiveGame) -> None:
         has_task, self._in_hand[game.game] = game.game in self._in_hand, game
-        if not has_task and not self._stopped:
+        if not has_task:
             task = asyncio.create_task(self._work(game.game), context=Context())
             self._tasks.add(task)
             task.add_done_callback(self._tasks.discard)
@@ -141,8 +150,8 @@ class Scheduler:
                 while (seat := self._searching_seat(table)) is not None:
                     choice = _Choice(table, seat, await self._searcher.choose(table, seat))
                     table = await self._in_turn(done := self._in_hand[game_id], choice)
-        except Unavailable:
-            pass
+        except Unavailable as outage:
+            log.warning("A game's clock or bot is held up. %s", outage)
         except NewerRelease as newer:
             log.warning("%s", newer)
             self._newer[game_id] = True

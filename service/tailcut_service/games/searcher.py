@@ -7,8 +7,8 @@ from tailcut_domain.table.events import TABLE_EVENTS
 from tailcut_domain.table.state import Table
 from tailcut_service.games.repository import GameRepository
 from tailcut_service.runtime.fair_queue import FairQueue
-from tailcut_service.store.decoding import as_damage
 from tailcut_service.store.store import Store
+from tailcut_service.store.unchecked import audited_on_failure
 
 _USUAL_DEAL = 128
 """In records."""
@@ -29,7 +29,7 @@ class Searcher:
 
 
 def _choose(store: Store, table: Table, seat: int, seed: bytes) -> Action:
-    with as_damage(table.id):
+    with audited_on_failure(store, table.id):
         return play.bot_action(table, seat, seed, _latest_events(store, table, seed))
 
 

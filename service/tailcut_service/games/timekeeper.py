@@ -77,7 +77,7 @@ class Timekeeper:
         )
 
     async def close(self) -> None:
-        with suppress(StoreError, TimeoutError):
+        with suppress(StoreError, TimeoutError):  # The others soon take a silent server for dead.
             async with asyncio.timeout(0.3):
                 await self._stop_beating()
 

@@ -2,12 +2,9 @@
 
 import re
 
-from tailcut_service.readmodels.generations import ReadModel, generations, positions
+from tailcut_service.followers.follower import QUIET_ROWS
+from tailcut_service.readmodels.generations import ReadModel, generations
 from tailcut_service.store.database import Database
-from tailcut_service.store.sql import Sql
-
-QUIET_ROWS = 2_000
-"""A generation that is being fed never rests further behind the log than this."""
 
 _NAME = re.compile(
     r"(?P<generation>tailcut_(?P<model>\w+)_r(?P<revision>\d+)_[0-9a-f]{8}_\d+)(_\w+)?"
@@ -24,19 +21,19 @@ class GenerationCleaner:
 
     def clean(self, head: int) -> None:
         """Drop those that were behind the last time, and have not moved since."""
-        database = self._database
-        spare = [generation.name for generation in generations(database, self._model)][1:]
-        behind = {
-            name: position
-            for name, position in positions(database).items()
-            if (name in spare or self._is_older(name)) and head - position >= QUIET_ROWS
-        }
+        with self._database.snapshot() as sql:
+            spare = [generation.name for generation in generations(sql, self._model)][1:]
+            behind = {
+                name: position
+                for name, position in sql.tracked().items()
+                if (name in spare or self._is_older(name)) and head - position >= QUIET_ROWS
+            }
         for name, position in behind.items() & self._behind.items():
-            with database.transaction(lock=name) as sql:
-                if positions(database, sql).get(name) == position:
-                    retire(sql, name)
+            with self._database.transaction(lock=name) as sql:
+                if sql.tracked().get(name) == position:
+                    sql.untrack(name)
         self._behind = behind
-        drop_retired(database)
+        drop_retired(self._database)
 
     def _is_older(self, name: str) -> bool:
         if not (parts := _NAME.fullmatch(name)) or parts["model"] != self._model.name:
@@ -44,16 +41,12 @@ class GenerationCleaner:
         return int(parts["revision"]) < self._model.revision
 
 
-def retire(sql: Sql, generation: str) -> None:
-    sql.run(f"DELETE FROM {sql.dialect.tracking_table} WHERE application_name = ?", [generation])
-
-
 def drop_retired(database: Database) -> None:
     """One table to a transaction, so that no lock is held for long."""
     with database.snapshot() as sql:
-        tables, kept = sql.table_names(), positions(database, sql)
+        tables, kept = sql.table_names(), sql.tracked()
     for table in tables:
         if (parts := _NAME.fullmatch(table)) and (generation := parts["generation"]) not in kept:
             with database.transaction(lock=generation) as sql:
-                if generation not in positions(database, sql):
+                if generation not in sql.tracked():
                     sql.run(f"DROP TABLE IF EXISTS {table}")

@@ -1,40 +1,43 @@
 """Finished games, for the read models that take each game once, when it ends."""
 
-from collections.abc import Sequence
-from itertools import accumulate
+from collections.abc import Iterator, Sequence
 from threading import Lock
 from weakref import WeakKeyDictionary
 
 from cachetools import LRUCache
+from eventsourcing.persistence import Notification
 
 from tailcut_projections.stats.finished import FinishedGame
-from tailcut_service.store.log import Entry, Log
-
-_GAMES_PER_PAGE = 25
-_RECORDS_PER_PAGE = 6_000
+from tailcut_service.readmodels.projector import RECORDS_PER_BATCH
+from tailcut_service.runtime.damage import setting_aside
+from tailcut_service.store.decoding import as_damage
+from tailcut_service.store.log import Log
 
 # Several models want each game at about the same time, and folding it is most of their work.
-_recent: WeakKeyDictionary[Log, LRUCache[Entry, FinishedGame | None]] = WeakKeyDictionary()
+_recent: WeakKeyDictionary[Log, LRUCache[Notification, FinishedGame | None]] = WeakKeyDictionary()
 _lock = Lock()
 
 
-def next_endings(log: Log, after: int, upto: int) -> Sequence[Entry]:
-    endings = log.endings(after, _GAMES_PER_PAGE, upto)
-    lengths = accumulate(ending.version for ending in endings)
-    return endings[: max(1, sum(length <= _RECORDS_PER_PAGE for length in lengths))]
+def finished_games(log: Log, endings: Sequence[Notification]) -> Iterator[tuple[int, FinishedGame]]:
+    """Yield each game that counts, with the position of its end. Damaged ones are set aside."""
+    for ending in endings:
+        game = None
+        with setting_aside(), _lock:
+            recent = _recent.setdefault(log, LRUCache(3 * RECORDS_PER_BATCH, _size))
+            if ending not in recent:
+                recent[ending] = _fold(log, ending)
+            game = recent[ending]
+        if game:
+            yield ending.id, game
 
 
-def finished_game(log: Log, ending: Entry) -> FinishedGame | None:
-    """None if the game does not count."""
-    with _lock:
-        recent = _recent.setdefault(log, LRUCache(3 * _RECORDS_PER_PAGE, _size))
-        if ending not in recent:
-            stored = log.game(ending.game)
-            # A row that only claims to be the end must not make its game count twice.
-            is_last = len(stored.records) == ending.version
-            recent[ending] = FinishedGame.of(stored.first, stored.records) if is_last else None
-        return recent[ending]
+def _fold(log: Log, ending: Notification) -> FinishedGame | None:
+    stored = log.game(str(ending.originator_id))
+    if len(stored.records) != ending.originator_version:
+        return None  # A row that only claims to be the end must not make its game count twice.
+    with as_damage(stored.first.id):
+        return FinishedGame.of(stored.first, stored.records)
 
 
 def _size(game: FinishedGame | None) -> int:
-    return min(len(game.records), _RECORDS_PER_PAGE) if game else 10
+    return min(len(game.records), RECORDS_PER_BATCH) if game else 10

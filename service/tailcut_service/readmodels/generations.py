@@ -10,12 +10,15 @@ import hashlib
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple, TypeVar
+from operator import attrgetter
+from typing import NamedTuple, Self, TypeVar
 
+from eventsourcing.persistence import Notification
+
+from tailcut_domain.table.events import GameEnded
 from tailcut_service.readmodels.layout import Layout
 from tailcut_service.store.database import Database
 from tailcut_service.store.errors import StoreError, Unavailable
-from tailcut_service.store.log import Entry, Log
 from tailcut_service.store.sql import Sql, Statement
 from tailcut_service.store.store import Store
 
@@ -25,6 +28,11 @@ T = TypeVar("T")
 class Generation(NamedTuple):
     series: str
     number: int
+
+    @classmethod
+    def named(cls, name: str) -> Self:
+        series, _, number = name.rpartition("_")
+        return cls(series, int(number))
 
     @property
     def name(self) -> str:
@@ -40,12 +48,13 @@ class ReadModel:
     revision: int
     """Raise it with any change to the tables or their rows. It tells which release is the newer."""
     tables: Mapping[str, Layout]
-    next_page: Callable[[Log, int, int], Sequence[Entry]]
-    """The next rows that it follows, between two positions. On SQLite, a commit holds up moves."""
-    project: Callable[[Store, Generation, Sequence[Entry]], list[Statement]]
-    """Works out a page's changes, perhaps in another process, and writes nothing."""
-    is_small: Callable[[Sequence[Entry]], bool] = lambda page: False
-    """Whether a page is little enough work for a thread of the server's own."""
+    project: Callable[[Store, Generation, Sequence[Notification]], list[Statement]]
+    """Works out what a batch changes, perhaps in another process, and writes nothing."""
+    topics: Sequence[str] = (GameEnded.__name__,)
+    batch_size: int = 25
+    """The most notifications in one commit, which on SQLite holds up moves."""
+    records_read: Callable[[Notification], int] = attrgetter("originator_version")
+    """How many of a game's records `project` reads for one notification."""
 
     @cached_property
     def series(self) -> str:
@@ -53,22 +62,16 @@ class ReadModel:
         return f"tailcut_{self.name}_r{self.revision}_{digest[:8]}"
 
 
-def positions(database: Database, sql: Sql | None = None) -> dict[str, int]:
-    """How far in the log every generation has got, by name."""
-    statement = f"SELECT application_name, notification_id FROM {database.dialect.tracking_table}"
-    return dict(sql.run(statement) if sql else database.query(statement))
-
-
-def generations(
-    database: Database, model: ReadModel, sql: Sql | None = None
-) -> dict[Generation, int]:
-    """The model's generations with their positions, the one in use first."""
-    found = {
-        Generation(model.series, int(name.rpartition("_")[2])): position
-        for name, position in positions(database, sql).items()
-        if name.startswith(f"{model.series}_")
-    }
+def generations(sql: Sql, model: ReadModel) -> dict[Generation, int]:
+    """Return the model's generations with their log positions, the one in use first."""
+    found = {Generation.named(it): at for it, at in sql.tracked().items() if model.series in it}
     return dict(sorted(found.items()))
+
+
+def current_generations(database: Database, model: ReadModel) -> dict[Generation, int]:
+    """Return what `generations` does, outside any transaction."""
+    with database.snapshot() as sql:
+        return generations(sql, model)
 
 
 def read(database: Database, model: ReadModel, reader: Callable[[Sql, Generation], T]) -> T:
@@ -77,12 +80,12 @@ def read(database: Database, model: ReadModel, reader: Callable[[Sql, Generation
         generation = None
         try:
             with database.snapshot() as sql:
-                generation = next(iter(generations(database, model, sql)), None)
+                generation = next(iter(generations(sql, model)), None)
                 if generation is None:
                     raise Unavailable(f"The {model.name} tables are being built.")
                 return reader(sql, generation)
         except Unavailable:
             raise
         except StoreError:
-            if generation is None or generation in generations(database, model):
+            if generation is None or generation in current_generations(database, model):
                 raise

@@ -1,107 +1,102 @@
-"""Feeding a read model from the log exactly once."""
+"""Feeding a read model from the log, and building it anew."""
 
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from functools import partial
+from itertools import accumulate
 
-from tailcut_service.readmodels.cleaner import QUIET_ROWS, drop_retired, retire
-from tailcut_service.readmodels.generations import Generation, ReadModel, generations
-from tailcut_service.store.errors import StoreError, Unavailable, UnreadableGame
-from tailcut_service.store.log import Entry
-from tailcut_service.store.sql import Statement
+from eventsourcing.persistence import Notification, Tracking
+
+from tailcut_service.followers.follower import Batch, Effect, Follower, catch_up, is_ahead
+from tailcut_service.readmodels.cleaner import drop_retired
+from tailcut_service.readmodels.generations import (
+    Generation,
+    ReadModel,
+    current_generations,
+    generations,
+)
+from tailcut_service.runtime import metrics
+from tailcut_service.store.errors import StoreError
+from tailcut_service.store.sql import Sql, Statement
 from tailcut_service.store.store import Store
 
+RECORDS_PER_BATCH = 6_000
 
-class Page(NamedTuple):
-    """The rows that take a generation from one position of the log to another."""
-
-    generation: Generation
-    tracked: int
-    entries: Sequence[Entry]
-    reached: int
+_LIGHT_RECORDS = 200
 
 
-class Projector:
-    """Any number of processes may run one for the same model: each page is applied by one."""
+class Projector(Follower):
+    """The follower that feeds a read model: its generation in use, unless another is given."""
 
-    def __init__(self, store: Store, model: ReadModel) -> None:
-        self.model = model
-        self.database = store.database
-        self._store = store
+    def __init__(self, model: ReadModel, generation: Generation | None = None) -> None:
+        self.name = model.name
+        self.subject = f"Updates to the {model.name} tables"
+        self.topics = model.topics
+        self.batch_size = model.batch_size
+        self._model = model
+        self._generation = generation
 
-    def next_page(self, head: int, generation: Generation | None = None) -> Page:
-        """For the generation in use, unless another is given."""
-        while not (found := generations(self.database, self.model)):
-            self._create(Generation(self.model.series, 1), beside=[])
-        generation = generation or next(iter(found))
-        if (tracked := found.get(generation)) is None:
+    def tracking(self, store: Store) -> Tracking:
+        while not (found := current_generations(store.database, self._model)):
+            _create(store, self._model, Generation(self._model.series, 1), beside=[])
+        generation = self._generation or next(iter(found))
+        if generation not in found:
             raise StoreError(f"Another process discarded {generation.name}. Rebuild again.")
-        entries = self.model.next_page(self._store.log, tracked, head) if tracked < head else ()
-        return Page(generation, tracked, entries, entries[-1].position if entries else head)
+        return Tracking(generation.name, found[generation])
 
-    def commit(self, page: Page, changes: Sequence[Statement]) -> int:
-        """Returns the position up to which the generation is now known to be complete."""
-        if not page.entries and page.reached - page.tracked < QUIET_ROWS:
-            return max(page.reached, page.tracked)  # Looking again is cheaper than a commit.
-        with self.database.transaction(lock=page.generation.name) as sql:
-            # Tracking would accept a jump, so it alone would let pages overlap.
-            if generations(self.database, self.model, sql).get(page.generation) != page.tracked:
-                return page.tracked
-            for change in changes:
-                sql.run(*change)
-            sql.track(page.generation.name, page.reached)
-        return page.reached
+    def fitting(self, notifications: Sequence[Notification]) -> Sequence[Notification]:
+        totals = accumulate(map(self._model.records_read, notifications))
+        return notifications[: max(1, sum(total <= RECORDS_PER_BATCH for total in totals))]
 
-    def step(self, head: int, generation: Generation | None = None) -> int:
-        """Apply one page in this thread."""
-        page, changes = self.next_page(head, generation), []
-        try:
-            if page.entries:
-                changes = self.model.project(self._store, page.generation, page.entries)
-        except StoreError as error:
-            self.raise_unless_replaced(page, error)
-        return self.commit(page, changes)
+    def is_light(self, batch: Batch, is_far_behind: bool) -> bool:
+        is_short = sum(map(self._model.records_read, batch.notifications)) <= _LIGHT_RECORDS
+        return is_short and not is_far_behind
 
-    def raise_unless_replaced(self, page: Page, error: StoreError) -> None:
-        """A rebuild may take the tables away while they are read. The commit then does nothing."""
-        if isinstance(error, Unavailable | UnreadableGame):
-            raise error
-        if page.generation in generations(self.database, self.model):
-            raise error
+    def effect(self, store: Store, batch: Batch) -> Effect:
+        generation = Generation.named(batch.start.application_name)
+        return partial(_run, self._model.project(store, generation, batch.notifications))
 
-    def rebuild(self) -> Iterator[int]:
-        """Build a new generation beside the one in use, if there is one, and put it in its place.
+    def report_lag(self, positions: int) -> None:
+        super().report_lag(positions)
+        metrics.READ_MODEL_LAG.labels(self.name).set(positions)
 
-        It yields each position reached. One that was interrupted is carried on from where it is.
-        """
-        found = list(generations(self.database, self.model))
-        new = Generation(self.model.series, found[0].number + 1 if found else 1)
-        self._create(new, beside=found[:1])
-        yield from self._fill(new)
-        self.database.analyze(map(new.table, self.model.tables))
-        while found and not self._replace(found[0], max(self._fill(new))):
-            pass
-        drop_retired(self.database)
 
-    def _fill(self, generation: Generation) -> Iterator[int]:
-        head, reached = self._store.log.head(), -1
-        while reached < head:
-            yield (reached := self.step(head, generation))
+def rebuild(store: Store, model: ReadModel) -> Iterator[int]:
+    """Build a new generation beside the one in use, if there is one, and put it in its place.
 
-    def _replace(self, old: Generation, reached: int) -> bool:
-        """Retire the old one unless it is ahead of the new, since readers must not go back."""
-        with self.database.transaction(lock=old.name) as sql:
-            if generations(self.database, self.model, sql).get(old, 0) > reached:
-                return False
-            retire(sql, old.name)
-        return True
+    It yields each log position reached. A rebuild that was interrupted carries on from where it is.
+    """
+    found = list(current_generations(store.database, model))
+    new = Generation(model.series, found[0].number + 1 if found else 1)
+    _create(store, model, new, beside=found[:1])
+    yield from catch_up(store, Projector(model, new))
+    store.database.analyze(map(new.table, model.tables))
+    while found and not _retire(store, found[0], max(catch_up(store, Projector(model, new)))):
+        pass
+    drop_retired(store.database)
 
-    def _create(self, generation: Generation, beside: list[Generation]) -> None:
-        """Does nothing if another process has changed the generations since the caller looked."""
-        with self.database.transaction(lock=generation.name) as sql:
-            if list(generations(self.database, self.model, sql)) != beside:
-                return
-            for name, layout in self.model.tables.items():
-                sql.run(f"DROP TABLE IF EXISTS {generation.table(name)}")
-                for statement in layout.statements(sql.dialect, generation.table(name)):
-                    sql.run(statement)
-            sql.track(generation.name, 0)
+
+def _run(statements: Sequence[Statement], sql: Sql) -> None:
+    for statement in statements:
+        sql.run(*statement)
+
+
+def _retire(store: Store, old: Generation, reached: int) -> bool:
+    """Retire the old generation unless it has passed the new one: readers must not go back."""
+    with store.database.transaction(lock=old.name) as sql:
+        position = sql.tracked().get(old.name, 0)
+        if position > reached and not is_ahead(sql, position):
+            return False
+        sql.untrack(old.name)
+    return True
+
+
+def _create(store: Store, model: ReadModel, new: Generation, beside: list[Generation]) -> None:
+    """Create a generation's tables, unless the others are no longer as the caller saw them."""
+    with store.database.transaction(lock=new.name) as sql:
+        if list(generations(sql, model)) != beside:
+            return
+        for name, layout in model.tables.items():
+            sql.run(f"DROP TABLE IF EXISTS {new.table(name)}")
+            for statement in layout.statements(sql.dialect, new.table(name)):
+                sql.run(statement)
+        sql.track(Tracking(new.name, 0))

@@ -2,11 +2,12 @@
 
 import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine
-from contextlib import asynccontextmanager, suppress
+from contextlib import asynccontextmanager
 from typing import Any
 
+from tailcut_service.runtime.alarms import Alarm
 from tailcut_service.runtime.logs import log
-from tailcut_service.store.errors import StoreError, Unavailable
+from tailcut_service.store.errors import Unavailable
 
 
 class BackgroundTasks:
@@ -37,9 +38,13 @@ def _report_death(task: asyncio.Task[None]) -> None:
         )
 
 
-async def every(seconds: float, chore: Callable[[], Awaitable[object]]) -> None:
-    """For what can as well be done the next time. Others report an outage."""
+async def every(seconds: float, chore: Callable[[], Awaitable[object]], alarm: Alarm) -> None:
+    """Do a chore at intervals for ever, and keep the alarm raised for as long as it fails."""
     while True:
         await asyncio.sleep(seconds)
-        with suppress(StoreError):
+        try:
             await chore()
+        except Exception as error:
+            alarm.fail(error)
+        else:
+            alarm.clear()

@@ -28,6 +28,10 @@ class Capacity:
                 allowance=bulk,
             ),
         )
+        self.followers = FairQueue(
+            "follower", self._workers, slots=1, timeout_seconds=120, allowance=None
+        )
+        """For the log's followers, so that they never wait behind clients' bulk work."""
         gzip = quotas.allowance(share=0.3, burst=2, usual_seconds=0.001)
         self.compression = FairQueue(
             "compression", here, slots=2, timeout_seconds=60, allowance=gzip
@@ -46,8 +50,8 @@ class Capacity:
 
     def close(self) -> None:
         readers = self.readers
-        queues = self.lookups, readers.small, readers.bulk, self.compression, *self.searches
+        queues = self.lookups, readers.small, readers.bulk, self.compression, self.followers
         self.play.close()
-        for queue in queues:
+        for queue in (*queues, *self.searches):
             queue.close()
         self._workers.close()

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from tailcut_service.runtime.logs import log
-from tailcut_service.store.decoding import as_damage
 from tailcut_service.store.errors import Damaged
 
 found: set[str] = set()
@@ -19,10 +18,9 @@ def report(damage: Damaged) -> None:
 
 
 @contextmanager
-def setting_aside(game_id: str) -> Iterator[None]:
-    """For work on one game of many."""
+def setting_aside() -> Iterator[None]:
+    """Go on to the next of many games if this one is damaged. Any other error passes through."""
     try:
-        with as_damage(game_id):
-            yield
+        yield
     except Damaged as damage:
         report(damage)

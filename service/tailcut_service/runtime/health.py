@@ -2,28 +2,32 @@
 
 import asyncio
 from contextlib import suppress
-from typing import Literal
+from typing import Literal, get_args
 
 from tailcut_service.runtime import damage, metrics
+from tailcut_service.runtime.alarms import Alarm
 from tailcut_service.runtime.clock import Clock
-from tailcut_service.runtime.logs import log
 from tailcut_service.runtime.threads import ThreadPool
 from tailcut_service.store.database import Database
 from tailcut_service.store.errors import StoreError, Unavailable
 
-Path = Literal["reads", "writes"]
+Access = Literal["reads", "writes"]
 
 _PROBE_SECONDS = 1
 
 
 class StoreHealth:
-    """Each outage is logged once as it begins, and once as it ends."""
+    """Whether the database can be read and written, and since when.
+
+    Those who use it report each success and failure here. The readiness check and the game clocks
+    ask, so that no player loses a turn to an outage.
+    """
 
     def __init__(self, database: Database, threads: ThreadPool, clock: Clock) -> None:
         self._database = database
         self._threads = threads
         self._clock = clock
-        self._failing: set[Path] = set()
+        self._alarms = {path: Alarm(path, f"Database {path}") for path in get_args(Access)}
         self._started_at = clock.elapsed()
         self._recovered_at = float("-inf")
         self._probed_at = float("-inf")
@@ -32,29 +36,25 @@ class StoreHealth:
     @property
     def since_trouble(self) -> float:
         """Seconds since this server last kept players from moving."""
-        return 0 if self._failing else self._clock.elapsed() - self._recovered_at
+        is_failing = any(alarm.is_raised for alarm in self._alarms.values())
+        return 0 if is_failing else self._clock.elapsed() - self._recovered_at
 
     @property
     def readable(self) -> bool:
-        return "reads" not in self._failing
+        return not self._alarms["reads"].is_raised
 
     @property
     def uptime(self) -> float:
+        """Seconds for which players have been able to move at this server without a break."""
         return min(self.since_trouble, self._clock.elapsed() - self._started_at)
 
-    def fail(self, path: Path, error: Exception) -> None:
-        if path not in self._failing:
-            self._failing.add(path)
-            if isinstance(error, StoreError):
-                log.error("Database %s fail. %s", path, error)
-            else:
-                log.error("Database %s fail.", path, exc_info=error)
+    def fail(self, access: Access, error: Exception) -> None:
+        self._alarms[access].fail(error)
 
-    def succeed(self, path: Path) -> None:
-        if path in self._failing:
-            self._failing.remove(path)
+    def succeed(self, access: Access) -> None:
+        if self._alarms[access].is_raised:
+            self._alarms[access].clear()
             self.interrupted()
-            log.warning("Database %s work again.", path)
 
     def interrupted(self) -> None:
         """Players have just lost some of their time through no fault of their own."""
@@ -62,7 +62,7 @@ class StoreHealth:
 
     async def require_writable(self) -> None:
         async with self._probing:
-            if "writes" in self._failing:
+            if self._alarms["writes"].is_raised:
                 raise Unavailable("Writes are failing.")
             if asyncio.get_running_loop().time() - self._probed_at > _PROBE_SECONDS:
                 await self._probe()
@@ -72,8 +72,8 @@ class StoreHealth:
         while True:
             await asyncio.sleep(_PROBE_SECONDS / 2)
             metrics.DAMAGED_GAMES.set(len(damage.found))
-            if "writes" in self._failing:
-                with suppress(StoreError):
+            if self._alarms["writes"].is_raised:
+                with suppress(StoreError):  # The probe has reported it.
                     await self._probe()
 
     async def _probe(self) -> None:

@@ -52,6 +52,20 @@ DAMAGED_GAMES = Gauge(
     multiprocess_mode="livemax",
     registry=_OWN,
 )
+FAILING = Gauge(
+    "tailcut_failing",
+    "1 while some of the server's own work is failing.",
+    ["work"],
+    multiprocess_mode="livemax",
+    registry=_OWN,
+)
+FOLLOWER_LAG = Gauge(
+    "tailcut_follower_lag",
+    "Log positions that a follower has yet to cover.",
+    ["follower"],
+    multiprocess_mode="livemax",
+    registry=_OWN,
+)
 READ_MODEL_LAG = Gauge(
     "tailcut_read_model_lag",
     "Log positions that a read model has yet to cover.",

@@ -14,7 +14,7 @@ Arguments = TypeVarTuple("Arguments")
 class ThreadPool:
     """For the server's own work. What a client asks for goes through a FairQueue."""
 
-    def __init__(self, name: str, threads: int, timeout_seconds: float) -> None:
+    def __init__(self, name: str, threads: int, timeout_seconds: float | None) -> None:
         self._threads = ThreadPoolExecutor(threads, thread_name_prefix=name)
         self._timeout_seconds = timeout_seconds
 

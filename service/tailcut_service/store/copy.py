@@ -17,6 +17,7 @@ from tailcut_service.store.sqlite.database import SqliteDatabase
 from tailcut_service.store.store import Store, connect, is_url
 
 _PAGE = 1_000
+_TRACKING = "tracking"
 
 OnGame = Callable[[int], None]
 """Told of each game as it is reached, with the log positions passed since the one before."""
@@ -33,7 +34,7 @@ class Copied(NamedTuple):
 def copy(source: Store, location: str, on_game: OnGame) -> Copied:
     """Copy the source as it stood at one moment, though others go on writing to it.
 
-    The target gets all of it or nothing.
+    The target gets all of it or nothing, in the source's own format.
     """
     if not is_url(location):
         return _copy_to_file(source, location, on_game)
@@ -72,11 +73,12 @@ def _fill(target: Database, source: Store, on_game: OnGame) -> Counter[str]:
     with target.migration() as sql:
         if sql.table_names():  # Even with no games: a server may be using its secret.
             raise _not_empty(target.label)
-        migrations.migrate(sql, target, source.registry, found=0)
+        migrations.migrate(sql, target, 0, source.format)
         tables = sorted(durable_tables(sql))
         sql.run("DELETE FROM tailcut_meta")
         with closing(_read(source.database, tables, on_game)) as pages:
             for table, rows in pages:
+                table = sql.dialect.tracking_table if table == _TRACKING else table
                 columns = f"({_log_columns(sql.dialect)})" if table == "stored_events" else ""
                 sql.insert(f"{table} {columns}", rows)
                 written[table] += len(rows)
@@ -89,6 +91,7 @@ def _fill(target: Database, source: Store, on_game: OnGame) -> Counter[str]:
 
 
 def durable_tables(freshly_migrated: Sql) -> set[str]:
+    """Return the tables that a copy carries whole."""
     dialect = freshly_migrated.dialect
     return freshly_migrated.table_names() - migrations.TRANSIENT - {dialect.tracking_table}
 
@@ -97,8 +100,11 @@ def _check(target: Database, written: Counter[str]) -> Copied:
     for table, rows in written.items():
         if target.query(f"SELECT COUNT(*) FROM {table}")[0][0] < rows:
             raise StoreError(f"The copy at {target.label} came out with rows missing from {table}.")
-    ((games,),) = target.query("SELECT COUNT(*) FROM stored_events WHERE originator_version = 1")
-    return Copied(target.label, written["players"], games, written["stored_events"])
+    ((games, records),) = target.query(
+        "SELECT COUNT(*), COALESCE(SUM(length), 0) FROM (SELECT MAX(originator_version) AS length "
+        "FROM stored_events WHERE originator_id NOT LIKE '%/%' GROUP BY originator_id) AS games"
+    )
+    return Copied(target.label, written["players"], games, int(records))
 
 
 def _read(
@@ -109,6 +115,8 @@ def _read(
         for table in tables:
             if table != "stored_events":
                 yield from ((table, page) for page in sql.pages(f"SELECT * FROM {table}", _PAGE))
+        # The tracking records of read models stay behind with their tables.
+        yield _TRACKING, [it for it in sql.tracked().items() if not it[0].startswith("tailcut_")]
         reported, columns = 0, _log_columns(sql.dialect)
         for page in sql.pages(f"SELECT {columns} FROM stored_events ORDER BY 1", _PAGE):
             yield "stored_events", page

@@ -3,8 +3,9 @@
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
-from typing import ClassVar, Literal, NamedTuple
+from typing import ClassVar, Literal, NamedTuple, Self
 
+import msgspec
 from eventsourcing import persistence
 from msgspec import Struct
 
@@ -12,19 +13,36 @@ from tailcut_service.store.errors import Conflict, StoreError, Unavailable
 from tailcut_service.store.sql import Dialect, Row, Sql
 from tailcut_service.store.writes import Write
 
+LOG_LOCK = "log"
+"""The name of the lock that every append takes. A transaction that names it holds up all moves."""
+
+
+class LastRow(NamedTuple):
+    """The newest row of the log, by which a server can tell later that the log still has it."""
+
+    position: int = 0
+    stream: str = ""
+    version: int = 0
+    state: bytes = b""
+
 
 class Heads(NamedTuple):
     """How far the database has got, in all that a server caches."""
 
     format: str
-    position: int
-    last_row: bytes
+    last: LastRow
     games: dict[str, int]
     """The version of each game that was asked about, or 0 if there is no such game."""
     players: dict[str, int]
     """Those whose name or token has changed since the given revision, each with its own."""
     reconnected: bool = False
     """Whether the answer came over a new connection, and so perhaps from another server."""
+
+    @classmethod
+    def of(cls, row: Row) -> Self:
+        """Read a row of the format, the games and players as JSON, and the last row's columns."""
+        last = LastRow(*row[3:]) if row[3] else LastRow()
+        return cls(row[0], last, msgspec.json.decode(row[1]), msgspec.json.decode(row[2]))
 
 
 class HeadReader(ABC):
@@ -69,6 +87,7 @@ class Database(ABC):
     label: str
     """How to name this database to a person."""
     recorder: persistence.ApplicationRecorder
+    """The library's reader of the log. Its errors are not yet ours, so use `LogRecorder`."""
 
     @abstractmethod
     def append(self, writes: Sequence[Write]) -> int:

@@ -15,8 +15,13 @@ from tailcut_domain.table.notes import NO_NOTES
 from tailcut_domain.table.records import Record
 from tailcut_domain.table.state import BOT_PREFIX, Table, fold, initial, is_bot
 from tailcut_service.store import rows
-from tailcut_service.store.errors import Damaged, NewerRelease, StoreError
+from tailcut_service.store.errors import Damaged, NewerRelease
 from tailcut_service.store.rows import RecordRow
+
+_OF_BAD_RECORDS = (
+    *(ValueError, LookupError, TypeError, AttributeError, ArithmeticError, StopIteration),
+    *(AssertionError, RecursionError, msgspec.DecodeError, Refusal),
+)
 
 
 class Stretch(Struct, frozen=True):
@@ -40,12 +45,13 @@ class StoredGame(Stretch, frozen=True):
 
 @contextmanager
 def as_damage(game_id: str) -> Iterator[None]:
-    """For code that trusts a game's records. Whatever it trips over is that game's damage."""
+    """Report a failure to decode, chain or fold a game's records as that game's damage.
+
+    Only that work belongs inside. Running out of memory is never damage, and passes through.
+    """
     try:
         yield
-    except StoreError:
-        raise
-    except Exception as error:
+    except _OF_BAD_RECORDS as error:
         raise Damaged(game_id, f"its records cannot be read ({type(error).__name__})") from error
 
 
@@ -79,6 +85,19 @@ def stretch(table: Table, seed: bytes, after: int, stored: Sequence[bytes]) -> S
             stored, previous = stored[1:], parsed.pop(0).hash
         _require_chain(table.id, parsed, seed, after, previous)
         return Stretch(_records(table.id, table.ruleset, stored), parsed)
+
+
+def outline(game_id: str, runs: Sequence[tuple[int, list[bytes]]], registry: Registry) -> Table:
+    """Fold some of a game's records, each given as its version, the row before it and its own."""
+    (_, first), *rest = runs
+    game = whole_game(game_id, first, registry)
+    table = game.first
+    for version, stored in rest:
+        if len(stored) < 2:
+            raise Damaged(game_id, f"record {version - 1} is missing")
+        with as_damage(game_id):
+            table = fold(table, stretch(table, game.seed, version - 1, stored).records)
+    return table
 
 
 def _require_chain(

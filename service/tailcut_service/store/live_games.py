@@ -7,7 +7,13 @@ from tailcut_domain.table.records import Instant
 from tailcut_domain.table.state import Table
 from tailcut_service.store.database import Database
 from tailcut_service.store.sql import marks
-from tailcut_service.store.writes import LiveGame, Turn, WaitsFor, live_game, turns
+from tailcut_service.store.writes import (
+    LiveGame,
+    Turn,
+    WaitsFor,
+    Write,
+    keep_entries,
+)
 
 _COLUMNS = ", ".join(LiveGame._fields)
 _LENGTH = f"""CASE WHEN waits_for IN ('bot', 'bots_alone') THEN 0
@@ -94,9 +100,7 @@ class LiveGames:
                 "DELETE FROM live_games WHERE game = ? AND version = ? RETURNING game",
                 [claimed.game, claimed.version],
             ):
-                sql.run("DELETE FROM turns WHERE game = ?", [claimed.game])
-                sql.insert("live_games", list(filter(None, [live_game(table, now)])))
-                sql.insert("turns", turns(table))
+                keep_entries(sql, [Write.restating(table, now)])
 
     def shorten_waits(self, now: int) -> int:
         """After the wall clock has stepped back, leave no wait more than its length. Count them."""

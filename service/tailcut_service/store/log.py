@@ -1,27 +1,29 @@
 """The event log: every game's stream, in one order of commits."""
 
 import time
-from collections import defaultdict
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from itertools import chain
 from typing import NamedTuple
 
 import msgspec
-from eventsourcing.persistence import Notification
 
 from tailcut_domain.refusal import Refusal
 from tailcut_domain.registry import Registry
-from tailcut_domain.table.events import event_names
+from tailcut_domain.table.events import TABLE_EVENTS, TurnTimedOut, event_names
 from tailcut_domain.table.state import Table
 from tailcut_service.store import decoding
-from tailcut_service.store.database import Database
+from tailcut_service.store.database import Database, LastRow
 from tailcut_service.store.decoding import StoredGame, Stretch
 from tailcut_service.store.errors import Conflict, Damaged, NewerRelease, Unavailable
+from tailcut_service.store.recorder import LogRecorder
 from tailcut_service.store.sql import marks
 from tailcut_service.store.writes import Write
 
 _PROMPT_SECONDS = 1
+SEATING_TOPICS = tuple(kind.__name__ for kind in TABLE_EVENTS if kind is not TurnTimedOut)
+"""The types of event that change who sits at a game, or whether it has begun or ended."""
+
 _LAST = 2**62
 _IDS_AT_ONCE = 500
 
@@ -46,6 +48,16 @@ class Entry(NamedTuple):
     game: str
     version: int
     topic: str
+
+
+class Outline(NamedTuple):
+    """A game with its seats and status but not its cards, and its place in the log."""
+
+    table: Table
+    start: int
+    """The position of the game's first record."""
+    ending: int | None
+    """The position of the game's end, if it has ended."""
 
 
 def no_such_game() -> Refusal:
@@ -160,6 +172,11 @@ class Log:
                         raise NewerRelease(game_id, f"it has the event {topic[:40]!r}") from None
             raise
 
+    def holds(self, row: LastRow) -> bool:
+        """Return whether the log has reached the row's position, and still has that row."""
+        stored = self.read(row.stream, row.version - 1, row.version)
+        return stored == [row.state] and self.head() >= row.position
+
     def last(self, game_id: str) -> Entry | None:
         found = self._database.query(
             f"SELECT {self._entry} FROM stored_events WHERE originator_id = ? "
@@ -181,51 +198,36 @@ class Log:
         statement = "SELECT COUNT(*) FROM stored_events WHERE topic = 'GameEnded'"
         return int(self._database.query(statement)[0][0])
 
-    def starts_and_endings(self, after: int, limit: int) -> list[tuple[Entry, bytes, bytes]]:
-        """Those rows in log order, each with its game's first row."""
-        of_each = " UNION ALL ".join(
-            f"SELECT * FROM (SELECT {self._position} AS position, originator_id AS game, "
-            f"originator_version, topic, state FROM stored_events WHERE topic = '{topic}' "
-            f"AND {self._position} > ? ORDER BY {self._position} LIMIT ?) AS {topic}"
-            for topic in ("GameStarted", "GameEnded")
+    def first_rows(self, game_ids: Sequence[str]) -> dict[str, bytes]:
+        """Return the first row of each of these games, unchecked."""
+        statement = (
+            "SELECT originator_id, state FROM stored_events "
+            f"WHERE originator_id IN ({marks(game_ids)}) AND originator_version = 1"
         )
+        return {game: state or b"" for game, state in self._database.query(statement, game_ids)}
+
+    def outline(self, game_id: str, upto: int) -> Outline:
+        """Return a game's seats and status as they stood at a position, without folding a move."""
         found = self._database.query(
-            "SELECT e.*, (SELECT state FROM stored_events "
-            "WHERE originator_id = e.game AND originator_version = 1) "
-            f"FROM ({of_each} ORDER BY position LIMIT ?) AS e ORDER BY position",
-            [after, limit, after, limit, limit],
+            f"SELECT {self._position}, originator_version, (SELECT state FROM stored_events WHERE "
+            "originator_id = e.originator_id AND originator_version = e.originator_version - 1), "
+            f"state FROM stored_events AS e WHERE originator_id = ? AND {self._position} + 0 <= ? "
+            f"AND topic || '' IN ({marks(SEATING_TOPICS)}) ORDER BY originator_version",
+            [game_id, upto, *SEATING_TOPICS],
         )
-        return [(Entry(*entry), state or b"", first or b"") for *entry, state, first in found]
-
-    def tail(
-        self, after: int, limit: int, upto: int | None = None, topics: Sequence[str] = ()
-    ) -> Sequence[Notification]:
-        """Rows of all games in log order, optionally of some event types only."""
-        with self._database.guarded():
-            return self._database.recorder.select_notifications(after + 1, limit, upto, topics)
-
-    def outlines(
-        self, game_ids: Collection[str], topics: Sequence[str], upto: int
-    ) -> dict[str, list[tuple[Entry, list[bytes]]]]:
-        """Each game's rows of some types, up to a position. Each comes after the row before it."""
-        ids, found = list(game_ids), defaultdict(list)
-        for *entry, previous, state in self._database.query(
-            f"SELECT {self._entry}, (SELECT state FROM stored_events WHERE originator_id = "
-            "e.originator_id AND originator_version = e.originator_version - 1), state "
-            f"FROM stored_events AS e WHERE originator_id IN ({marks(ids)}) "
-            f"AND topic || '' IN ({marks(topics)}) ORDER BY originator_id, originator_version",
-            [*ids, *topics],
-        ):
-            if entry[0] <= upto:
-                found[entry[1]].append((Entry(*entry), [it for it in (previous, state) if it]))
-        return found
+        if not found:
+            raise Damaged(game_id, "its records are missing")
+        runs = [(version, list(filter(None, stored))) for _, version, *stored in found]
+        with self._telling_newer_from_damaged(game_id):
+            table = decoding.outline(game_id, runs, self._registry)
+        return Outline(table, found[0][0], found[-1][0] if table.ended else None)
 
     def game_ids(self) -> Iterator[str]:
         """The id of every stream, even of one that has lost its first row."""
         last = ""
         while batch := self._database.query(
             "SELECT DISTINCT originator_id FROM stored_events WHERE originator_id > ? "
-            "ORDER BY originator_id LIMIT ?",
+            "AND originator_id NOT LIKE '%/%' ORDER BY originator_id LIMIT ?",
             [last, _IDS_AT_ONCE],
         ):
             yield from (game_id for (game_id,) in batch)
@@ -233,8 +235,7 @@ class Log:
 
     def head(self) -> int:
         """The position of the last row. Positions rise with each commit, and may have gaps."""
-        with self._database.guarded():
-            return self._database.recorder.max_notification_id() or 0
+        return LogRecorder(self._database).max_notification_id()
 
     def analyze(self) -> None:
         self._database.analyze(["stored_events"])

@@ -4,9 +4,12 @@
 notice, and one that has been overtaken is gone.
 """
 
+from collections.abc import Sequence
+
 from tailcut_domain.table.records import Instant
 from tailcut_projections.notices import Notice
 from tailcut_service.store.database import Database
+from tailcut_service.store.sql import Sql, marks
 
 KEPT_SECONDS = 31 * 86_400
 _DROPPED_AT_ONCE = 2_000
@@ -42,3 +45,7 @@ class Notices:
         if self._database.query(f"{expired} LIMIT 1", [before]):
             with self._database.transaction(lock="notices") as sql:
                 sql.run(f"DELETE FROM notices WHERE id IN ({expired})", [before])
+
+
+def drop_notices_of(players: Sequence[str], sql: Sql) -> None:
+    sql.run(f"DELETE FROM notices WHERE player IN ({marks(players)})", players)

@@ -27,7 +27,6 @@ class Account(Struct, frozen=True, gc=False):
 class Players:
     def __init__(self, database: Database) -> None:
         self._database = database
-        self._has_erased = False
 
     def register(self, name: str, bot: bool = False) -> tuple[Account, str]:
         """A new player and the token, of which only a hash is kept."""
@@ -55,7 +54,11 @@ class Players:
         return {account.id: Profile(account.name, account.bot) for account in people} | bots
 
     def names(self, player_ids: Collection[str]) -> dict[str, str | None]:
-        return {player: it.name for player, it in self.profiles(player_ids).items()}
+        """Return the names of people and built-in bots. It reads a database of any format."""
+        people = [player for player in player_ids if not is_bot(player)]
+        named = f"SELECT id, name FROM players WHERE id IN ({marks(people)})"
+        names: dict[str, str | None] = dict(self._database.query(named, people)) if people else {}
+        return names | {player: bot_name(player) for player in player_ids if is_bot(player)}
 
     def by_name(self, name: str, after_id: str, limit: int) -> list[Account]:
         clause = "name_key = ? AND id > ? ORDER BY id LIMIT ?"
@@ -77,34 +80,28 @@ class Players:
             )
             revise(sql, player_id)
 
-    def erase(self, player_id: str, now: Instant) -> None:
+    def erase(self, player_id: str) -> None:
+        """Delete the player's name, tokens and codes. Doing so again changes nothing."""
         with revising(self._database) as sql:
             sql.run("UPDATE players SET name = NULL, name_key = NULL WHERE id = ?", [player_id])
             for table in ("tokens", "codes"):
                 sql.run(f"DELETE FROM {table} WHERE player = ?", [player_id])
-            sql.insert("departures", [(player_id, now)], "ON CONFLICT DO NOTHING")
+            sql.insert("tailcut_meta", [("scrub", "due")], "ON CONFLICT DO NOTHING")
             revise(sql, player_id)
-        self._has_erased = True
 
     def scrub(self) -> None:
-        """SQLite zeroes a deleted row, but not the copies left where it has rebalanced a page."""
-        if self._has_erased and self._database.dialect.name == "sqlite":
+        """Write SQLite's table of players afresh, if a name has been erased since the last time.
+
+        SQLite zeroes a deleted row, but not the copies left where it has rebalanced a page.
+        """
+        due = "FROM tailcut_meta WHERE name = 'scrub'"
+        if self._database.dialect.name == "sqlite" and self._database.query(f"SELECT 1 {due}"):
             with self._database.transaction() as sql:
                 sql.run("CREATE TEMPORARY TABLE kept_players AS SELECT * FROM players")
                 sql.run("DELETE FROM players")
                 sql.run("INSERT INTO players SELECT * FROM kept_players")
                 sql.run("DROP TABLE kept_players")
-            self._has_erased = False
-
-    def departures(self, before: Instant) -> list[str]:
-        """Erased players who may still be in unfinished games."""
-        statement = "SELECT player FROM departures WHERE at < ? LIMIT 100"
-        return [player for (player,) in self._database.query(statement, [before])]
-
-    def departed(self, player_id: str) -> None:
-        with self._database.transaction(lock="notices") as sql:
-            for table in ("departures", "notices"):
-                sql.run(f"DELETE FROM {table} WHERE player = ?", [player_id])
+                sql.run(f"DELETE {due}")
 
     def revision(self) -> int:
         return int(self._database.query(_REVISION)[0][0])

@@ -6,7 +6,6 @@
 keyed request.
 """
 
-import hmac
 from collections.abc import Sequence
 from functools import cache
 from sys import intern
@@ -82,18 +81,9 @@ def decode(ruleset: AnyRuleset, stored: Sequence[bytes]) -> list[Record]:
 
 def first_break(rows: Sequence[RecordRow], seed: bytes, after: int, previous: str) -> int | None:
     """The version at which the rows stop following the record `after`, with the hash `previous`."""
-    keyed = hmac.new(seed, digestmod="sha256")
     for version, row in enumerate(rows, after + 1):
-        # Stored events are canonical as they stand, so `link` is needed only to be sure of a break.
-        quick = keyed.copy()
-        quick.update(
-            b'%b{"at":"%b","event":%b,"version":%d}'
-            % (previous.encode(), row.at.encode(), row.event, version)
-        )
-        if row.version != version or (
-            row.hash != quick.hexdigest()
-            and row.hash != link(seed, previous, version, row.at, msgspec.json.decode(row.event))
-        ):
+        # A stored event is canonical as it stands, so it is hashed without being decoded.
+        if row.version != version or row.hash != link(seed, previous, version, row.at, row.event):
             return version
         previous = row.hash
     return None

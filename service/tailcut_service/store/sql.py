@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from itertools import chain
 from typing import Any, Literal, NamedTuple
 
+from eventsourcing.persistence import Tracking
+
 Row = tuple[Any, ...]
 
 _MOST_PARAMETERS = 10_000
@@ -29,6 +31,8 @@ class Dialect:
     """What ends CREATE TABLE if the rows are to be stored by a key that is not one integer."""
     skip_locked: str
     """What ends a SELECT that takes its rows for an update, and waits for none."""
+    last_position: str
+    """A query for the highest position that the log has ever given a row, or null."""
     first_of_month: str
     """With `{0}` for a day's ordinal, as Python counts them: that of the first of its month."""
 
@@ -66,8 +70,8 @@ class Sql(ABC):
         """The rows of a query that are too many to hold at once."""
 
     @abstractmethod
-    def track(self, name: str, position: int) -> None:
-        """Move a read model's tracking record forward, as part of this transaction."""
+    def track(self, tracking: Tracking) -> None:
+        """Create a follower's tracking record or move it forward, as part of this transaction."""
 
     @abstractmethod
     def table_names(self) -> set[str]: ...
@@ -75,3 +79,12 @@ class Sql(ABC):
     def insert(self, table: str, rows: Sequence[Row], clause: str = "") -> None:
         for statement in inserts(table, rows, clause):
             self.run(*statement)
+
+    def untrack(self, name: str) -> None:
+        """Delete a follower's tracking record."""
+        self.run(f"DELETE FROM {self.dialect.tracking_table} WHERE application_name = ?", [name])
+
+    def tracked(self) -> dict[str, int]:
+        """Return the log position that each follower has reached, by its tracking record's name."""
+        table = self.dialect.tracking_table
+        return dict(self.run(f"SELECT application_name, notification_id FROM {table}"))

@@ -1,7 +1,6 @@
 """Opening a database."""
 
 import re
-from contextlib import closing, suppress
 from typing import Self
 
 from tailcut_domain.registry import RULESETS, Registry
@@ -14,6 +13,7 @@ from tailcut_service.store.log import Log
 from tailcut_service.store.notices import Notices
 from tailcut_service.store.players import Players
 from tailcut_service.store.queues import Queues
+from tailcut_service.store.recorder import LogRecorder
 from tailcut_service.store.sqlite.database import SqliteDatabase
 from tailcut_service.store.tokens import Tokens
 from tailcut_service.store.tree import StoredTree
@@ -25,21 +25,33 @@ _meant_as_url = re.compile(r"://|\bpassword\s*=|^(?!/).*:[^/\\]*@").search
 class Store:
     """An open Tailcut database. `location` is a file's path or a `postgresql://` URL.
 
-    `create` is for those who add games: it makes the database if there is none.
+    `create` makes the database if there is none. A database in an older format is migrated, unless
+    it is opened `read_only`: then it stays exactly as it is, and its games and names can be read.
     """
 
     def __init__(
-        self, location: str, registry: Registry = RULESETS, *, create: bool = True
+        self,
+        location: str,
+        registry: Registry = RULESETS,
+        *,
+        create: bool = True,
+        read_only: bool = False,
     ) -> None:
         self.registry = registry
-        self.database = database = connect(location, create=create)
+        self.database = database = connect(location, create=create, read_only=read_only)
         try:
-            migrations.bring_up_to_date(database, registry, create=create)
-            with database.snapshot() as sql:
+            self.upgraded_from = (
+                None
+                if read_only
+                else migrations.bring_up_to_date(database, registry, create=create)
+            )
+            with database.inspection() as sql:
+                self.format = migrations.format_of(sql, database.label, create=False)
                 self.secret = bytes.fromhex(migrations.setting(sql, database.label, "secret"))
         except BaseException:
             database.close()
             raise
+        self.recorder = LogRecorder(database)
         self.log = Log(database, registry)
         self.live_games = LiveGames(database)
         self.heartbeats = Heartbeats(database)
@@ -50,8 +62,7 @@ class Store:
         self.queues = Queues(database)
 
     def close(self) -> None:
-        with closing(self.database), suppress(StoreError):
-            self.players.scrub()
+        self.database.close()
 
     def __enter__(self) -> Self:
         return self
@@ -69,10 +80,10 @@ def is_url(location: str) -> bool:
     return False
 
 
-def connect(location: str, *, create: bool) -> Database:
+def connect(location: str, *, create: bool, read_only: bool = False) -> Database:
     """The database as it is, whether or not it is ours."""
     if is_url(location):
         from tailcut_service.store.postgres.database import PostgresDatabase  # Slow to import.
 
         return PostgresDatabase(location)
-    return SqliteDatabase(location, create=create)
+    return SqliteDatabase(location, create=create and not read_only, read_only=read_only)

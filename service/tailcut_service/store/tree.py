@@ -1,21 +1,22 @@
 """The public log's Merkle tree and its key. It is durable data, and only ever grows."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from tailcut_projections.transparency.merkle import HASH_BYTES, WIDTH, Tile, Tree, leaf_hash
+from tailcut_projections.transparency.statements import LogEntry, concealed
 from tailcut_service.store.database import Database
-from tailcut_service.store.sql import Row, Sql
+from tailcut_service.store.sql import Row, Sql, marks
 
-_HEAD = "SELECT size, reached, key, private_key FROM tree_head"
+PUBLIC_LOG = "public_log"
+"""The name of the tree's tracking record, and so of the lock under which the tree changes."""
+
+_HEAD = "SELECT size, key, private_key FROM tree_head"
 _TILE = "SELECT hashes FROM tree_tiles WHERE level = ? AND number = ?"
 
 
 class TreeHead(NamedTuple):
     size: int = 0
-    reached: int = 0
-    """The position in the event log up to which games have been entered."""
     key: str | None = None
     private_key: str | None = None
     """None if it is kept in a file."""
@@ -43,38 +44,46 @@ class StoredTree:
         )
         return [line.encode() for (line,) in found]
 
-    def number_of(self, position: int) -> int | None:
-        """That of the entry for a record, by the record's position in the event log."""
-        found = self._database.query("SELECT number FROM tree_entries WHERE record = ?", [position])
-        return found[0][0] if found else None
-
-    def extend(self, after: int, reached: int, lines: Sequence[tuple[int, str]]) -> None:
-        """Add entries, each with its record's position, unless another process has gone on."""
-        with self._locked() as (sql, head):
-            if head.reached != after:
-                return
-            tree = Tree(head.size, lambda tile: _tile(sql.run(_TILE, tile[:2]), tile))
-            tiles = tree.tiles_after_adding([leaf_hash(line.encode()) for _, line in lines])
-            sql.insert(
-                "tree_tiles",
-                [(tile.level, tile.number, hashes) for tile, hashes in tiles],
-                "ON CONFLICT (level, number) DO UPDATE SET hashes = excluded.hashes",
-            )
-            sql.insert("tree_entries", [(n, *it) for n, it in enumerate(lines, head.size)])
-            sql.run("UPDATE tree_head SET size = ?, reached = ?", [head.size + len(lines), reached])
+    def number_of(self, game_id: str, version: int) -> int | None:
+        """Return the number of the entry for one record of a game, if it has been entered."""
+        ((number,),) = self._database.query(
+            "SELECT MIN(number) FROM tree_entries WHERE stream IN (?, ?) AND version = ?",
+            [game_id, concealed(game_id), version],
+        )
+        return None if number is None else int(number)
 
     def change_key(self, old: str | None, key: str, private_key: str | None) -> None:
-        """Unless another process has changed it from `old` first."""
-        with self._locked() as (sql, head):
-            if head.key == old:
+        """Store the log's key, unless another process has changed it from `old` first."""
+        with self._database.transaction(lock=PUBLIC_LOG) as sql:
+            if _head(sql).key == old:
                 sql.run("UPDATE tree_head SET key = ?, private_key = ?", [key, private_key])
 
-    @contextmanager
-    def _locked(self) -> Iterator[tuple[Sql, TreeHead]]:
-        with self._database.transaction(lock="tree") as sql:
-            if not (found := sql.run(_HEAD)):
-                sql.insert("tree_head", found := [TreeHead()])
-            yield sql, TreeHead(*found[0])
+
+def add_entries(entries: Sequence[LogEntry], sql: Sql) -> None:
+    """Add the entries that the tree lacks, in a transaction that holds the lock PUBLIC_LOG."""
+    if not (games := [entry.game for entry in entries]):
+        return
+    entered = f"SELECT stream, version FROM tree_entries WHERE stream IN ({marks(games)})"
+    known, size = set(sql.run(entered, games)), _head(sql).size
+    new = [entry for entry in entries if (entry.game, entry.version) not in known]
+    tree = Tree(size, lambda tile: _tile(sql.run(_TILE, tile[:2]), tile))
+    tiles = tree.tiles_after_adding([leaf_hash(entry.line.encode()) for entry in new])
+    sql.insert(
+        "tree_tiles",
+        [(tile.level, tile.number, hashes) for tile, hashes in tiles],
+        "ON CONFLICT (level, number) DO UPDATE SET hashes = excluded.hashes",
+    )
+    sql.insert(
+        "tree_entries", [(n, it.game, it.version, it.line) for n, it in enumerate(new, size)]
+    )
+    sql.run("UPDATE tree_head SET size = ?", [size + len(new)])
+
+
+def _head(sql: Sql) -> TreeHead:
+    """Return the tree's head, and store an empty one if there is none yet."""
+    if not (found := sql.run(_HEAD)):
+        sql.insert("tree_head", found := [TreeHead()])
+    return TreeHead(*found[0])
 
 
 def _tile(found: Sequence[Row], tile: Tile) -> bytes:

@@ -14,6 +14,7 @@ from tailcut_domain.table.state import Table, is_bot
 from tailcut_projections.notices import NewNotice, notices_of
 from tailcut_service.store import rows
 from tailcut_service.store.rows import IdempotencyKey
+from tailcut_service.store.sql import Sql, marks
 
 LEASE_MS = 2_000
 """For how long a game is left to the process that wrote it or claimed it."""
@@ -56,19 +57,20 @@ class Member(NamedTuple):
 
 
 class Write(NamedTuple):
-    """It is stored whole or not at all."""
+    """One game's new rows, with its entries in the tables beside the log. It is stored whole."""
 
     game: str
     rows: Sequence[StoredEvent]
-    live: LiveGame | None
-    turns: Sequence[Turn]
+    live: LiveGame | None = None
+    """The game's row of `live_games`, or None if the game has ended."""
+    turns: Sequence[Turn] = ()
     members: Sequence[Member] | None = ()
-    """None if they are as before."""
+    """The game's rows of `members`, or None if they are as before."""
     notices: Sequence[NewNotice] = ()
 
     @classmethod
     def of(cls, draft: Draft, key: IdempotencyKey | None = None, now: Instant = "") -> Self:
-        """`now` is the wall clock, if that may be behind the game's own records."""
+        """Return the write that stores a draft. `now` is the wall clock, which may lag the game."""
         table = draft.table
         stored = rows.encode(table.id, draft.records, draft.seed, key, table.notes)
         live = live_game(table, now or draft.now)
@@ -77,23 +79,32 @@ class Write(NamedTuple):
             return cls(table.id, stored, live, turns(table), members(table), told)
         return cls(table.id, stored, live, turns(table), None)
 
+    @classmethod
+    def restating(cls, table: Table, now: Instant) -> Self:
+        """Return a write with no new rows, which gives the game's entries afresh."""
+        return cls(table.id, (), live_game(table, now), turns(table), members(table))
+
     @property
     def players(self) -> list[str]:
-        """Those for whom it may be news."""
+        """The players who get a turn or a notice by this write."""
         return [it.player for it in self.turns] + [it.player for it in self.notices]
 
 
-def beside_the_log(writes: Sequence[Write]) -> dict[str, Sequence[object]]:
-    """What a batch changes in the other tables, for each database to apply in one statement."""
-    return {
-        "games": [write.game for write in writes],
-        "ended": [write.game for write in writes if not write.live],
-        "live": [write.live for write in writes if write.live],
-        "turns": [turn for write in writes for turn in write.turns],
-        "reseated": [write.game for write in writes if write.members is not None],
-        "members": [member for write in writes for member in write.members or ()],
-        "notices": [notice for write in writes for notice in write.notices],
-    }
+def keep_entries(sql: Sql, writes: Sequence[Write]) -> None:
+    """Replace the games' rows of `live_games`, `turns` and `members` by those of the writes."""
+
+    def delete(table: str, games: Sequence[str]) -> None:
+        if games:
+            sql.run(f"DELETE FROM {table} WHERE game IN ({marks(games)})", games)
+
+    changed = "version = excluded.version, waits_for = excluded.waits_for, due = excluded.due"
+    live = [write.live for write in writes if write.live]
+    delete("live_games", [write.game for write in writes if not write.live])
+    sql.insert("live_games", live, f"ON CONFLICT (game) DO UPDATE SET {changed}")
+    delete("turns", [write.game for write in writes])
+    sql.insert("turns", [turn for write in writes for turn in write.turns])
+    delete("members", [write.game for write in writes if write.members is not None])
+    sql.insert("members", [member for write in writes for member in write.members or ()])
 
 
 def milliseconds(at: Instant) -> int:

@@ -1,62 +1,48 @@
-"""Litestar's gzip, run in a thread. On the event loop, one large reply would hold up every move."""
+"""Compressing large replies in a thread. On the event loop, one would hold up every move."""
 
-import asyncio
 import re
-from collections.abc import Awaitable, Callable
+import zlib
 
-from litestar.config.compression import CompressionConfig
 from litestar.datastructures import Headers, MutableScopeHeaders
-from litestar.enums import CompressionEncoding
-from litestar.middleware.compression import CompressionMiddleware
 from litestar.types import ASGIApp, Message, Receive, Scope, Send
 
 from tailcut_service.runtime.fair_queue import FairQueue
-from tailcut_service.store.store import Store
 
-_CONFIG = CompressionConfig("gzip", minimum_size=4_096, gzip_compress_level=3)
+_SMALLEST_BYTES = 4_096
+_LEVEL, _GZIP = 3, 16 + zlib.MAX_WBITS
 _accepts_gzip = re.compile(r"(^|,)\s*(x-)?gzip\s*(,|$|;\s*q=(?!0\.?0*\s*(,|$)))", re.I).search
 
 
-class Compression(CompressionMiddleware):
-    def __init__(self, app: ASGIApp, queue: FairQueue) -> None:
-        super().__init__(app, _CONFIG)
-        self._queue = queue
+def compressing(app: ASGIApp, queue: FairQueue) -> ASGIApp:
+    """Wrap an application so that clients who accept gzip get large replies and CSV that way."""
 
-    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+    async def respond(scope: Scope, receive: Receive, send: Send) -> None:
         if not _accepts_gzip(Headers.from_scope(scope).get("accept-encoding", "")):
-            return await self.app(scope, receive, send)
-        ready: list[Message] = []
-        compress: Send | None = None
-
-        async def collect(message: Message) -> None:
-            ready.append(message)
+            return await app(scope, receive, send)
+        gzip = None
 
         async def send_compressed(message: Message) -> None:
-            nonlocal compress
+            nonlocal gzip
             if message["type"] == "http.response.start" and _is_large(message):
-                compress = self.create_compression_send_wrapper(
-                    collect, CompressionEncoding.GZIP, scope
+                gzip = zlib.compressobj(_LEVEL, wbits=_GZIP)
+                headers = MutableScopeHeaders.from_message(message)
+                headers["content-encoding"] = "gzip"
+                headers.extend_header_value("vary", "Accept-Encoding")
+                del headers["content-length"]
+            elif message["type"] == "http.response.body" and (packer := gzip):
+                body, end = message["body"], not message.get("more_body")
+                message["body"] = await queue.run_admitted(
+                    lambda _: packer.compress(body) + (packer.flush() if end else b"")
                 )
-                await compress(message)  # It only keeps it until the body comes.
-            elif compress is None:
-                await send(message)
-            else:
-                await self._queue.run_admitted(_run, compress, message)
-                while ready:
-                    await send(ready.pop(0))
+            await send(message)
 
-        return await self.app(scope, receive, send_compressed)
+        return await app(scope, receive, send_compressed)
+
+    return respond
 
 
 def _is_large(start: Message) -> bool:
     headers = MutableScopeHeaders.from_message(start)
     if (length := headers.get("content-length")) is not None:
-        return int(length) >= _CONFIG.minimum_size
+        return int(length) >= _SMALLEST_BYTES
     return "text/csv" in headers.get("content-type", "")  # Events must not be held back.
-
-
-def _run(store: Store, compress: Callable[[Message], Awaitable[None]], message: Message) -> None:
-    async def once() -> None:
-        await compress(message)
-
-    asyncio.run(once())

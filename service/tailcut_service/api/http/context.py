@@ -16,7 +16,6 @@ from tailcut_service.store.tokens import Caller
 MOST_BODY_BYTES = 16 * 1024
 KEY_PATTERN = "^[!-~]([ -~]{0,253}[!-~])?$"
 _is_key = re.compile(KEY_PATTERN).fullmatch
-_names_receipt = re.compile(r"(^|,)\s*receipt\s*([,;]|$)", re.IGNORECASE).search
 
 
 class RequestContext(Request[Caller | None, Admission, Any]):
@@ -50,9 +49,10 @@ class RequestContext(Request[Caller | None, Admission, Any]):
     def header(self, name: str) -> str | None:
         return self.headers.get(name)
 
-    @property
-    def prefers_receipt(self) -> bool:
-        return any(map(_names_receipt, self.headers.getall("prefer", ())))
+    def prefers(self, preference: str) -> bool:
+        """Return whether a Prefer header names this preference, which is given in lower case."""
+        listed = (it for header in self.headers.getall("prefer", ()) for it in header.split(","))
+        return any(re.sub(r'[\s"]|;.*', "", it).lower() == preference for it in listed)
 
     @property
     def retry_key(self) -> str | None:

@@ -11,9 +11,8 @@ from litestar.enums import ScopeType
 from litestar.types import ASGIApp, Message, Receive, Scope, Send
 
 from tailcut_service.runtime import metrics
-from tailcut_service.runtime.access_log import AccessLog
 from tailcut_service.runtime.fair_queue import current_client
-from tailcut_service.runtime.logs import request_id
+from tailcut_service.runtime.logs import log_request, request_id
 from tailcut_service.runtime.quotas import Quotas
 from tailcut_service.store.ids import could_be_id
 
@@ -24,7 +23,7 @@ _is_request_id = re.compile(rb"[A-Za-z0-9_.-]{1,64}").fullmatch
 _requests = cache(metrics.REQUESTS.labels)
 
 
-def observed(app: ASGIApp, quotas: Quotas, access_log: AccessLog | None) -> ASGIApp:
+def observed(app: ASGIApp, quotas: Quotas, *, logs_requests: bool) -> ASGIApp:
     async def observe(scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != ScopeType.HTTP:
             return await app(scope, receive, send)
@@ -59,10 +58,13 @@ def observed(app: ASGIApp, quotas: Quotas, access_log: AccessLog | None) -> ASGI
             handler = scope.get("route_handler")
             operation = handler.name or "other" if handler else "other"
             _requests(operation, status).inc()
-            if access_log:
-                about = _id_in(scope) if status < 400 and "auth" in scope else None
-                seconds = time.perf_counter() - started
-                access_log.add(operation, status, seconds, host, about, identity.decode())
+            if logs_requests:
+                milliseconds = round(1000 * (time.perf_counter() - started), 1)
+                fields = {"operation": operation, "status": status, "ms": milliseconds}
+                fields["address"] = host
+                if status < 400 and "auth" in scope and (about := _id_in(scope)):
+                    fields["id"] = about
+                log_request(fields)
 
     return observe
 

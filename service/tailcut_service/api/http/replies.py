@@ -2,7 +2,6 @@
 
 import msgspec
 from litestar.response.base import ASGIResponse
-from litestar.types import Receive, Scope, Send
 
 NO_STORE = {"cache-control": "no-store"}  # Replies differ by viewer.
 
@@ -15,36 +14,21 @@ class EncodedGame(msgspec.Struct, frozen=True, gc=False):
     id: str
     version: int
     json: bytes
-    has_receipt: bool = False
-
-
-class _GameReply(ASGIResponse):
-    """Every move gets one, so it does without the general machinery for headers and cookies."""
-
-    __slots__ = ("_game",)
-
-    def __init__(self, game: EncodedGame, status: int) -> None:
-        self._game = game
-        self.status_code = status
-
-    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        game, status = self._game, self.status_code
-        headers = [
-            (b"cache-control", b"no-store"),
-            (b"content-type", b"application/json"),
-            (b"content-length", b"%d" % len(game.json)),
-            (b"etag", b'"%d"' % game.version),
-        ]
-        if game.has_receipt:
-            headers.append((b"preference-applied", b"receipt"))
-        if status == 201:
-            headers.append((b"location", f"/v1/games/{game.id}".encode()))
-        await send({"type": "http.response.start", "status": status, "headers": headers})
-        await send({"type": "http.response.body", "body": game.json, "more_body": False})
+    """The reply's body, which is empty if the client prefers `return=minimal`."""
+    preference: str | None = None
+    """The client's preference that has been applied, if any."""
 
 
 def json_reply(result: object, status: int) -> ASGIResponse:
-    if type(result) is EncodedGame:
-        return _GameReply(result, status)
-    body = b"" if result is None else _encode(result)
-    return ASGIResponse(body=body, status_code=status, headers=NO_STORE)
+    """Return the reply for what a handler gave. A game's has its version as the ETag."""
+    if type(result) is not EncodedGame:
+        body = b"" if result is None else _encode(result)
+        return ASGIResponse(body=body, status_code=status, headers=NO_STORE)
+    headers = {**NO_STORE, "etag": f'"{result.version}"'}
+    if result.preference:
+        headers["preference-applied"] = result.preference
+    if status == 201:
+        headers["location"] = f"/v1/games/{result.id}"
+    return ASGIResponse(
+        body=result.json, status_code=status if result.json else 204, headers=headers
+    )

@@ -47,7 +47,11 @@ _HEADERS = {
     ),
     "If-Match": ("The version that I saw. If the game has moved on: 412.", IF_MATCH_PATTERN),
     "Last-Event-ID": ("The id of the last message that arrived.", LAST_EVENT_ID_PATTERN),
-    "Prefer": ("`receipt` adds a signed `receipt` to the reply.", ".*"),
+    "Prefer": (
+        "`receipt` adds a signed `receipt` to the reply. Without it, `return=minimal` makes the "
+        "reply to a change of a game a 204, which has only the `ETag`.",
+        ".*",
+    ),
     "Registration-Key": ("Needed only where the operator has closed registration.", ".*"),
 }
 _EVERYWHERE = ("invalid_request", "unauthenticated", "rate_limited", "internal", "unavailable")
@@ -157,6 +161,9 @@ def _successes(declared: Operation, schemas: Schemas) -> Schema:
     replies = {str(declared.status): reply}
     if declared is stream_game.opt["operation"]:
         replies["204"] = {"description": "The game has ended, and there is nothing more to send."}
+    if "If-Match" in declared.headers:
+        minimal = "Done, and the request had `Prefer: return=minimal`."
+        replies["204"] = {"description": minimal, "headers": reply["headers"]}
     return replies
 
 

@@ -19,9 +19,9 @@ from tailcut_service.api.http.queries import Moment, Query, RulesetName, read_mo
 from tailcut_service.api.v1.game_views import GameViews
 from tailcut_service.exports.audits import report_on
 from tailcut_service.exports.feed import MOST_PAGE_GAMES, Feed, export_or_evidence, feed_page
+from tailcut_service.followers.runner import Followers
 from tailcut_service.readmodels.games.index import GAME_INDEX
 from tailcut_service.readmodels.games.search import public_endings
-from tailcut_service.readmodels.runner import Projections
 from tailcut_service.runtime.fair_queue import Readers
 from tailcut_service.store.log import no_such_game
 from tailcut_service.transparency.public_log import PublicLog
@@ -91,7 +91,7 @@ async def export_game(
     `tailcut verify` checks it with no server. A damaged game's records come as they are stored.
     """
     queue = readers.sized(_length(request))
-    proof = await public_log.proof(game_id) if query.proof else None
+    proof = await public_log.proof(game_id, _length(request)) if query.proof else None
     return cast(Export, await queue.run(export_or_evidence, game_id, proof))
 
 
@@ -110,7 +110,7 @@ async def audit_game(
 async def list_exports(
     query: FeedQuery,
     rulesets: NamedDependency[Registry],
-    projections: NamedDependency[Projections],
+    followers: NamedDependency[Followers],
     readers: NamedDependency[Readers],
 ) -> Page[Export]:
     """Page through every ended public game as an export, earliest ending first.
@@ -123,7 +123,7 @@ async def list_exports(
         feed = Feed(
             feed.formats, partial(public_endings, ruleset, read_moment("since", query.since))
         )
-        await projections.catch_up(GAME_INDEX)
+        await followers.catch_up(GAME_INDEX.name)
     exports, last = await readers.bulk.run(feed_page, feed, query.after, query.limit)
     return Page(cast(list[Export], exports), write_cursor(last) if last else None)
 

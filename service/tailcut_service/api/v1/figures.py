@@ -21,8 +21,8 @@ from tailcut_service.api.v1.subject_types import (
     query_type,
     read_question,
 )
+from tailcut_service.followers.runner import Followers
 from tailcut_service.players.accounts import Accounts
-from tailcut_service.readmodels.runner import Projections
 from tailcut_service.readmodels.stats.listings import Listing, json_items, table_rows
 from tailcut_service.runtime.fair_queue import FairQueue, Readers
 
@@ -53,14 +53,14 @@ def _route(subject: Subject, *, grouped: bool) -> HTTPRouteHandler:
         request: RequestContext,
         query: Tabular,
         rulesets: NamedDependency[Registry],
-        projections: NamedDependency[Projections],
+        followers: NamedDependency[Followers],
         readers: NamedDependency[Readers],
         accounts: NamedDependency[Accounts],
     ) -> object:
         _require_known(query, rulesets)
         await identify_players(request, query, accounts)
         listing = Listing(read_question(subject, query), grouped)
-        await projections.catch_up(listing.question.tables.model)
+        await followers.catch_up(listing.question.tables.model.name)
         if query.format == "csv":
             sheet = Sheet(subject.name, listing.columns, table_rows, listing)
             return await csv_reply(request, query, readers.bulk, sheet)

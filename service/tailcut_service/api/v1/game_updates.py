@@ -16,6 +16,7 @@ from tailcut_service.api.v1.game_views import GameViews
 from tailcut_service.games.commands import Commands
 
 IF_MATCH_PATTERN = r'^([0-9]{1,10}|(W/)?"[0-9]{1,10}"|\*)$'
+_MINIMAL = "return=minimal"
 _is_version_tag = re.compile(IF_MATCH_PATTERN).fullmatch
 
 
@@ -47,6 +48,8 @@ class GameUpdates:
         key = request.idempotency_key("game", *asked)
         version = request.auth.game_version
         table = await self._commands.change(game_id, version, check_and_decide, key)
+        if request.prefers(_MINIMAL) and not request.prefers("receipt"):
+            return EncodedGame(table.id, table.version, b"", _MINIMAL)
         return await self._views.acknowledge(request, table)
 
 

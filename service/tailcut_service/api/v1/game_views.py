@@ -91,11 +91,11 @@ class GameViews:
     async def acknowledge(self, request: RequestContext, table: Table) -> EncodedGame:
         """The reply to a write, which has been committed."""
         game = await self.show(table, viewer_of(request, table))
-        if not request.prefers_receipt:
+        if not request.prefers("receipt"):
             return game
         receipt = _encode(Receipt(table.id, table.version, table.hash).signed(self.signer))
         json = b'%b,"receipt":%b}' % (game.json[:-1], receipt)
-        return EncodedGame(table.id, table.version, json, has_receipt=True)
+        return EncodedGame(table.id, table.version, json, "receipt")
 
     async def _encode_seats(self, table: Table) -> _Seats:
         revision = self._players.revision

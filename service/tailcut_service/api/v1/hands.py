@@ -17,9 +17,9 @@ from tailcut_service.api.http.operation import operation
 from tailcut_service.api.http.queries import Query
 from tailcut_service.api.v1.players import identify_players
 from tailcut_service.api.v1.subject_types import read_question, with_filters
+from tailcut_service.followers.runner import Followers
 from tailcut_service.players.accounts import Accounts
 from tailcut_service.readmodels.generations import Generation, read
-from tailcut_service.readmodels.runner import Projections
 from tailcut_service.readmodels.stats.figures import figures
 from tailcut_service.readmodels.stats.question import Question
 from tailcut_service.runtime.fair_queue import Readers
@@ -52,7 +52,7 @@ class HandWorth(Struct):
 async def explore_hand(
     request: RequestContext,
     query: HandQuery,
-    projections: NamedDependency[Projections],
+    followers: NamedDependency[Followers],
     readers: NamedDependency[Readers],
     accounts: NamedDependency[Accounts],
 ) -> HandWorth:
@@ -67,7 +67,7 @@ async def explore_hand(
         full_deal = len(hand) > HAND_SIZE
     question = read_question(ROUNDS, query)
     conditions = [*question.conditions, ("full_deal", "=", full_deal)]
-    await projections.catch_up(question.tables.model)
+    await followers.catch_up(question.tables.model.name)
     question = replace(question, conditions=conditions, group_by=["points_won"])
     return HandWorth(hand, full_deal, await readers.bulk.run(_by_suit, hand, question))
 

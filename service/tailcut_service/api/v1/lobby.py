@@ -19,10 +19,10 @@ from tailcut_service.api.http.replies import EncodedGame
 from tailcut_service.api.http.spreadsheets import AS_CSV, Sheet, Tabular, csv_reply
 from tailcut_service.api.v1.game_creator import GameCreator, NewGame
 from tailcut_service.api.v1.players import identify_players
+from tailcut_service.followers.runner import Followers
 from tailcut_service.players.accounts import Accounts
 from tailcut_service.readmodels.games.index import GAME_INDEX
 from tailcut_service.readmodels.games.search import Search, find_games, game_rows
-from tailcut_service.readmodels.runner import Projections
 from tailcut_service.runtime.fair_queue import Readers
 
 
@@ -76,7 +76,7 @@ async def list_games(
     request: RequestContext,
     query: GameFilter,
     rulesets: NamedDependency[Registry],
-    projections: NamedDependency[Projections],
+    followers: NamedDependency[Followers],
     readers: NamedDependency[Readers],
     accounts: NamedDependency[Accounts],
 ) -> Page[GameSummary] | ASGIResponse:
@@ -101,7 +101,7 @@ async def list_games(
         ended_since=read_moment("ended_since", query.ended_since),
         ended_until=read_moment("ended_until", query.ended_until),
     )
-    await projections.catch_up(GAME_INDEX)
+    await followers.catch_up(GAME_INDEX.name)
     if query.format == "csv":
         sheet = Sheet("games", SUMMARY_COLUMNS, game_rows, search)
         return await csv_reply(request, query, readers.bulk, sheet)

@@ -13,8 +13,8 @@ from tailcut_service.api.http.context import RequestContext
 from tailcut_service.api.http.operation import operation
 from tailcut_service.api.http.paging import Key, Page, Paged, Text, page_of, read_cursor
 from tailcut_service.api.http.queries import Query
+from tailcut_service.erasure.eraser import Eraser
 from tailcut_service.players.accounts import Accounts
-from tailcut_service.players.erasure import Erasure
 from tailcut_service.store.names import LONGEST_NAME, NAME_PATTERN, is_name, name_key
 from tailcut_service.store.players import Account
 
@@ -156,13 +156,13 @@ async def rename_me(
 @operation(
     "DELETE", "/me", tag="Players", status=204, needs_token=True, refusals=("insufficient_scope",)
 )
-async def erase_me(request: RequestContext, erasure: NamedDependency[Erasure]) -> None:
+async def erase_me(request: RequestContext, eraser: NamedDependency[Eraser]) -> None:
     """Erase my name, my tokens and my codes.
 
     My id stays in the games that I played. My waiting tables are called off, my seats at others'
     are freed, and bots take over those in play.
     """
-    await erasure.erase(request.owner.id)
+    await eraser.erase(request.owner.id)
 
 
 ROUTES = [register, find_players, get_player, get_me, rename_me, erase_me]

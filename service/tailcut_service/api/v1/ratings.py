@@ -14,6 +14,7 @@ from tailcut_service.api.http.operation import operation
 from tailcut_service.api.http.paging import CursorNumber, Page, Paged, page_of, read_cursor
 from tailcut_service.api.http.queries import RulesetName
 from tailcut_service.api.http.spreadsheets import AS_CSV, Sheet, Tabular, csv_reply
+from tailcut_service.followers.runner import Followers
 from tailcut_service.players.accounts import Accounts
 from tailcut_service.readmodels.ratings import rankings
 from tailcut_service.readmodels.ratings.rankings import (
@@ -23,7 +24,6 @@ from tailcut_service.readmodels.ratings.rankings import (
     Standing,
 )
 from tailcut_service.readmodels.ratings.standings import RATINGS
-from tailcut_service.readmodels.runner import Projections
 from tailcut_service.runtime.fair_queue import Readers
 
 
@@ -57,7 +57,7 @@ async def get_leaderboard(
     request: RequestContext,
     query: LeaderboardQuery,
     rulesets: NamedDependency[Registry],
-    projections: NamedDependency[Projections],
+    followers: NamedDependency[Followers],
     readers: NamedDependency[Readers],
 ) -> Page[Standing] | ASGIResponse:
     """Rank the players of a ruleset by rating.
@@ -65,7 +65,7 @@ async def get_leaderboard(
     Built-in bots, erased players and those with no rated game are left out.
     """
     board = rankings.Board(rulesets.find(query.ruleset).name, query.provisional, query.bot)
-    await projections.catch_up(RATINGS)
+    await followers.catch_up(RATINGS.name)
     if query.format == "csv":
         sheet = Sheet("leaderboard", rankings.STANDING_COLUMNS, rankings.standing_rows, board)
         return await csv_reply(request, query, readers.bulk, sheet)
@@ -82,7 +82,7 @@ async def get_player_stats(
     request: RequestContext,
     player_id: FromPath[str],
     accounts: NamedDependency[Accounts],
-    projections: NamedDependency[Projections],
+    followers: NamedDependency[Followers],
     readers: NamedDependency[Readers],
 ) -> PlayerStats:
     """Read a player's record, rating and recent rating history in each ruleset.
@@ -90,7 +90,7 @@ async def get_player_stats(
     For a head-to-head record, ask /v1/stats/results with `player` and `opponent`.
     """
     player = await accounts.find(request.meaning(player_id))
-    await projections.catch_up(RATINGS)
+    await followers.catch_up(RATINGS.name)
     found = await readers.small.run(rankings.records, player.id)
     return PlayerStats(player.id, player.name, found)
 
@@ -102,14 +102,14 @@ async def list_ratings(
     query: OneRuleset,
     rulesets: NamedDependency[Registry],
     accounts: NamedDependency[Accounts],
-    projections: NamedDependency[Projections],
+    followers: NamedDependency[Followers],
     readers: NamedDependency[Readers],
 ) -> Page[RatingChange]:
     """List a player's rating after each game of a ruleset, oldest first."""
     ruleset = rulesets.find(query.ruleset).name
     after = read_cursor(query.cursor, CursorNumber) or 0
     player = await accounts.find(request.meaning(player_id))
-    await projections.catch_up(RATINGS)
+    await followers.catch_up(RATINGS.name)
     found = await readers.small.run(rankings.history, ruleset, player.id, after, query.limit + 1)
     return page_of(found, query.limit, lambda change: change.games)
 

@@ -3,24 +3,18 @@
 from collections.abc import Sequence
 
 import msgspec
+from eventsourcing.persistence import Notification
 
-from tailcut_domain.table.events import TABLE_EVENTS, TurnTimedOut
 from tailcut_domain.table.seating import free_seats, has_joins_to_spare, kept_for
-from tailcut_domain.table.state import Table, fold, is_bot
+from tailcut_domain.table.state import Table, is_bot
 from tailcut_projections.summary import summary_of
 from tailcut_service.readmodels.generations import Generation, ReadModel
 from tailcut_service.readmodels.layout import Layout, storable
 from tailcut_service.runtime.damage import setting_aside
-from tailcut_service.store import decoding
-from tailcut_service.store.errors import Damaged
-from tailcut_service.store.log import Entry, Log
+from tailcut_service.store.log import SEATING_TOPICS, Outline
 from tailcut_service.store.sql import Row, Statement, inserts, marks
 from tailcut_service.store.store import Store
-
-_PAGE = 200
-_SMALL_ROWS = 1_500
-_USUAL_ROWS = 10
-_TOPICS = tuple(kind.__name__ for kind in TABLE_EVENTS if kind is not TurnTimedOut)
+from tailcut_service.store.unchecked import audited_on_failure
 
 # `position` is the log position of a game's first record, and `ending` that of its end.
 _TABLES = {
@@ -69,55 +63,35 @@ _TABLES = {
 }
 
 
-def _next_page(log: Log, after: int, upto: int) -> list[Entry]:
-    return [
-        Entry(row.id, str(row.originator_id), row.originator_version, row.topic)
-        for row in log.tail(after, _PAGE, upto, _TOPICS)
-    ]
+def _records_read(notification: Notification) -> int:
+    """A game has few table events, unless many players have come and gone at it."""
+    return notification.originator_version // 10 if notification.topic.startswith("Player") else 1
 
 
-def _is_small(page: Sequence[Entry]) -> bool:
-    """A game has few table events, unless many have come and gone at it."""
-    rows = {it.game: it.version if it.topic.startswith("Player") else _USUAL_ROWS for it in page}
-    return sum(rows.values()) <= _SMALL_ROWS
-
-
-def _project(store: Store, generation: Generation, page: Sequence[Entry]) -> list[Statement]:
-    """Write each touched game's rows afresh, from its table events up to the end of the page."""
-    outlines = store.log.outlines({entry.game for entry in page}, _TOPICS, page[-1].position)
-    positions = [outline[0][0].position for outline in outlines.values()]
+def _project(
+    store: Store, generation: Generation, batch: Sequence[Notification]
+) -> list[Statement]:
+    """Write each touched game's rows afresh, from its table events up to the end of the batch."""
     games: list[Row] = []
     players: list[Row] = []
-    for (game_id, outline), position in zip(outlines.items(), positions, strict=True):
-        with setting_aside(game_id):
-            table = _fold(store, game_id, outline)
-            game, its_players = rows_of(table, position, outline[-1][0].position)
+    for game_id in dict.fromkeys(str(it.originator_id) for it in batch):
+        with setting_aside(), audited_on_failure(store, game_id):
+            game, its_players = rows_of(store.log.outline(game_id, batch[-1].id))
             games.append(game)
             players += its_players
-    changes = []
-    for name, rows in (("games", games), ("game_players", players)):
+    changes, positions = [], [game[0] for game in games]
+    for name, rows in (("games", games), ("game_players", players)) if games else ():
         delete = f"DELETE FROM {generation.table(name)} WHERE position IN ({marks(positions)})"
         changes += [Statement(delete, positions), *inserts(generation.table(name), rows)]
     return changes
 
 
-def rows_of(table: Table, first: int, last: int) -> tuple[Row, list[Row]]:
-    """For `games` and `game_players`, given the positions of its first and last table events."""
-    return _game_row(table, first, last), _player_rows(table, first)
+def rows_of(game: Outline) -> tuple[Row, list[Row]]:
+    """Return a game's row of `games`, and its rows of `game_players`."""
+    return _game_row(*game), _player_rows(game.table, game.start)
 
 
-def _fold(store: Store, game_id: str, outline: Sequence[tuple[Entry, list[bytes]]]) -> Table:
-    (_, first), *rest = outline
-    game = decoding.whole_game(game_id, first, store.registry)
-    table = game.first
-    for entry, stored in rest:
-        if len(stored) < 2:
-            raise Damaged(game_id, f"record {entry.version - 1} is missing")
-        table = fold(table, decoding.stretch(table, game.seed, entry.version - 1, stored).records)
-    return table
-
-
-def _game_row(table: Table, position: int, last: int) -> Row:
+def _game_row(table: Table, position: int, ending: int | None) -> Row:
     setup = table.setup
     return (
         position,
@@ -131,7 +105,7 @@ def _game_row(table: Table, position: int, last: int) -> Row:
         storable(table.notes.tag or ""),
         int(table.status == "waiting" and bool(free_seats(table)) and has_joins_to_spare(table)),
         storable(table.at) if table.ended else None,
-        last if table.ended else None,
+        ending,
         msgspec.json.encode(summary_of(table)).decode(),
     )
 
@@ -168,9 +142,10 @@ def _is_involved(table: Table, player: str) -> bool:
 
 GAME_INDEX = ReadModel(
     name="games",
-    revision=3,
+    revision=4,
     tables=_TABLES,
-    next_page=_next_page,
     project=_project,
-    is_small=_is_small,
+    topics=SEATING_TOPICS,
+    batch_size=200,
+    records_read=_records_read,
 )

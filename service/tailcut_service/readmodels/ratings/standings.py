@@ -4,17 +4,19 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from eventsourcing.persistence import Notification
+
 from tailcut_domain.table.state import is_bot
 from tailcut_projections.ratings import NEWCOMER, Skill, bot_skill, rate
 from tailcut_projections.stats.finished import FinishedGame
-from tailcut_service.readmodels.finished import finished_game, next_endings
+from tailcut_service.readmodels.finished import finished_games
 from tailcut_service.readmodels.generations import Generation, ReadModel
 from tailcut_service.readmodels.layout import Layout, storable
 from tailcut_service.runtime.damage import setting_aside
 from tailcut_service.store.database import Database
-from tailcut_service.store.log import Entry
 from tailcut_service.store.sql import Row, Statement, inserts, marks
 from tailcut_service.store.store import Store
+from tailcut_service.store.unchecked import audited_on_failure
 
 _WHO: dict[str, type] = {"ruleset": str, "player": str}
 _SKILL: dict[str, type] = {"mu": float, "sigma": float}
@@ -46,24 +48,16 @@ _Careers = dict[tuple[str, str], _Career]
 """By ruleset and player."""
 
 
-def _project(store: Store, generation: Generation, page: Sequence[Entry]) -> list[Statement]:
-    games = []
-    for ending in page:
-        with setting_aside(ending.game):
-            if game := finished_game(store.log, ending):
-                for text in (game.table.at, *game.players):
-                    storable(text)
-                games.append(game)
-    return changes(store.database, generation, games)
-
-
-def changes(
-    database: Database, generation: Generation, games: Sequence[FinishedGame]
+def _project(
+    store: Store, generation: Generation, batch: Sequence[Notification]
 ) -> list[Statement]:
-    known = _stored(database, generation, games)
+    games = [game for _, game in finished_games(store.log, batch)]
+    known = _stored(store.database, generation, games)
     history: list[Row] = []
     for game in games:
-        with setting_aside(game.table.id):
+        with setting_aside(), audited_on_failure(store, game.table.id):
+            for text in (game.table.at, *game.players):
+                storable(text)
             after = _after(game, known)
             history += _history(game, known, after)
             known |= after
@@ -116,6 +110,4 @@ def _stored(database: Database, generation: Generation, games: Sequence[Finished
     }
 
 
-RATINGS = ReadModel(
-    name="ratings", revision=1, tables=_TABLES, next_page=next_endings, project=_project
-)
+RATINGS = ReadModel(name="ratings", revision=1, tables=_TABLES, project=_project)

@@ -6,6 +6,7 @@ from functools import partial
 from operator import itemgetter
 from typing import Any, NamedTuple
 
+from eventsourcing.persistence import Notification
 from msgspec import inspect
 from msgspec.structs import asdict
 
@@ -14,13 +15,13 @@ from tailcut_projections.stats.finished import FinishedGame
 from tailcut_projections.stats.periods import Grain, start_of
 from tailcut_projections.stats.subject import Rollup, Subject
 from tailcut_projections.stats.tables import game_values
-from tailcut_service.readmodels.finished import finished_game, next_endings
+from tailcut_service.readmodels.finished import finished_games
 from tailcut_service.readmodels.generations import Generation, ReadModel
 from tailcut_service.readmodels.layout import Layout, storable
 from tailcut_service.runtime.damage import setting_aside
-from tailcut_service.store.log import Entry
 from tailcut_service.store.sql import Row, Statement, inserts
 from tailcut_service.store.store import Store
+from tailcut_service.store.unchecked import audited_on_failure
 
 GAMES, FACTS = "games", "facts"
 TIME = "quarter"
@@ -69,7 +70,6 @@ class FactTables:
             name=subject.name,
             revision=subject.revision,
             tables=self._layouts(),
-            next_page=next_endings,
             project=partial(_project, subject.name),
         )
 
@@ -149,13 +149,12 @@ def _shape(annotation: Any) -> inspect.Type:
 
 
 def _project(
-    name: str, store: Store, generation: Generation, page: Sequence[Entry]
+    name: str, store: Store, generation: Generation, batch: Sequence[Notification]
 ) -> list[Statement]:
     tables, games = FACT_TABLES[name], []
-    for ending in page:
-        with setting_aside(ending.game):
-            if game := finished_game(store.log, ending):
-                games.append(tables.counted(ending.position, game))
+    for ending, game in finished_games(store.log, batch):
+        with setting_aside(), audited_on_failure(store, game.table.id):
+            games.append(tables.counted(ending, game))
     return tables.changes(generation, games)
 
 

@@ -1,19 +1,22 @@
 """The database's format, and the numbered steps that lead to it from any earlier one.
 
 These steps are the one declaration of the durable tables. `tailcut copy` carries whatever they
-create, except what TRANSIENT names. A step never changes once it has been released.
+create, except what TRANSIENT names. A step never changes once it has been released, so it uses no
+code of the product's but `Sql`. Derived tables are filled after the last step.
 """
 
 import random
 import time
+from contextlib import nullcontext
 
 from tailcut_domain.registry import Registry
 from tailcut_service.store.database import Database
+from tailcut_service.store.derived import Transactions, fill_derived_tables
 from tailcut_service.store.errors import InUse, StoreError
-from tailcut_service.store.migrations import format_1, format_2
+from tailcut_service.store.migrations import format_1, format_2, format_3
 from tailcut_service.store.sql import Sql
 
-MIGRATIONS = (format_1.migrate, format_2.migrate)
+MIGRATIONS = (format_1.migrate, format_2.migrate, format_3.migrate)
 FORMAT = len(MIGRATIONS)
 TRANSIENT = frozenset({"heartbeats"})
 """Tables that describe running servers, and mean nothing elsewhere."""
@@ -21,16 +24,19 @@ TRANSIENT = frozenset({"heartbeats"})
 _TIMEOUT_SECONDS = 3
 
 
-def bring_up_to_date(database: Database, registry: Registry, *, create: bool) -> None:
-    """All the steps share one transaction, so a kill leaves the format that there was."""
-    give_up = time.monotonic() + _TIMEOUT_SECONDS
+def bring_up_to_date(database: Database, registry: Registry, *, create: bool) -> int | None:
+    """Migrate the database if it needs that, and return the format that it was upgraded from.
+
+    All the steps share one transaction, so a kill leaves the format that there was.
+    """
+    give_up, upgraded_from = time.monotonic() + _TIMEOUT_SECONDS, None
     while True:
         with database.inspection() as sql:
-            found = _format(sql, database.label, create=create)
+            found = format_of(sql, database.label, create=create)
         if create:
             database.prepare_for_writing()
         if found == FORMAT:
-            return
+            return upgraded_from
         if time.monotonic() > give_up:
             raise StoreError(
                 f"{database.label} must be upgraded from format {found} to {FORMAT}, but is in "
@@ -38,18 +44,25 @@ def bring_up_to_date(database: Database, registry: Registry, *, create: bool) ->
             )
         try:
             with database.migration() as sql:
-                migrate(sql, database, registry, _format(sql, database.label, create=create))
+                if (found := format_of(sql, database.label, create=create)) < FORMAT:
+                    migrate(sql, database, found, FORMAT)
+                    fill_derived_tables(same := _always(sql), same, registry)
+            upgraded_from = found if 0 < found < FORMAT else None
         except InUse:  # Perhaps only by another process that has come to do the same.
             time.sleep(random.uniform(0.02, 0.2))
 
 
-def migrate(sql: Sql, database: Database, registry: Registry, found: int) -> None:
-    if found < FORMAT:
-        for statement in database.recorder_statements():
-            sql.run(statement)
-        for step in MIGRATIONS[found:]:
-            step(sql, registry)
-        sql.run("UPDATE tailcut_meta SET value = ? WHERE name = 'format'", [str(FORMAT)])
+def migrate(sql: Sql, database: Database, found: int, wanted: int) -> None:
+    """Run the steps from one format to a later one. An empty database has the format 0."""
+    for statement in database.recorder_statements():
+        sql.run(statement)
+    for step in MIGRATIONS[found:wanted]:
+        step(sql)
+    sql.run("UPDATE tailcut_meta SET value = ? WHERE name = 'format'", [str(wanted)])
+
+
+def _always(sql: Sql) -> Transactions:
+    return lambda: nullcontext(sql)
 
 
 def setting(sql: Sql, label: str, name: str) -> str:
@@ -59,8 +72,8 @@ def setting(sql: Sql, label: str, name: str) -> str:
     return str(found[0][0])
 
 
-def _format(sql: Sql, label: str, *, create: bool) -> int:
-    """0 for an empty database. One that is not ours to use is refused."""
+def format_of(sql: Sql, label: str, *, create: bool) -> int:
+    """Return the database's format, or 0 if it is empty. Refuse one that is not ours to use."""
     tables = sql.table_names()
     if "tailcut_meta" not in tables:
         if sql.dialect.name == "postgresql":  # There we may share a schema with others.

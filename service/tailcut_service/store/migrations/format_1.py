@@ -2,11 +2,10 @@
 
 import secrets
 
-from tailcut_domain.registry import Registry
 from tailcut_service.store.sql import Sql
 
 
-def migrate(sql: Sql, registry: Registry) -> None:
+def migrate(sql: Sql) -> None:
     sql.run("CREATE TABLE tailcut_meta (name TEXT PRIMARY KEY, value TEXT NOT NULL)")
     sql.run(
         """CREATE TABLE players (

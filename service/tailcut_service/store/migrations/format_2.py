@@ -1,17 +1,12 @@
 """Unfinished games in tables, so that no server need track them all; notices; tokens; the tree."""
 
+import base64
 import re
+import secrets
 
-from tailcut_domain.registry import Registry
-from tailcut_domain.table.state import Table
-from tailcut_service.store import decoding
-from tailcut_service.store.errors import UnreadableGame
-from tailcut_service.store.ids import new_token_id
-from tailcut_service.store.names import name_key
 from tailcut_service.store.sql import Sql
-from tailcut_service.store.writes import LiveGame, live_game, members, turns
 
-_GAMES_AT_ONCE = 200
+_WITH_A_TOKEN = "WHERE token_hash IS NOT NULL ORDER BY token_hash LIMIT 500"
 _is_old_read_model = re.compile(r"tailcut_(games|stats)_[0-9a-f]{8}_\d+(_\w+)?").fullmatch
 
 # One call takes the lock, writes and commits, so the lock is held across no round trip. It is an
@@ -57,11 +52,10 @@ END $$
 """
 
 
-def migrate(sql: Sql, registry: Registry) -> None:
+def migrate(sql: Sql) -> None:
     _create_tables(sql)
     _create_account_tables(sql)
     _create_tree_tables(sql)
-    _enter_unfinished_games(sql, registry)
     _move_players(sql)
     _drop_old_read_models(sql)
     # A format-1 server reads this as a number before all that it does. So one that was cut off,
@@ -193,47 +187,19 @@ def _create_tree_tables(sql: Sql) -> None:
 
 
 def _move_players(sql: Sql) -> None:
-    """SQLite cannot drop the columns that held a player's one token, so they are left empty."""
-    last, columns = "", "id, name, token_hash, next_token_hash, created_at"
-    while page := sql.run(
-        f"SELECT {columns} FROM players WHERE id > ? ORDER BY id LIMIT 500", [last]
-    ):
-        tokens = [(new_token_id(), it[0], *it[2:], "account") for it in page if it[2]]
+    """Move each player's one token to `tokens`. SQLite cannot drop its columns, so they stay."""
+    columns = "id, token_hash, next_token_hash, created_at"
+    for page in iter(lambda: sql.run(f"SELECT {columns} FROM players {_WITH_A_TOKEN}"), []):
+        tokens = [(_new_token_id(), *player, "account") for player in page]
         sql.insert("tokens (id, player, hash, next_hash, created_at, scope)", tokens)
-        sql.insert(
-            "players (id, name_key, created_at)",
-            [(player, name and name_key(name), at) for player, name, *_, at in page],
-            "ON CONFLICT (id) DO UPDATE "
-            "SET name_key = excluded.name_key, token_hash = NULL, next_token_hash = NULL",
+        sql.run(
+            "UPDATE players SET token_hash = NULL, next_token_hash = NULL "
+            f"WHERE id IN (SELECT id FROM players {_WITH_A_TOKEN})"
         )
-        last = page[-1][0]
 
 
-def _enter_unfinished_games(sql: Sql, registry: Registry) -> None:
-    unfinished = sql.run(
-        "SELECT DISTINCT originator_id FROM stored_events "
-        "EXCEPT SELECT originator_id FROM stored_events WHERE topic = 'GameEnded'"
-    )
-    for start in range(0, len(unfinished), _GAMES_AT_ONCE):
-        some = unfinished[start : start + _GAMES_AT_ONCE]
-        folded = {game_id: _folded(sql, registry, game_id) for (game_id,) in some}
-        tables = list(filter(None, folded.values()))
-        # An unreadable one is due at once, so that a server looks at it and reports it.
-        live = [LiveGame(it, 1, "", 0, "bots_alone", 0) for it in folded if not folded[it]]
-        sql.insert("live_games", live + [it for t in tables if (it := live_game(t, t.at))])
-        sql.insert("turns", [turn for table in tables for turn in turns(table)])
-        sql.insert("members", [member for table in tables for member in members(table)])
-
-
-def _folded(sql: Sql, registry: Registry, game_id: str) -> Table | None:
-    stored = sql.run(
-        "SELECT state FROM stored_events WHERE originator_id = ? ORDER BY originator_version",
-        [game_id],
-    )
-    try:
-        return decoding.whole_game(game_id, [state for (state,) in stored], registry).folded()
-    except UnreadableGame:
-        return None
+def _new_token_id() -> str:
+    return "t_" + base64.b32encode(secrets.token_bytes(10)).decode().lower()
 
 
 def _drop_old_read_models(sql: Sql) -> None:

@@ -22,14 +22,15 @@ _DEFAULTS = {
 _SETTING = re.compile(r"(?:-c\s*|--)([\w.-]+)=((?:\\.|\S)*)")
 
 # A stalled process must not keep a lock, and an idle one must keep its connections. A statement
-# sees what was committed while it waited for a lock, and a commit means that it is on disk.
+# sees what was committed while it waited for a lock, and a commit means that it is on disk,
+# at any synchronous standby too. Only `remote_apply` promises more than that, so it is left alone.
 _SESSION = """
 SELECT set_config(name, wanted, false) FROM pg_settings JOIN (VALUES
     ('idle_in_transaction_session_timeout', '10s'),
     ('idle_session_timeout', '0'),
     ('default_transaction_isolation', 'read committed'),
     ('synchronous_commit', 'on')
-) AS ours (name, wanted) USING (name) WHERE name <> 'synchronous_commit' OR setting = 'off'
+) AS ours (name, wanted) USING (name) WHERE setting <> 'remote_apply'
 """
 
 

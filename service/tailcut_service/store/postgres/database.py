@@ -9,6 +9,7 @@ from contextlib import contextmanager, suppress
 
 import msgspec
 import psycopg
+from eventsourcing.persistence import Tracking
 from eventsourcing.postgres import (
     PostgresApplicationRecorder,
     PostgresDatastore,
@@ -17,12 +18,12 @@ from eventsourcing.postgres import (
 from psycopg.rows import DictRow, dict_row, tuple_row
 from psycopg_pool import ConnectionPool
 
-from tailcut_service.store.database import Database, HeadReader, Listener, Topic
+from tailcut_service.store.database import LOG_LOCK, Database, HeadReader, Listener, Topic
 from tailcut_service.store.errors import InUse, StoreError
 from tailcut_service.store.postgres.address import TIMEOUT_SECONDS, Address
 from tailcut_service.store.postgres.watching import PostgresHeadReader, PostgresListener, channel
 from tailcut_service.store.sql import Dialect, Row, Sql
-from tailcut_service.store.writes import Write, beside_the_log
+from tailcut_service.store.writes import Write
 
 POSTGRESQL = Dialect(
     name="postgresql",
@@ -34,6 +35,8 @@ POSTGRESQL = Dialect(
     as_in_the_log='COLLATE "default"',
     clustered="",
     skip_locked="FOR UPDATE SKIP LOCKED",
+    last_position="SELECT pg_sequence_last_value("
+    "pg_get_serial_sequence('stored_events', 'notification_id'))",
     first_of_month="{0} + 1 - date_part('day', DATE '0001-01-01' + ({0} - 1)::int)::int",
 )
 
@@ -52,6 +55,7 @@ class _Datastore(PostgresDatastore):
 class _Recorder(PostgresApplicationRecorder):
     """Without the library's ten blind retries, which turn an outage into a long wait."""
 
+    select_events = inspect.unwrap(PostgresApplicationRecorder.select_events)
     select_notifications = inspect.unwrap(PostgresApplicationRecorder.select_notifications)
     max_notification_id = inspect.unwrap(PostgresApplicationRecorder.max_notification_id)
 
@@ -78,9 +82,8 @@ class _Sql(Sql):
             yield page
         self.run("CLOSE pages")
 
-    def track(self, name: str, position: int) -> None:
-        tracking = {"application_name": name, "notification_id": position}
-        self._connection.execute(self._tracker.insert_tracking_statement, tracking)
+    def track(self, tracking: Tracking) -> None:
+        self._connection.execute(self._tracker.insert_tracking_statement, vars(tracking))
 
     def table_names(self) -> set[str]:
         found = self.run("SELECT tablename FROM pg_tables WHERE schemaname = current_schema()")
@@ -140,7 +143,13 @@ class PostgresDatabase(Database):
         batch = {
             "origin": self._origin,
             "channels": list(map(channel, topics)),
-            **beside_the_log(writes),
+            "games": [write.game for write in writes],
+            "ended": [write.game for write in writes if not write.live],
+            "live": [write.live for write in writes if write.live],
+            "turns": [turn for write in writes for turn in write.turns],
+            "reseated": [write.game for write in writes if write.members is not None],
+            "members": [member for write in writes for member in write.members or ()],
+            "notices": [notice for write in writes for notice in write.notices],
             "rows": [
                 (row.originator_id, row.originator_version, row.topic, row.state)
                 for write in writes
@@ -221,10 +230,13 @@ class PostgresDatabase(Database):
                 f"{self.label} has the encoding {encoding}, and names need UTF8. Make a database "
                 "with createdb -E UTF8 -T template0; tailcut copy moves games to it."
             )
-        # Two sessions that take turns get one backend from a pooler that shares backends.
+        # A pooler that shares backends gives two sessions the same one, or one session several.
         with self.guarded(), self._connect() as one, self._connect() as other:
-            asked = [it.execute("SELECT pg_backend_pid()").fetchall() for it in (one, other) * 2]
-        if asked[0] == asked[1] or asked[:2] != asked[2:]:
+            backends = [
+                (it is one, it.execute("SELECT pg_backend_pid() AS pid").fetchall()[0]["pid"])
+                for it in (one, one, other, other) * 5
+            ]
+        if len(set(backends)) != 2 or len({pid for _, pid in backends}) != 2:
             raise StoreError(f"{self.label} is behind a pooler that must be in session mode.")
 
     def analyze(self, tables: Iterable[str]) -> None:
@@ -259,4 +271,12 @@ class PostgresDatabase(Database):
 
 
 def _take(sql: Sql, lock: str) -> None:
-    sql.run("SELECT pg_advisory_xact_lock(?)", [zlib.crc32(f"tailcut {lock}".encode())])
+    """Take a named lock until the transaction ends. Each schema has locks of its own."""
+    if lock == LOG_LOCK:  # These are the keys that `tailcut_append` uses.
+        sql.run("SELECT pg_advisory_xact_lock('stored_events'::regclass::oid::integer, 0)")
+    else:
+        sql.run(
+            "SELECT pg_advisory_xact_lock(oid::integer, ?::integer) FROM pg_namespace "
+            "WHERE nspname = current_schema()",
+            [zlib.crc32(lock.encode()) >> 1],
+        )

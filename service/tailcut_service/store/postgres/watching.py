@@ -15,24 +15,24 @@ from tailcut_service.store.errors import StoreError, Unavailable
 from tailcut_service.store.postgres.address import Address
 from tailcut_service.store.sql import Row
 
-_TIMEOUT_SECONDS = 2.5
 _LINGER_SECONDS = 10
 
 _HEADS = """
-SELECT value, COALESCE(notification_id, 0), COALESCE(state, ''),
+SELECT value,
     (SELECT COALESCE(json_object_agg(id, (
         SELECT COALESCE(MAX(originator_version), 0) FROM stored_events WHERE originator_id = id
     )), '{}')::text FROM json_array_elements_text($1) AS id),
-    (SELECT COALESCE(json_object_agg(id, revision), '{}')::text FROM players WHERE revision > $2)
+    (SELECT COALESCE(json_object_agg(id, revision), '{}')::text FROM players WHERE revision > $2),
+    last.*
 FROM tailcut_meta LEFT JOIN (
-    SELECT notification_id, state FROM stored_events ORDER BY notification_id DESC LIMIT 1
+    SELECT notification_id, originator_id, originator_version, COALESCE(state, '')
+    FROM stored_events ORDER BY notification_id DESC LIMIT 1
 ) AS last ON TRUE WHERE name = 'format'
 """
 # The plan is made once, perhaps while the tables are still empty.
 _PLAN_ONCE = "SET plan_cache_mode = force_generic_plan; SET enable_seqscan = off; SET jit = off"
 
 _encode = msgspec.json.Encoder().encode
-_decode = msgspec.json.Decoder().decode
 
 Connection = psycopg.AsyncConnection[Row]
 
@@ -62,20 +62,9 @@ class PostgresHeadReader(HeadReader):
         self._database = database
         self._address = address
         self._connection: Connection | None = None
-        self._asking: asyncio.Task[Heads] | None = None
 
     async def read(self, game_ids: Sequence[str], players_revision: int) -> Heads:
-        # Cancelling a query on a hung connection can itself hang, so it is left to fail.
-        if self._asking is None or self._asking.done():
-            question = [_encode(game_ids).decode(), players_revision]
-            self._asking = asyncio.create_task(self._ask_any_connection(question))
-            self._asking.add_done_callback(lambda task: task.cancelled() or task.exception())
-            with suppress(TimeoutError):
-                async with asyncio.timeout(_TIMEOUT_SECONDS):
-                    return await asyncio.shield(self._asking)
-        raise Unavailable("The database does not answer.")
-
-    async def _ask_any_connection(self, question: Sequence[object]) -> Heads:
+        question = [_encode(game_ids).decode(), players_revision]
         if self._connection is not None:
             with suppress(Unavailable):  # The server may have restarted since the last time.
                 return await self._ask(self._connection, question)
@@ -91,7 +80,7 @@ class PostgresHeadReader(HeadReader):
         except StoreError:
             await self.close()
             raise
-        return Heads(found[0], found[1], found[2], _decode(found[3]), _decode(found[4]))
+        return Heads.of(found)
 
     async def close(self) -> None:
         connection, self._connection = self._connection, None

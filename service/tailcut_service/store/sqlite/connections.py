@@ -1,8 +1,11 @@
 """Connections to the file, and transactions on them."""
 
+import os
 import sqlite3
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 
+from eventsourcing.persistence import Tracking
 from eventsourcing.sqlite import (
     SQLiteConnection,
     SQLiteConnectionPool,
@@ -13,6 +16,8 @@ from eventsourcing.sqlite import (
 from tailcut_service.store.sql import Dialect, Row, Sql
 
 BUSY_SECONDS = 3
+IMMUTABLE = "immutable=1"
+"""The URI parameter for reading with no locks, where the files for them cannot be made."""
 
 SQLITE = Dialect(
     name="sqlite",
@@ -24,6 +29,7 @@ SQLITE = Dialect(
     as_in_the_log="",
     clustered="WITHOUT ROWID",
     skip_locked="",
+    last_position="SELECT MAX(seq) FROM sqlite_sequence WHERE name = 'stored_events'",
     first_of_month="{0} + 1 - CAST(strftime('%d', {0} + 1721425) AS INTEGER)",
 )
 
@@ -35,13 +41,24 @@ _PRAGMAS = (
 )
 
 
-def connect(path: str, busy_seconds: float = BUSY_SECONDS) -> sqlite3.Connection:
+def uri(path: Path, *, read_only: bool) -> str:
+    """Return the URI that opens a file. Opened `read_only`, its folder stays exactly as it is."""
+    if not read_only:
+        return path.as_uri()
+    if Path(f"{path.resolve()}-wal").exists():  # A last connection that could write would empty it.
+        return f"{path.as_uri()}?mode=ro"
+    if os.access(path, os.W_OK) and os.access(path.resolve().parent, os.W_OK):
+        return path.as_uri()  # With mode=ro, SQLite would leave its two working files behind.
+    return f"{path.as_uri()}?{IMMUTABLE}"
+
+
+def connect(file_uri: str, busy_seconds: float = BUSY_SECONDS) -> sqlite3.Connection:
     connection = sqlite3.connect(
-        path,
+        file_uri,
+        uri=True,
         timeout=busy_seconds,
         isolation_level=None,
         check_same_thread=False,
-        cached_statements=512,
     )
     try:
         for pragma in _PRAGMAS:
@@ -53,7 +70,7 @@ def connect(path: str, busy_seconds: float = BUSY_SECONDS) -> sqlite3.Connection
 
 
 class _Pool(SQLiteConnectionPool):
-    """The library's pool leaves syncing to the build, and reads the path as a URI."""
+    """The library's pool would leave syncing to the way that SQLite was built."""
 
     def _create_connection(self) -> SQLiteConnection:
         connection = connect(self.db_name)
@@ -61,10 +78,10 @@ class _Pool(SQLiteConnectionPool):
         return SQLiteConnection(connection, max_age=None)
 
 
-def datastore(path: str) -> SQLiteDatastore:
+def datastore(file_uri: str) -> SQLiteDatastore:
     """For reading. It opens no connection until it is asked for one."""
-    store = SQLiteDatastore(path, originator_id_type="text")
-    store.pool = _Pool(db_name=path, pool_size=8, pool_timeout=BUSY_SECONDS)
+    store = SQLiteDatastore(file_uri, originator_id_type="text")
+    store.pool = _Pool(db_name=file_uri, pool_size=8, pool_timeout=BUSY_SECONDS)
     return store
 
 
@@ -84,9 +101,9 @@ class SqliteSql(Sql):
         while page := self._cursor.fetchmany(size):
             yield page
 
-    def track(self, name: str, position: int) -> None:
-        tracking = {"application_name": name, "notification_id": position}
-        self._cursor.execute(self._tracker.insert_tracking_statement, tracking).fetchall()
+    def track(self, tracking: Tracking) -> None:
+        self._cursor.execute(self._tracker.insert_tracking_statement, vars(tracking)).fetchall()
 
     def table_names(self) -> set[str]:
-        return {name for (name,) in self.run("SELECT name FROM sqlite_master WHERE type = 'table'")}
+        found = self.run("SELECT name FROM sqlite_master WHERE type = 'table'")
+        return {name for (name,) in found if not name.startswith("sqlite_")}

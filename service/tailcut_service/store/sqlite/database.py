@@ -1,12 +1,13 @@
 """The database in a file."""
 
+import logging
 import os
 import secrets
 import sqlite3
 import threading
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager, suppress
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 from eventsourcing.sqlite import SQLiteApplicationRecorder, SQLiteTrackingRecorder
@@ -14,20 +15,20 @@ from eventsourcing.sqlite import SQLiteApplicationRecorder, SQLiteTrackingRecord
 from tailcut_service.store.database import Database, HeadReader, Listener
 from tailcut_service.store.errors import InUse, StoreError, Unavailable
 from tailcut_service.store.sql import Row, Sql
-from tailcut_service.store.sqlite.beside_the_log import KEEP_BESIDE_THE_LOG, SET_UP, beside_as_json
 from tailcut_service.store.sqlite.connections import (
     BUSY_SECONDS,
+    IMMUTABLE,
     SQLITE,
     SqliteSql,
     connect,
     datastore,
+    uri,
 )
 from tailcut_service.store.sqlite.watching import OwnRows, SqliteHeadReader, SqliteListener
-from tailcut_service.store.writes import Write
+from tailcut_service.store.writes import Write, keep_entries
 
 _MIGRATION_SECONDS = 3_600
 _CHANGES_PER_CHECKPOINT = 1_000
-_ROWS_PER_INSERT = 64  # The driver keeps a prepared statement for each length.
 
 _OUTAGES = {
     sqlite3.SQLITE_BUSY,
@@ -47,12 +48,15 @@ class SqliteDatabase(Database):
 
     recorder: SQLiteApplicationRecorder
 
-    def __init__(self, location: str, *, create: bool, label: str | None = None) -> None:
+    def __init__(
+        self, location: str, *, create: bool, read_only: bool = False, label: str | None = None
+    ) -> None:
         self.label = label or location
         path = Path(location).expanduser().absolute()
-        self._path = str(path)
         _require_file(path, self.label, create=create)
-        self._readers = datastore(self._path)
+        self._uri = uri(path, read_only=read_only)
+        self._unlocked = (path, path.stat().st_mtime_ns) if IMMUTABLE in self._uri else None
+        self._readers = datastore(self._uri)
         self.recorder = SQLiteApplicationRecorder(self._readers)
         self._tracker = SQLiteTrackingRecorder(self._readers)
         self._writer: sqlite3.Connection | None = None
@@ -61,19 +65,20 @@ class SqliteDatabase(Database):
         self._own = OwnRows()
 
     def append(self, writes: Sequence[Write]) -> int:
-        events = [row for write in writes for row in write.rows]
-        with self._write() as cursor:
-            # The recorder would go row by row, and each row would wait for the interpreter lock.
-            for start in range(0, len(events), _ROWS_PER_INSERT):
-                some, values = events[start : start + _ROWS_PER_INSERT], list[object]()
-                for it in some:
-                    values += it.originator_id, it.originator_version, it.topic, it.state
-                more = ",(?,?,?,?)" * (len(some) - 1)
-                cursor.execute(self.recorder.insert_events_statement + more, values)
-            last = cursor.lastrowid or 0
+        events = [
+            (it.originator_id, it.originator_version, it.topic, it.state)
+            for write in writes
+            for it in write.rows
+        ]
+        with self.transaction() as sql:
+            sql.insert("stored_events (originator_id, originator_version, topic, state)", events)
+            ((last,),) = sql.run("SELECT last_insert_rowid()")
             self._own.pending = range(last - len(events) + 1, last + 1)
-            cursor.execute(KEEP_BESIDE_THE_LOG, beside_as_json(writes))
-        return last
+            keep_entries(sql, writes)
+            if notices := [notice for write in writes for notice in write.notices]:
+                positions = dict(zip([it[:2] for it in events], self._own.pending, strict=True))
+                sql.insert("notices", [(2 * positions[it[:2]], *it) for it in notices])
+        return int(last)
 
     def probe(self) -> None:
         with self.transaction() as sql:  # Large enough to need room on the disk.
@@ -94,18 +99,14 @@ class SqliteDatabase(Database):
 
     @contextmanager
     def transaction(self, lock: str | None = None) -> Iterator[Sql]:
-        with self._write() as cursor:  # The file's one write lock stands for every named one.
-            yield SqliteSql(cursor, self._tracker)
-
-    @contextmanager
-    def _write(self) -> Iterator[sqlite3.Cursor]:
+        """Take the file's one write lock, which stands for every named one."""
         if not self._writing.acquire(timeout=BUSY_SECONDS):
             raise Unavailable(f"Cannot use {self.label}: database is locked")
         try:
             with self.guarded():
-                writer = self._writer = self._writer or self._connect_writer()
+                writer = self._writer = self._writer or connect(self._uri)
                 try:
-                    yield writer.execute("BEGIN IMMEDIATE")
+                    yield SqliteSql(writer.execute("BEGIN IMMEDIATE"), self._tracker)
                     writer.commit()
                     self._own.confirm()
                 finally:
@@ -116,23 +117,19 @@ class SqliteDatabase(Database):
         finally:
             self._writing.release()
 
-    def _connect_writer(self) -> sqlite3.Connection:
-        connection = connect(self._path)
-        connection.executescript(SET_UP)
-        return connection
-
     def _checkpoint(self, writer: sqlite3.Connection) -> None:
         """Under the write lock, which SQLite's own checkpoints do not take.
 
         Before 3.51.3, a checkpoint that begins as another connection commits can lose commits.
         """
         self._checkpointed_at = writer.total_changes
-        with suppress(sqlite3.Error, StoreError):  # What was committed is safe where it is.
-            try:
-                writer.execute("BEGIN IMMEDIATE")
-                self.query("PRAGMA wal_checkpoint(PASSIVE)")
-            finally:
-                writer.rollback()
+        try:
+            writer.execute("BEGIN IMMEDIATE")
+            self.query("PRAGMA wal_checkpoint(PASSIVE)")
+        except (sqlite3.Error, StoreError) as error:  # What was committed is safe where it is.
+            logging.getLogger("tailcut").warning("A checkpoint is put off. %s", error)
+        finally:
+            writer.rollback()
 
     @contextmanager
     def snapshot(self) -> Iterator[Sql]:
@@ -143,7 +140,7 @@ class SqliteDatabase(Database):
     def inspection(self) -> Iterator[Sql]:
         with self.guarded():
             try:
-                with closing(connect(self._path, _MIGRATION_SECONDS)) as connection:
+                with closing(connect(self._uri, _MIGRATION_SECONDS)) as connection:
                     yield SqliteSql(connection.execute("BEGIN"), self._tracker)
             except sqlite3.DatabaseError as error:
                 if _code(error) != sqlite3.SQLITE_NOTADB:
@@ -155,7 +152,7 @@ class SqliteDatabase(Database):
         """With a write-ahead log, every open connection stands in the way of an exclusive one."""
         with self.guarded():
             try:
-                with closing(connect(self._path, busy_seconds=0)) as connection:
+                with closing(connect(self._uri, busy_seconds=0)) as connection:
                     connection.execute("PRAGMA locking_mode = EXCLUSIVE")
                     yield SqliteSql(connection.execute("BEGIN EXCLUSIVE"), self._tracker)
                     connection.commit()
@@ -170,7 +167,7 @@ class SqliteDatabase(Database):
     def prepare_for_writing(self) -> None:
         """A copy or a restored file has no write-ahead log, and then a reader blocks writes."""
         give_up = time.monotonic() + BUSY_SECONDS
-        with self.guarded(), closing(connect(self._path)) as connection:
+        with self.guarded(), closing(connect(self._uri)) as connection:
             while True:
                 try:
                     ((mode,),) = connection.execute("PRAGMA journal_mode = WAL")
@@ -184,17 +181,19 @@ class SqliteDatabase(Database):
 
     def head_reader(self) -> HeadReader:
         with self.guarded():
-            return SqliteHeadReader(self, connect(self._path))
+            return SqliteHeadReader(self, connect(self._uri))
 
     def listener(self) -> Listener:
         with self.guarded():
-            return SqliteListener(self, connect(self._path), self._own)
+            return SqliteListener(self, connect(self._uri), self._own)
 
     def close(self) -> None:
         self._readers.close()
         if self._writer is not None and self._writing.acquire(timeout=0.5):
             self._writer.close()
             self._writing.release()
+        if self._unlocked and self._unlocked[0].stat().st_mtime_ns != self._unlocked[1]:
+            raise StoreError(f"{self.label} changed while it was read with no lock. Try again.")
 
     def _is_outage(self, error: BaseException) -> bool:
         return _code(error) in _OUTAGES

@@ -17,13 +17,15 @@ _MOST_ROWS = 2_000
 
 _HEADS = """
 SELECT value,
-    (SELECT IFNULL(MAX(rowid), 0) FROM stored_events),
-    IFNULL((SELECT CAST(state AS BLOB) FROM stored_events ORDER BY rowid DESC LIMIT 1), x''),
     (SELECT json_group_object(value, (
         SELECT IFNULL(MAX(originator_version), 0) FROM stored_events WHERE originator_id = value
     )) FROM json_each(CAST(? AS TEXT))),
-    (SELECT json_group_object(id, revision) FROM players WHERE revision > ?)
-FROM tailcut_meta WHERE name = 'format'
+    (SELECT json_group_object(id, revision) FROM players WHERE revision > ?),
+    last.*
+FROM tailcut_meta LEFT JOIN (
+    SELECT rowid, originator_id, originator_version, IFNULL(CAST(state AS BLOB), x'')
+    FROM stored_events ORDER BY rowid DESC LIMIT 1
+) AS last WHERE name = 'format'
 """
 _CHANGED = """
 WITH changed AS (
@@ -47,7 +49,7 @@ class SqliteHeadReader(HeadReader):
     async def read(self, game_ids: Sequence[str], players_revision: int) -> Heads:
         with self._database.guarded():
             (found,) = self._connection.execute(_HEADS, (_encode(game_ids), players_revision))
-        return Heads(found[0], found[1], found[2], _decode(found[3]), _decode(found[4]))
+        return Heads.of(found)
 
     async def close(self) -> None:
         self._connection.close()

@@ -1,0 +1,71 @@
+"""Positions as stored data, and followers' tracking records in place of cursors of their own."""
+
+import json
+
+from tailcut_service.store.sql import Sql
+
+
+def migrate(sql: Sql) -> None:
+    sql.run("DROP INDEX stored_events_starts")
+    if sql.dialect.name == "sqlite":
+        _store_positions(sql)
+    _track_the_tree(sql)
+    _log_departures(sql)
+
+
+def _store_positions(sql: Sql) -> None:
+    """Declare `rowid` as a column, so that a dump keeps it and no position is given out twice."""
+    columns = "originator_id, originator_version, topic, state, rowid"
+    for statement in (
+        "ALTER TABLE stored_events RENAME TO old_events",
+        """CREATE TABLE stored_events (
+            originator_id TEXT,
+            originator_version INTEGER,
+            topic TEXT,
+            state BLOB,
+            rowid INTEGER PRIMARY KEY AUTOINCREMENT,
+            UNIQUE (originator_id, originator_version)
+        )""",
+        f"INSERT INTO stored_events SELECT {columns} FROM old_events ORDER BY rowid",
+        "DROP TABLE old_events",
+        "CREATE INDEX stored_events_endings ON stored_events (topic) WHERE topic = 'GameEnded'",
+    ):
+        sql.run(statement)
+
+
+def _track_the_tree(sql: Sql) -> None:
+    """Key each entry by the game and version in its line, so that none can be entered twice."""
+    dialect = sql.dialect
+    for statement in (
+        f"INSERT INTO {dialect.tracking_table} SELECT 'public_log', reached FROM tree_head",
+        "ALTER TABLE tree_head DROP COLUMN reached",
+        "ALTER TABLE tree_entries RENAME TO old_entries",
+        f"""CREATE TABLE tree_entries (
+            number {dialect.integer} CONSTRAINT tree_entries_by_number PRIMARY KEY,
+            stream {dialect.text} NOT NULL,
+            version {dialect.integer} NOT NULL,
+            line TEXT NOT NULL
+        )""",
+    ):
+        sql.run(statement)
+    later, last = "SELECT number, line FROM old_entries WHERE number > ? ORDER BY number", -1
+    while page := sql.run(f"{later} LIMIT 1000", [last]):
+        words = [(number, line.split(), line) for number, line in page]
+        sql.insert("tree_entries", [(n, it[1], int(it[2]), line) for n, it, line in words])
+        last = page[-1][0]
+    sql.run("DROP TABLE old_entries")
+    # It is not unique, since format 2 could enter a game twice and the tree must stay as signed.
+    sql.run("CREATE INDEX tree_entries_by_stream ON tree_entries (stream, version)")
+
+
+def _log_departures(sql: Sql) -> None:
+    """Turn the erasures that are under way into events, and have any erased name scrubbed."""
+    events = []
+    for player, at in sql.run("SELECT player, at FROM departures ORDER BY at"):
+        timestamp = {"_type_": "datetime_iso", "_data_": at}
+        state = {"timestamp": timestamp, "originator_topic": "Departure", "player": player}
+        events.append((f"departure/{player}", 1, "PlayerDeparted", json.dumps(state).encode()))
+    sql.insert("stored_events (originator_id, originator_version, topic, state)", events)
+    sql.run("DROP TABLE departures")
+    if sql.run("SELECT 1 FROM players WHERE name IS NULL LIMIT 1"):
+        sql.insert("tailcut_meta", [("scrub", "due")])
