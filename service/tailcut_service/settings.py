@@ -9,13 +9,15 @@ from tailcut_domain.registry import Registry
 
 @dataclass(frozen=True, kw_only=True)
 class Settings:
+    """The settings of one server, with their defaults."""
+
     database: str = field(default="tailcut.db", repr=False)
     registration_key: str | None = field(default=None, repr=False)
     log_key_file: Path | None = None
     log_origin: str | None = None
     log_level: str = "info"
     rate_limit: float = 200
-    """Requests a second per client. 0 turns off the quotas that protect the server."""
+    """The requests a second that each client may send. 0 turns off the quotas."""
     games_per_creator: int = 2_000
     invitations_per_guest: int = 20
     waits_per_client: int = 2_000
@@ -25,7 +27,7 @@ class Settings:
     bulk_workers: int = 2
     heartbeat_seconds: float = 15
     rulesets: str = "tailcut_domain.registry:RULESETS"
-    """Where the registry is. It has no flag, and goes by name because other processes need it."""
+    """The import path of the registry, for worker processes to load. It has no flag."""
 
     @property
     def registry(self) -> Registry:

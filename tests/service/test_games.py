@@ -170,3 +170,19 @@ def test_a_small_cache_changes_nothing(new_database, start_server):
     assert all(ada.game(game, wait=20)["turn"] == [0] for game in games)
     assert {game["id"] for game in ada.items("/v1/me/turns")} == {game["id"] for game in games}
     assert [ada.play_out(game)["status"] for game in games] == ["finished"] * 3
+
+
+@pytest.mark.parametrize("prefer", ["return=minimal", 'wait=5, Return = "minimal"; x=1'])
+def test_a_minimal_reply_has_only_the_version(server, prefer):
+    game, players = seated(server)
+    player, seen = in_turn(game, players)
+    path, headers = path_of(game, "actions"), {"Prefer": prefer, "Idempotency-Key": "once"}
+    for _ in ("the move", "its repeat"):
+        reply = player.post(path, seen["legal_actions"][0], headers=headers)
+        assert (reply.status_code, reply.content) == (204, b"")
+        assert reply.headers["etag"] == f'"{game["version"] + 1}"'
+        assert reply.headers["preference-applied"] == "return=minimal"
+    refused = player.post(path, seen["legal_actions"][0], headers={"Prefer": prefer})
+    assert problem(refused) == (409, "not_your_turn")
+    with_receipt = player.post(path_of(game, "leave"), headers={"Prefer": f"{prefer}, receipt"})
+    assert with_receipt.json()["receipt"].startswith("tailcut receipt")

@@ -1,4 +1,5 @@
 import json
+import logging
 import re
 import subprocess
 import sys
@@ -6,6 +7,7 @@ from datetime import datetime
 
 import pytest
 
+from tailcut_service.runtime import logs
 from tailcut_service.store.store import Store
 from tests.client import Client, path_of, problem
 from tests.observing import log_lines, logged
@@ -121,3 +123,15 @@ logs.log.warning("%s", "caf\xe9 \x9b \u2028 \udcff\n")
     lines = list(map(json.loads, done.stderr.splitlines()))
     assert [line.get("error") for line in lines] == ["KeyError", "ValueError", None, None]
     assert lines[-1]["message"] == "caf\xe9 \x9b \u2028 \udcff\n"
+
+
+def test_a_line_that_repeats_is_left_out_and_then_counted(monkeypatch):
+    def passed(message):
+        record = logging.LogRecord("tailcut", logging.WARNING, "", 0, "%s", (message,), None)
+        return few_repeats.filter(record) and getattr(record, "fields", {})
+
+    few_repeats = logs._FewRepeats()
+    assert [passed("The disk is full.") for _ in range(1_000)] == [{}] * 3 + [False] * 997
+    assert passed("Something else.") == {}
+    monkeypatch.setattr(logs, "_REPEAT_SECONDS", -1)
+    assert passed("The disk is full.") == {"left_out": 997}

@@ -2,13 +2,14 @@
 
 import subprocess
 import uuid
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 from urllib.parse import quote
 
 import psycopg
 import pytest
 
+from tailcut_service.store.store import Store
 from tests.programs import eventually, free_port, require_program
 from tests.service.archives import run
 from tests.service.tables import at_once
@@ -41,7 +42,7 @@ def with_default(cluster, setting):
 
 
 @contextmanager
-def pgbouncer(cluster, mode):
+def pgbouncer(cluster, mode, more=""):
     """Gives what turns one of the cluster's URLs into one that goes through the pooler."""
     port, users = free_port(), cluster.folder / f"users-{mode}"
     users.write_text('"tailcut" ""\n')
@@ -49,7 +50,7 @@ def pgbouncer(cluster, mode):
     settings.write_text(
         f"[databases]\n* = host=127.0.0.1 port={cluster.port}\n[pgbouncer]\n"
         f"listen_addr = 127.0.0.1\nlisten_port = {port}\nunix_socket_dir =\n"
-        f"auth_type = trust\nauth_file = {users}\npool_mode = {mode}\n"
+        f"auth_type = trust\nauth_file = {users}\npool_mode = {mode}\n{more}\n"
     )
     command = [require_program("pgbouncer", "pgbouncer"), "--quiet", settings]
 
@@ -110,6 +111,24 @@ def test_pgbouncer_in_session_mode_with_a_schema(cluster, start_server):
         assert connection.execute("SELECT COUNT(*) FROM tailcut.players").fetchone() == (1,)
 
 
-def test_pgbouncer_in_transaction_mode(cluster):
-    with pgbouncer(cluster, "transaction") as through:
-        assert "must be in session mode" in refusal(through(cluster.new_database()))
+@pytest.mark.parametrize(("round_robin", "backends"), [(0, 1), (0, 2), (1, 2), (1, 4)])
+def test_pgbouncer_in_transaction_mode(cluster, round_robin, backends):
+    with pgbouncer(cluster, "transaction", f"server_round_robin = {round_robin}") as through:
+        url = through(cluster.new_database())
+        with ExitStack() as transactions:
+            for _ in range(backends):
+                transactions.enter_context(psycopg.connect(url)).execute("SELECT 1")
+        assert "must be in session mode" in refusal(url)
+
+
+def test_a_lock_in_one_schema_holds_up_no_other(cluster):
+    url = cluster.new_database()
+    with (
+        Store(with_schema(url, "One")) as one,
+        one.database.transaction(lock="players"),
+        one.database.inspection(),
+        Store(with_schema(url, "other")) as other,
+    ):
+        other.players.erase("p_nobody")
+        held = "SELECT COUNT(*) FROM pg_locks WHERE locktype = 'advisory' AND classid = "
+        assert other.database.query(f"{held} '\"One\"'::regnamespace") == [(2,)]

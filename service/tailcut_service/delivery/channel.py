@@ -1,4 +1,4 @@
-"""Those who wait for news of one topic, and what they share."""
+"""The requests that wait for news of one topic, and the encodings that they share."""
 
 import asyncio
 from collections import deque
@@ -18,7 +18,7 @@ _encode = msgspec.json.Encoder().encode
 
 
 class Subscription:
-    """One waiting request. It holds no news, only the fact of some, so it cannot grow."""
+    """One waiting request. It holds only a flag that there is news, so it cannot grow."""
 
     __slots__ = ("_alarm", "_sleeper", "_woken", "channel", "client", "closed", "overdue")
 
@@ -37,7 +37,7 @@ class Subscription:
             self._sleeper.set_result(None)
 
     def set_alarm(self, seconds: float) -> None:
-        """Wake after this long, news or no news, and be `overdue` from then on."""
+        """Wake the request after this many seconds even with no news, and mark it `overdue`."""
         self._cancel_alarm()
         self.overdue = False
         self._alarm = asyncio.get_running_loop().call_later(seconds, self._time_up)
@@ -48,7 +48,7 @@ class Subscription:
         self.wake()
 
     async def wait(self) -> None:
-        """Return at once if it has been woken since the last wait."""
+        """Sleep until woken, or return at once if that has happened since the last wait."""
         if not self._woken:
             self._sleeper = asyncio.get_running_loop().create_future()
             await self._sleeper
@@ -64,6 +64,8 @@ class Subscription:
 
 
 class Channel:
+    """The subscriptions to one topic, with a game's newest state and records for them to share."""
+
     __slots__ = ("_again", "_recent", "_rousing", "by_client", "game", "size", "views")
 
     def __init__(self) -> None:
@@ -72,7 +74,7 @@ class Channel:
         self.game: CachedGame | None = None
         """A game's newest state, kept here whatever the cache forgets."""
         self.views: dict[Viewer, tuple[int, bytes]] = {}
-        """That state as JSON, by viewer, with the revision of the players' names."""
+        """The newest state as JSON for each viewer, with the revision of the players' names."""
         self._recent: deque[tuple[Record, dict[Viewer, bytes]]] = deque()
         self._rousing = self._again = False
 
@@ -95,7 +97,7 @@ class Channel:
                 subscription.close()
 
     def advance(self, game: CachedGame) -> bool:
-        """Whether that was news."""
+        """Take in a state of the channel's game, and return whether it is newer than the last."""
         known = self.game.table.version if self.game else 0
         if (new := game.table.version - known) <= 0:
             return False
@@ -109,7 +111,7 @@ class Channel:
         return True
 
     def records(self, game: CachedGame, viewer: Viewer, after: int) -> Sequence[bytes] | None:
-        """Those past a version, as JSON. None if they go back further than the channel does."""
+        """Return the records past a version as JSON, or None if the channel lacks some."""
         behind = game.table.version - after
         if game is not self.game or behind > len(self._recent):
             return None
@@ -121,7 +123,7 @@ class Channel:
         return found[::-1]
 
     def rouse(self) -> Iterator[Subscription] | None:
-        """Everybody who is to be woken; or None, if those who are being woken will all be again."""
+        """Return the subscriptions to wake, or None if a round is under way and will repeat."""
         self._again = True
         if self._rousing:
             return None

@@ -18,13 +18,19 @@ _MOST_AT_ONCE = 256
 
 
 class Notifier:
+    """Keeps this server's waiting requests by topic, and wakes them when there is news.
+
+    The repository, `Commands` and the Relay tell it of news. A game's players hear at once, and a
+    crowd of viewers at a steady rate, so that no crowd holds up moves.
+    """
+
     def __init__(self, listener: Listener) -> None:
         self._listener = listener
         self._channels: dict[Topic, Channel] = {}
         self._by_client: dict[str, set[Subscription]] = {}
         self._waking: dict[str, list[Subscription]] = {}
         self._crowds: deque[Iterator[Subscription]] = deque()
-        """For each crowd, those who have yet to be woken."""
+        """For each crowd, the subscriptions that have yet to be woken."""
         self._crowded = asyncio.Event()
         self._closed = False
 
@@ -68,7 +74,7 @@ class Notifier:
                 self.wake(channel)
 
     def wake_client(self, client: str) -> None:
-        """So that each of its requests checks its token. However many, they go as a crowd does."""
+        """Wake this client's streams and long polls, a few at a time, to check their token."""
         if own := self._by_client.get(client):
             waking = self._waking.get(client)
             self._waking[client] = list(own)
@@ -82,11 +88,11 @@ class Notifier:
         del self._waking[client]
 
     def wake(self, channel: Channel) -> None:
-        """A round of the event loop later, so that the mover's reply has gone out first."""
+        """Wake a channel in the event loop's next round, after the mover's reply has gone out."""
         asyncio.get_running_loop().call_soon(self._wake, channel)
 
     def _wake(self, channel: Channel) -> None:
-        """In a crowd, the players hear at once. The others' turn comes between moves."""
+        """Wake a small channel whole. In a crowd, wake the players and queue the others."""
         if channel.size <= _CROWD:
             for subscriptions in channel.by_client.values():
                 for subscription in subscriptions:
@@ -100,7 +106,7 @@ class Notifier:
             self._crowded.set()
 
     async def run(self) -> None:
-        """Go round the crowds at a steady rate, so that they take only part of the time."""
+        """Wake the queued crowds in turn at a steady rate, so that moves get their time too."""
         loop = asyncio.get_running_loop()
         while True:
             await self._crowded.wait()
@@ -116,7 +122,7 @@ class Notifier:
                 self._crowded.clear()
 
     def close(self) -> None:
-        """Let every client go, now and from now on."""
+        """End every waiting request, and any that comes later, because the server is stopping."""
         self._closed = True
         for channel in self._channels.values():
             channel.close()

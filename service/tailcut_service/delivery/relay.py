@@ -14,6 +14,8 @@ _RETRY_SECONDS = 0.25
 
 
 class Relay:
+    """Hears of other processes' writes from the Listener, reads them, and tells the Notifier."""
+
     def __init__(
         self, listener: Listener, heads: HeadWatcher, games: GameRepository, notifier: Notifier
     ) -> None:

@@ -1,1 +1,1 @@
-"""Whole games out of a database and into one. Everything here blocks."""
+"""Taking whole games out of a database and putting them into one. All of it blocks."""

@@ -20,7 +20,7 @@ from tailcut_service.store.writes import Write
 
 
 def abort(store: Store, game_id: str) -> int:
-    """Returns the version at which the game has ended."""
+    """End a game with no winner, and return the version at which it has ended."""
     if not could_be_id(game_id):
         raise no_such_game()
     try:
@@ -39,7 +39,7 @@ def abort(store: Store, game_id: str) -> int:
 
 
 def _abort_damaged(store: Store, game_id: str) -> int:
-    """The end follows whatever is last, so that the game is sound if the damage is ever undone."""
+    """Append an end to whatever row is last, so that the game is sound if it is ever repaired."""
     while last := store.log.last(game_id):
         seed, previous, at = bytes(SEED_BYTES), "", now()
         with suppress(ValueError, LookupError, msgspec.DecodeError):

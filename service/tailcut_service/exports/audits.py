@@ -9,7 +9,7 @@ from tailcut_service.store.unchecked import stored_export
 
 
 def report_on(store: Store, game_id: str) -> Audit:
-    """For anybody to read. A game in play has none, unless it is damaged."""
+    """Return a game's audit for anybody to read. A game in play has none, unless it is damaged."""
     try:
         if not store.log.game(game_id).folded().ended:
             raise not_over()

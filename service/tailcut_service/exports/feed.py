@@ -35,7 +35,7 @@ class _Verbatim(Struct, gc=False):
 
 
 def export_of(store: Store, game_id: str) -> Export:
-    """That of an ended game whose rows are sound."""
+    """Return the export of an ended game whose rows are sound."""
     game = store.log.game(game_id)
     events = [record.event for record in game.records]
     if not isinstance(events[-1], GameEnded):
@@ -50,7 +50,7 @@ def export_of(store: Store, game_id: str) -> Export:
 
 
 def export_or_evidence(store: Store, game_id: str, proof: str | None) -> Raw:
-    """A damaged game's rows go out as they are, once they can show no card that is in play."""
+    """Return a game's export as JSON, or if it is damaged and over, its rows as they are."""
     try:
         return Raw(msgspec.json.encode(replace(export_of(store, game_id), proof=proof)))
     except Damaged as found:
@@ -62,7 +62,7 @@ def export_or_evidence(store: Store, game_id: str, proof: str | None) -> Raw:
 
 
 def endings(store: Store, after: int = 0) -> Iterator[Entry]:
-    """The log is in commit order, so a later look only adds to these."""
+    """Yield the ends of games past a position. They are in commit order, so later ones only add."""
     while batch := store.log.endings(after, _BATCH):
         yield from batch
         after = batch[-1].position
@@ -80,13 +80,13 @@ class Feed(NamedTuple):
 
     formats: Collection[str]
     endings: Callable[[Store, int], Iterable[Entry]] = endings
-    """Those past a position."""
+    """The function that gives the wanted games' ends past a position."""
 
 
 def feed_page(
     store: Store, feed: Feed, after: str | None, limit: int
 ) -> tuple[list[Raw], str | None]:
-    """The exports, and if more follow, the id of the last. A game is never split."""
+    """Return a page of whole exports as JSON, and the last one's id if more follow."""
     exports: list[Raw] = []
     room, last, formats = _MOST_PAGE_BYTES, None, feed.formats
     for ending in feed.endings(store, 0 if after is None else _end_of_public_game(store, after)):

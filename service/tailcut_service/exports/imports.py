@@ -17,12 +17,14 @@ from tailcut_service.store.writes import Write
 
 
 class Verdict(NamedTuple):
+    """What became of one game in an import."""
+
     result: Literal["imported", "skipped", "refused"]
     remark: str | None = None
 
 
 def import_game(store: Store, export: UnverifiedExport) -> Verdict:
-    """All of a valid game in one transaction, or none of it."""
+    """Audit an export, and store all of it in one transaction or none of it."""
     report = audit(export, store.registry)
     if not report.valid:
         return Verdict("refused", report.checks[0].detail)
@@ -46,7 +48,7 @@ def import_game(store: Store, export: UnverifiedExport) -> Verdict:
 
 
 def read_tag(given: object) -> str | None:
-    """The format leaves other fields free, so one that is no tag is not an error."""
+    """Return an export's tag, or None if the field holds something else, which is no error."""
     try:
         return tidy_tag(msgspec.convert(given, Tag))
     except (msgspec.ValidationError, UnicodeError):
@@ -54,7 +56,7 @@ def read_tag(given: object) -> str | None:
 
 
 def _compare_with_stored(store: Store, export: UnverifiedExport) -> Verdict | None:
-    """The last hash stands for a game's whole history."""
+    """Return the verdict on an export whose id is taken, or None. The last hash decides."""
     if not store.log.last(export.id):
         return None
     try:

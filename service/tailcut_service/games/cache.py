@@ -20,12 +20,14 @@ _LATEST_RECORDS = 64
 
 
 class CachedGame(Struct, frozen=True, gc=False):
+    """A game in memory: its table after some committed record, and its secret seed."""
+
     table: Table
     seed: bytes
     latest: Sequence[Record] = ()
     """The records of the last change, which is all that a client who keeps up needs."""
     keys: str = ""
-    """In a live game, the start of each idempotency key used. A match is a reason to look."""
+    """The first characters of each idempotency key that a live game has seen, joined."""
     milestones: Sequence[Table] = ()
     """Some earlier states of a long game, passed while loading it, from which to fold its past."""
 
@@ -41,9 +43,11 @@ class CachedGame(Struct, frozen=True, gc=False):
         return loaded.extended(table, [last], () if table.ended else rows.keys(game.rows))
 
     def may_know(self, key: IdempotencyKey) -> bool:
+        """Return whether the key may have been used in this game, so that the log must be read."""
         return self.table.ended or key.key[:_KEY_PREFIX] in self.keys
 
     def extended(self, table: Table, new: Sequence[Record], used: Iterable[IdempotencyKey]) -> Self:
+        """Return this game with a later table, the records that led to it and their keys."""
         keys = self.keys + "".join([key.key[:_KEY_PREFIX] for key in used])
         return type(self)(table, self.seed, new[-_LATEST_RECORDS:], keys, self.milestones)
 
@@ -52,7 +56,7 @@ class CachedGame(Struct, frozen=True, gc=False):
 
 
 class GameCache:
-    """Ended games are kept apart, so that reading the past cannot push out a game in play."""
+    """The games used most recently. Ended ones are kept apart, and never push out a live one."""
 
     def __init__(self, size: int) -> None:
         self._live: LRUCache[str, CachedGame] = LRUCache(size)
@@ -65,7 +69,7 @@ class GameCache:
             return self._ended.get(game_id)
 
     def put(self, game: CachedGame) -> CachedGame:
-        """Keep the newer of this and what is held, and return that."""
+        """Keep this state of a game unless a newer one is held, and return the one kept."""
         table = game.table
         if (held := self.get(table.id)) and held.table.version >= table.version:
             return held

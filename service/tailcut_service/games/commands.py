@@ -56,7 +56,7 @@ class Commands:
     async def create(
         self, game_id: str, new_draft: Callable[[str], Awaitable[Draft]], key: IdempotencyKey | None
     ) -> Table:
-        """Store a new game. With a key the id is derived from it, so the game may exist already."""
+        """Store a new game, or return the one that an earlier request with the same key made."""
         async with self._lock(game_id):
             if key and (first := await self._first_creation(game_id, key)):
                 return first
@@ -73,7 +73,7 @@ class Commands:
         decide: Callable[[Draft], None],
         key: IdempotencyKey | None,
     ) -> Table:
-        """For a game whose id several callers derive. One creates it, and the others change it."""
+        """Create a game whose id several callers derive, or change it if another came first."""
         while not (version := (await self._heads.check([game_id])).games[game_id]):
             draft = await new_draft(self._clock.now())
             async with self._lock(game_id):
@@ -132,7 +132,7 @@ class Commands:
         return self._writer.commit(write, publish)
 
     async def find(self, game_id: str) -> CachedGame | None:
-        """For a derived id, which may have no game yet."""
+        """Return the game with this id, or None if there is no such game yet."""
         version = (await self._heads.check([game_id])).games[game_id]
         return await self._games.get(game_id, version) if version else None
 
@@ -143,7 +143,7 @@ class Commands:
         return await self._first_answer(game, key) or game.table
 
     async def _first_answer(self, game: CachedGame, key: IdempotencyKey) -> Table | None:
-        """The game as the first request with this key left it, if there was one."""
+        """Return the game as the first request with this key left it, or None for a new key."""
         if (found := await self._history.use_of(game, key)) is None:
             return None
         earlier, version = found

@@ -21,6 +21,8 @@ from tailcut_service.store.store import Store
 
 
 class GamePlan(NamedTuple):
+    """The game that a player has asked for, before it has an id, a seed or any record."""
+
     creator: str
     ruleset: AnyRuleset
     seats: Sequence[str]
@@ -33,6 +35,8 @@ class GamePlan(NamedTuple):
 
 
 class GameFactory:
+    """Turns a plan into a new game's first records, after checking its guests and quotas."""
+
     def __init__(self, players: PlayerCache, quotas: Quotas, lookups: FairQueue) -> None:
         self._players = players
         self._quotas = quotas
@@ -42,7 +46,10 @@ class GameFactory:
     def prepare(
         self, game_id: str, plan: GamePlan
     ) -> Iterator[Callable[[Instant], Awaitable[Draft]]]:
-        """Hold this until the game is stored. Only calling what it gives touches a quota."""
+        """Give the function that drafts the game. Stay inside until the game is stored.
+
+        Quotas are touched only if the function is called, so a repeated request costs none.
+        """
 
         async def new_draft(now: Instant) -> Draft:
             draft = Draft.new_game(

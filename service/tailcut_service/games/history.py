@@ -28,17 +28,17 @@ from tailcut_service.store.unchecked import audited_on_failure
 _GAMES = 512
 _BOOKMARKS_PER_GAME = 8
 _RECORDS_PER_FRAME = 8
-"""What a frame costs."""
+"""How many plain records cost as much to show as one frame."""
 
 _encode = msgspec.json.Encoder().encode
 
 _Steps = Sequence[tuple[Record, Table]]
-"""Records, each with the table after it."""
+"""Consecutive records, each with the table as that record left it."""
 _Showing = Callable[[_Steps, Profiles], Iterable[object]]
 
 
 class _Stretch(NamedTuple):
-    """Which records a job is to read."""
+    """The records that a job is to read: those past `after`, up to the version `upto`."""
 
     table: Table
     seed: bytes
@@ -50,9 +50,10 @@ class _Stretch(NamedTuple):
 
 
 class History:
-    """Each method takes the game as it stands now, and reads no further than that.
+    """Reads games' pasts for the routes that show records, earlier versions, stories and scores.
 
-    Whatever grows with the game is read and encoded off the event loop.
+    Each method takes the game as it stands now, and reads no further than that. Whatever grows with
+    the game is read and encoded off the event loop.
     """
 
     def __init__(self, readers: Readers) -> None:
@@ -63,6 +64,7 @@ class History:
     async def records(
         self, game: CachedGame, viewer: Viewer, after: int, limit: int
     ) -> list[bytes]:
+        """Return up to `limit` records past a version, as JSON that is redacted for the viewer."""
         table = game.table
         if (behind := table.version - after) <= 0:
             return []
@@ -72,6 +74,7 @@ class History:
         return await self._readers.sized(wanted.upto - after).run(_records, wanted, viewer)
 
     async def at(self, game: CachedGame, version: int) -> Table:
+        """Return the table as it stood at a version."""
         if version == game.table.version:
             return game.table
         if version > game.table.version:
@@ -85,7 +88,7 @@ class History:
         return await self._walk(game, after, limit, partial(_frames, viewer, told))
 
     async def story(self, game: CachedGame, viewer: Viewer, after: int, limit: int) -> list[bytes]:
-        """The lines for `limit` records."""
+        """Return as JSON the lines that tell up to `limit` records past a version."""
         return await self._walk(game, after, limit, partial(_story, viewer))
 
     async def _walk(self, game: CachedGame, after: int, limit: int, show: _Showing) -> list[bytes]:
@@ -108,12 +111,12 @@ class History:
     async def use_of(
         self, game: CachedGame, key: IdempotencyKey
     ) -> tuple[IdempotencyKey, int] | None:
-        """The request that used the key before, and the version that it was answered at."""
+        """Return the earlier request with this key and the version that answered it, if any."""
         table = game.table
         return await self._readers.sized(table.version // 10).run(_use_of, table, key)
 
     def _from_nearest(self, game: CachedGame, version: int, upto: int) -> _Stretch:
-        """From the latest known table that is not past the version, or else from the beginning."""
+        """Return the stretch that begins at the latest known table not past the version."""
         known = (*game.milestones, *self._bookmarks.get(game.table.id, ()))
         if earlier := [past for past in known if past.version <= version]:
             start = max(earlier, key=lambda past: past.version)
@@ -136,7 +139,7 @@ def _records(store: Store, wanted: _Stretch, viewer: Viewer) -> list[bytes]:
 
 
 def _folded(wanted: _Stretch, records: Sequence[Record]) -> Table:
-    """The table after some of the stretch's first records."""
+    """Return the table after these records, which are the first of the stretch."""
     table = wanted.table
     if not wanted.after:
         return fold(initial(table.id, table.ruleset, records[0], table.notes), records[1:])

@@ -13,6 +13,12 @@ from tailcut_service.store.store import Store
 
 
 class GameRepository:
+    """Gives the game for an id, never older than the version that the caller has heard of.
+
+    It loads games into the cache, catches up with other processes' writes, and publishes each new
+    state to the game's viewers.
+    """
+
     def __init__(
         self,
         log: Log,
@@ -30,19 +36,19 @@ class GameRepository:
         self._loading: WeakValueDictionary[tuple[str, str], asyncio.Lock] = WeakValueDictionary()
 
     async def get(self, game_id: str, version: int) -> CachedGame:
-        """The game at this version or a later one. The version is what the HeadWatcher gave."""
+        """Return the game at this version or a later one. Version 0 means no such game."""
         if not version:
             raise no_such_game()
         game = self._cache.get(game_id) or await self._load(game_id)
         return game if game.table.version >= version else await self.catch_up(game)
 
     async def at_least(self, game: CachedGame, version: int) -> CachedGame:
-        """For one who holds the game, though the cache may have forgotten it."""
+        """Return a game that the caller holds, brought up to this version or a later one."""
         game = self._cache.put(game)
         return game if game.table.version >= version else await self.catch_up(game)
 
     async def catch_up(self, game: CachedGame) -> CachedGame:
-        """With all that the log has now."""
+        """Return the game with every record that the log has now."""
         return self.put(await self._refresher.get(game))
 
     def put(self, game: CachedGame) -> CachedGame:
@@ -52,7 +58,7 @@ class GameRepository:
         return newest
 
     async def _load(self, game_id: str) -> CachedGame:
-        """One client's requests share a load. Another's do not, or they would wait in its line."""
+        """Read a game from the log. One client's requests share a load, but no two clients'."""
         async with self._loading.setdefault((current_client.get(), game_id), asyncio.Lock()):
             if cached := self._cache.get(game_id):
                 return cached

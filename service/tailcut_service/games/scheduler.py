@@ -54,7 +54,7 @@ class _Choice(NamedTuple):
     action: Action
 
     def still_fits(self, later: Table) -> bool:
-        """Others may have discarded or surrendered meanwhile, which changes nothing for it."""
+        """Return whether the choice holds at a later table, where others may have discarded."""
         then, seat = self.table, self.seat
         return (later.wait_version, later.chairs[seat]) == (
             then.wait_version,
@@ -142,7 +142,7 @@ class Scheduler:
             task.add_done_callback(self._tasks.discard)
 
     async def _work(self, game_id: str) -> None:
-        """Whatever fails is due again when its lease is up."""
+        """Tend a game until nothing is due. What fails is due again when its lease is up."""
         done = None
         try:
             while (game := self._in_hand[game_id]) is not done:
@@ -169,7 +169,7 @@ class Scheduler:
         return seat if seat is not None and not is_held and play.must_search(table, seat) else None
 
     async def _in_turn(self, game: LiveGame, choice: _Choice | None = None) -> Table:
-        """Creators take turns, and one who is past a quota has slower bots."""
+        """Tend a game once its creator's turn has come, more slowly past that creator's quota."""
         kind = _BOTS_ALONE if game.waits_for == "bots_alone" else _WITH_PEOPLE
         records = self._quotas.bot_records.get(game.waits_for)
         current_client.set(game.creator)
@@ -183,7 +183,7 @@ class Scheduler:
         return table
 
     async def _tend(self, game: LiveGame, choice: _Choice | None) -> tuple[Table, int]:
-        """Returns the table, and the number of records that it stored."""
+        """Run a game's clock and bots, and return its table and the number of records stored."""
         stored = 0
 
         def decide(draft: Draft) -> None:

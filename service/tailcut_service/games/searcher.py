@@ -11,17 +11,19 @@ from tailcut_service.store.store import Store
 from tailcut_service.store.unchecked import audited_on_failure
 
 _USUAL_DEAL = 128
-"""In records."""
+"""How many records to read back at first, in looking for the last deal."""
 
 
 class Searcher:
+    """Has the search bot choose its moves in worker processes, for the Scheduler."""
+
     def __init__(self, games: GameRepository, with_people: FairQueue, alone: FairQueue) -> None:
         self._games = games
         self._with_people = with_people
         self._alone = alone
 
     async def choose(self, table: Table, seat: int) -> Action:
-        """The time is charged to the current client."""
+        """Return the search bot's action for a seat, and charge the time to the current client."""
         seed = (await self._games.get(table.id, table.version)).seed
         is_alone = all(chair.automated for chair in table.chairs)
         queue = self._alone if is_alone else self._with_people
@@ -34,7 +36,7 @@ def _choose(store: Store, table: Table, seat: int, seed: bytes) -> Action:
 
 
 def _latest_events(store: Store, table: Table, seed: bytes) -> list[Event]:
-    """Enough to reach back to the deal."""
+    """Return the game's latest events, reaching back at least to the last deal."""
     events: list[Event] = []
     after, reach = table.version, _USUAL_DEAL
     while after and not this_deal(events):

@@ -27,13 +27,21 @@ _DEAD_AFTER_MS = 5_000
 
 
 class Enforceable(NamedTuple):
+    """Which deadlines may be enforced now."""
+
     deadline: int
-    """In milliseconds from 1970. Every move that was sent by then has been dealt with."""
+    """The time, in milliseconds from 1970, by which every move sent has been dealt with."""
     turn_seconds: int
-    """Games with longer turns than this are still in their grace."""
+    """The longest turn that may be timed out. Games with longer turns are in their grace."""
 
 
 class Timekeeper:
+    """Tells the Scheduler which deadlines it may enforce, several times a second.
+
+    It watches for stalls and steps of the clock, and exchanges heartbeats with the other servers,
+    so that no move that was sent in time is timed out.
+    """
+
     def __init__(
         self,
         store: Store,
@@ -56,7 +64,7 @@ class Timekeeper:
         self._beat_at: float | None = None
 
     async def tick(self) -> Enforceable:
-        """Take the path that a move takes, so as to come out behind every one that was on it."""
+        """Return what may be enforced, after queueing behind every move that had arrived."""
         await asyncio.sleep(_REST_SECONDS)
         sent = self._clock.milliseconds()
         await asyncio.sleep(_READING_SECONDS)
@@ -99,7 +107,7 @@ class Timekeeper:
             self._stepped_back = False
 
     async def _beat(self, answered: int) -> None:
-        """Only a server that has players can be holding a move, so an idle one writes nothing."""
+        """Write this server's heartbeat, unless it is idle and so cannot be holding a move."""
         now = time.monotonic()
         if self._games_checked != self._heads.games_checked:
             self._games_checked, self._busy_at = self._heads.games_checked, now

@@ -16,6 +16,8 @@ from tailcut_service.store.players import Account
 
 
 class Accounts:
+    """Registers, finds and renames players for the API, with the checks on names and quotas."""
+
     def __init__(
         self,
         cache: PlayerCache,
@@ -42,7 +44,7 @@ class Accounts:
         return await self._queue.run(lambda store: store.players.register(name, bot))
 
     async def find(self, player_id: str) -> Account:
-        """A person or a built-in bot, or else a 404."""
+        """Return the person or built-in bot with this id, or refuse with `not_found`."""
         if player_id in self._bots or (could_be_id(player_id) and not is_bot(player_id)):
             for profile in (await self._cache.profiles([player_id])).values():
                 return Account(player_id, profile.name, profile.bot)
@@ -51,7 +53,7 @@ class Accounts:
         )
 
     async def require_id(self, parameter: str, text: str) -> None:
-        """A name in place of an id must not look like a player who has no games."""
+        """Refuse a name that is given for an id, which would look like a player with no games."""
         if not (text.startswith(("p_", BOT_PREFIX)) or await self._cache.profiles([text])):
             raise invalid(
                 f"Give {parameter} a player's id, or me. /v1/players?name= finds the id for a name."
@@ -64,7 +66,7 @@ class Accounts:
         return await self._queue.run(lambda store: store.players.by_prefix(prefix, after, limit))
 
     async def change(self, account: Account, name: str | None, bot: bool | None) -> Account:
-        """A name that is no longer given out may be kept."""
+        """Change a player's name or bot flag. A name that is no longer given out may be kept."""
         name = None if name is None or name == account.name else self._new_name(name)
         await self._queue.run(lambda store: store.players.change(account.id, name, bot))
         return Account(account.id, name or account.name, account.bot if bot is None else bot)

@@ -13,11 +13,17 @@ _SIZE = 50_000
 
 
 class PlayerCache:
+    """Holds tokens' owners and players' profiles, so that a request need not read them.
+
+    The HeadWatcher drops every player who has changed before a request goes on, which is why a
+    revoked token stops working on all servers at once.
+    """
+
     def __init__(self, lookups: FairQueue, revision: int, on_change: Callable[[str], None]) -> None:
         self._lookups = lookups
         self._on_change = on_change
         self.revision = revision
-        """No player who had changed by this revision is cached as they were before."""
+        """The latest revision of the players that this cache has taken into account."""
         self.used: set[str] = set()
         """The ids of the tokens that have been shown since this was last emptied."""
         self._owners: LRUCache[str, str] = LRUCache(_SIZE)
@@ -32,7 +38,7 @@ class PlayerCache:
             self._on_change(player)
 
     def owner(self, token_hash: str) -> str | None:
-        """Whose token this was when it was last valid. It may not be valid now."""
+        """Return the player whose token this was when last valid. It may be revoked by now."""
         return self._owners.get(token_hash)
 
     async def by_token(self, token_hash: str) -> Caller | None:
@@ -49,7 +55,7 @@ class PlayerCache:
         return caller
 
     async def profiles(self, player_ids: Iterable[str | None]) -> Profiles:
-        """An id that is nobody's is left out."""
+        """Return the profiles of these players, leaving out any id that is nobody's."""
         found, missing = {}, set()
         for player in filter(None, player_ids):
             try:

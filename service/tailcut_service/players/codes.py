@@ -15,6 +15,6 @@ def new_code(groups: int) -> str:
 
 
 def code_hash(secret: bytes, typed: str) -> str:
-    """The same in any case, and with any spaces and dashes."""
+    """Return a code's hash, which is the same in any case and with any spaces and dashes."""
     code = "".join(filter(str.isalnum, unicodedata.normalize("NFKC", typed).upper()))
     return hmac.new(secret, f"code {code.translate(_LOOK_ALIKES)}".encode(), "sha256").hexdigest()

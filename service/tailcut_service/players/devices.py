@@ -18,6 +18,8 @@ _USES_AT_ONCE = 5_000
 
 
 class Devices:
+    """Issues and revokes a player's tokens, and the link and recovery codes that lead to one."""
+
     def __init__(
         self, cache: PlayerCache, queue: FairQueue, quotas: Quotas, clock: Clock, secret: bytes
     ) -> None:
@@ -58,7 +60,7 @@ class Devices:
         return code, expiry
 
     async def recovery_code(self, caller: Caller, current: str | None) -> str:
-        """Its 150 bits are beyond guessing, so attempts at the current one are not counted."""
+        """Issue a recovery code. Its 150 bits are beyond guessing, so tries are not counted."""
         code = new_code(RECOVERY_GROUPS)
         hashes = code_hash(self._secret, code), current and code_hash(self._secret, current)
         if not await self._queue.run(lambda store: store.tokens.set_recovery_code(caller, *hashes)):
@@ -69,7 +71,7 @@ class Devices:
     async def trade(
         self, code: str, label: str | None, address: str, retry_key: str | None
     ) -> tuple[Caller, str]:
-        """With a key the token follows from it and the code, so a lost reply loses no account."""
+        """Trade a code for a token. A repeat with the same retry key gets the same token."""
         spent, token = code_hash(self._secret, code), new_token(label, "account", self._clock.now())
         secret = ids.new_token()
         if retry_key:
@@ -82,7 +84,7 @@ class Devices:
         return caller, secret
 
     async def note_uses(self) -> None:
-        """Each token's at most once a minute, so that requests cause next to no writes."""
+        """Store when tokens were last used, at most once a minute for each."""
         used = list(self._cache.used)[:_USES_AT_ONCE]
         if new := [token_id for token_id in used if token_id not in self._noted]:
             await self._queue.run(lambda store: store.tokens.note_use(new, self._clock.now()))

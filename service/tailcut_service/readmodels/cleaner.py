@@ -12,7 +12,7 @@ _NAME = re.compile(
 
 
 class GenerationCleaner:
-    """A newer release's tables are never its business: they may have been prepared long before."""
+    """Drops a model's abandoned generations, but never a newer release's prepared ones."""
 
     def __init__(self, database: Database, model: ReadModel) -> None:
         self._database = database
@@ -20,7 +20,7 @@ class GenerationCleaner:
         self._behind: dict[str, int] = {}
 
     def clean(self, head: int) -> None:
-        """Drop those that were behind the last time, and have not moved since."""
+        """Drop the generations that were far behind at the last call, and have not moved since."""
         with self._database.snapshot() as sql:
             spare = [generation.name for generation in generations(sql, self._model)][1:]
             behind = {
@@ -42,7 +42,7 @@ class GenerationCleaner:
 
 
 def drop_retired(database: Database) -> None:
-    """One table to a transaction, so that no lock is held for long."""
+    """Drop the tables that have no tracking record, one at a time so that locks are brief."""
     with database.snapshot() as sql:
         tables, kept = sql.table_names(), sql.tracked()
     for table in tables:

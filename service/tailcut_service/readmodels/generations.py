@@ -26,6 +26,8 @@ T = TypeVar("T")
 
 
 class Generation(NamedTuple):
+    """One set of a read model's tables. Its name is also that of its tracking record."""
+
     series: str
     number: int
 
@@ -44,9 +46,11 @@ class Generation(NamedTuple):
 
 @dataclass(frozen=True, kw_only=True)
 class ReadModel:
+    """The declaration of some tables that are built from the log, and of how they are filled."""
+
     name: str
     revision: int
-    """Raise it with any change to the tables or their rows. It tells which release is the newer."""
+    """A number to raise with any change to the tables or their rows, which orders releases."""
     tables: Mapping[str, Layout]
     project: Callable[[Store, Generation, Sequence[Notification]], list[Statement]]
     """Works out what a batch changes, perhaps in another process, and writes nothing."""

@@ -10,10 +10,12 @@ T = TypeVar("T")
 
 @dataclass(frozen=True)
 class Layout:
+    """The columns, key and indexes of one table of a read model."""
+
     columns: dict[str, type]
     key: tuple[str, ...]
     indexes: tuple[str, ...] = ()
-    """Each is a list of columns, as SQL."""
+    """The table's indexes, each as a list of columns in SQL."""
 
     def statements(self, dialect: Dialect, table: str) -> list[str]:
         types = {int: dialect.integer, float: dialect.real, str: dialect.text}
@@ -26,7 +28,7 @@ class Layout:
 
 
 def storable(value: T) -> T:
-    """A value that a database would refuse must fail for its own game, not for a whole page."""
+    """Return the value, or raise if no column can hold it, so that it fails only its own game."""
     if (isinstance(value, int) and abs(value) >= 2**31) or (
         isinstance(value, str) and (len(value) > 200 or "\0" in value)
     ):

@@ -11,6 +11,8 @@ from tailcut_service.store.errors import Unavailable
 
 
 class BackgroundTasks:
+    """Runs the server's lasting tasks, and tells the health checks if one has died."""
+
     def __init__(self) -> None:
         self._tasks: list[asyncio.Task[None]] = []
 

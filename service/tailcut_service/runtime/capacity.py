@@ -10,12 +10,14 @@ from tailcut_service.store.store import Store
 
 
 class Capacity:
+    """The threads and workers of one server, apart by kind so that no kind starves another."""
+
     def __init__(self, store: Store, settings: Settings, quotas: Quotas) -> None:
         here, self._workers = in_this_process(store), Workers(settings)
         self.play = ThreadPool("play", threads=3, timeout_seconds=4)
-        """For clocks, and for catching up with another server's moves."""
+        """The threads for clocks, and for catching up with another server's moves."""
         self.lookups = FairQueue("look-up", here, slots=2, timeout_seconds=15, allowance=None)
-        """For what a client needs in order to play: a token, a name, a game that is not cached."""
+        """The queue for what a client needs in order to play: a token, a name, an uncached game."""
         small = quotas.allowance(share=0.2, burst=1, usual_seconds=0.001)
         bulk = quotas.allowance(share=0.5, burst=10, usual_seconds=0.2)
         self.readers = Readers(
@@ -31,7 +33,7 @@ class Capacity:
         self.followers = FairQueue(
             "follower", self._workers, slots=1, timeout_seconds=120, allowance=None
         )
-        """For the log's followers, so that they never wait behind clients' bulk work."""
+        """The queue for the log's followers, which never wait behind clients' bulk work."""
         gzip = quotas.allowance(share=0.3, burst=2, usual_seconds=0.001)
         self.compression = FairQueue(
             "compression", here, slots=2, timeout_seconds=60, allowance=gzip
@@ -46,7 +48,7 @@ class Capacity:
             )
             for slots, share in ((settings.bulk_workers, 0.5), (1, 0.25))
         )
-        """For the search bot: at tables with people, and at those without."""
+        """The search bot's two queues: for tables with people, and for tables without."""
 
     def close(self) -> None:
         readers = self.readers

@@ -1,4 +1,4 @@
-"""The time."""
+"""The server's clock."""
 
 import time
 from datetime import UTC, datetime
@@ -7,14 +7,14 @@ from tailcut_domain.table.records import Instant, instant
 
 
 class Clock:
-    """Deadlines, graces and quotas all read one of these, so that a test can set it."""
+    """The source of time for deadlines, graces and quotas, which a test can replace."""
 
     def wall(self) -> float:
-        """Seconds from 1970. It may step, either way."""
+        """Return the seconds from 1970, which may step forward or back."""
         return time.time()
 
     def elapsed(self) -> float:
-        """Seconds from some moment. It never steps."""
+        """Return the seconds from some fixed moment, which never step."""
         return time.monotonic()
 
     def now(self) -> Instant:

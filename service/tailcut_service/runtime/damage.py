@@ -11,6 +11,7 @@ found: set[str] = set()
 
 
 def report(damage: Damaged) -> None:
+    """Log a damaged game and count it, the first time that this process meets it."""
     if damage.game_id not in found:
         found.add(damage.game_id)
         fields = {"game": damage.game_id}

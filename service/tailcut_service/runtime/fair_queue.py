@@ -17,7 +17,7 @@ T = TypeVar("T")
 Arguments = TypeVarTuple("Arguments")
 
 current_client: ContextVar[str] = ContextVar("current_client", default="")
-"""Whom work is done for: a player's id or an address. The server's own work has no quota."""
+"""The player's id or address for whom work is done. It is empty for the server's own work."""
 
 _LONGEST_WAIT_SECONDS = 10
 _ABANDONED_SECONDS = 1  # Most jobs end sooner by themselves, and a new worker costs about as much.
@@ -34,9 +34,9 @@ class _Line:
 
 
 class FairQueue:
-    """A client has one job running at a time, and clients take turns.
+    """Runs blocking jobs in a few slots, with one job of each client's at a time, in turn.
 
-    One that has spent its allowance is slowed to its share. It is refused only if it has more
+    A client who has spent the allowance is slowed to their share. They are refused only with more
     jobs waiting than that share would soon clear, so one job after another never is.
     """
 
@@ -58,7 +58,7 @@ class FairQueue:
         self._lines: dict[str, _Line] = {}
 
     async def run(self, work: Callable[[Store, *Arguments], T], *arguments: *Arguments) -> T:
-        """If the caller is cancelled, a job that waits is dropped and a worker's is stopped."""
+        """Run `work` with the store in the client's turn. Cancelling drops or stops the job."""
         client = current_client.get()
         if self._allowance and client and (line := self._lines.get(client)):
             wait = line.length * line.usual_seconds / self._allowance.share
@@ -71,7 +71,7 @@ class FairQueue:
     async def run_admitted(
         self, work: Callable[[Store, *Arguments], T], *arguments: *Arguments
     ) -> T:
-        """For more of a reply that has begun, and so can no longer be refused."""
+        """Run `work` as `run` does but never refuse it, for a reply that has already begun."""
         job = Job(work, arguments)
         try:
             async with asyncio.timeout(self._timeout_seconds):
@@ -122,11 +122,11 @@ class FairQueue:
 
 @dataclass(frozen=True)
 class Readers:
-    """Where a read goes that play does not depend on."""
+    """The two queues for reads that play does not depend on: short ones, and bulk work."""
 
     small: FairQueue
     bulk: FairQueue
 
     def sized(self, records: int) -> FairQueue:
-        """For about as much work as reading so many records."""
+        """Return the queue for about as much work as reading this many records."""
         return self.small if records <= _SMALL_RECORDS else self.bulk

@@ -57,7 +57,7 @@ class StoreHealth:
             self.interrupted()
 
     def interrupted(self) -> None:
-        """Players have just lost some of their time through no fault of their own."""
+        """Note that players have just lost some of their time through no fault of their own."""
         self._recovered_at = self._clock.elapsed()
 
     async def require_writable(self) -> None:
@@ -68,7 +68,7 @@ class StoreHealth:
                 await self._probe()
 
     async def run(self) -> None:
-        """Clocks stand still while writes fail, so somebody must find out when they work again."""
+        """Probe the database while writes fail, since clocks stand still until they work again."""
         while True:
             await asyncio.sleep(_PROBE_SECONDS / 2)
             metrics.DAMAGED_GAMES.set(len(damage.found))

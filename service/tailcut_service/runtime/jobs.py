@@ -10,13 +10,15 @@ from tailcut_service.store.store import Store
 
 @dataclass
 class Job:
+    """A call that waits in a FairQueue, and what is learnt by running it."""
+
     work: Callable[..., Any]
-    """It takes the store first. For a worker it must be a module's own function, and only read."""
+    """The function, which takes the store first. A worker's must be a module's, and only read."""
     arguments: tuple[Any, ...]
     seconds: float = 0
-    """What it cost."""
+    """The time that the job took, once it has run."""
     stop: Callable[[], None] | None = None
-    """While it runs, what ends it, if anything can."""
+    """The function that ends the job while it runs, if anything can."""
 
 
 Runner = Callable[[Job], Any]

@@ -85,7 +85,7 @@ def exposition() -> bytes:
 
 
 def _forget_dead_workers(folder: Path) -> None:
-    """A killed worker's gauges would otherwise count for ever."""
+    """Drop the gauges of workers that were killed, which would otherwise count for ever."""
     if os.name != "posix":
         return
     for pid in {int(path.stem.rpartition("_")[2]) for path in folder.glob("gauge_live*.db")}:

@@ -16,7 +16,7 @@ _CLIENTS = 100_000
 _BURST_SECONDS = 5  # At the default rate, enough to create and follow 500 games in one go.
 _HOUR = 3_600
 _USUAL_GAME = 400
-"""In records."""
+"""The number of records in a usual game."""
 _BOT_TABLES_AT_ONCE = 100
 _BYTES_A_SECOND = 20_000_000
 _OTHER_REPLIES_A_SECOND = 500
@@ -26,6 +26,8 @@ _SECONDS_PER_GUESS = 15
 
 
 class OverQuota(Refusal):
+    """A refusal for a client who is past a limit, with the seconds to wait."""
+
     def __init__(self, detail: str, retry_after: float) -> None:
         super().__init__("rate_limited", detail)
         self.retry_after = math.ceil(retry_after)
@@ -41,7 +43,7 @@ class Buckets:
         self._levels: LRUCache[str, list[float]] = LRUCache(_CLIENTS)
 
     def take(self, client: str, or_else: str) -> None:
-        """Spend one in advance, or refuse."""
+        """Spend one of the client's tokens, or refuse with the message `or_else`."""
         if self._per_second:
             bucket = self._refilled(client)
             if bucket[0] < 1:
@@ -54,7 +56,7 @@ class Buckets:
             self._refilled(client)[0] -= amount
 
     def debt(self, client: str) -> float:
-        """In seconds."""
+        """Return the seconds until the client is out of debt."""
         return max(0, -self._refilled(client)[0] / self._per_second) if self._per_second else 0
 
     def _refilled(self, client: str) -> list[float]:
@@ -72,7 +74,7 @@ class Allowance:
     """A client's part of one FairQueue."""
 
     share: float
-    """Seconds of work a second."""
+    """The seconds of work that a client may use in each second."""
     usual_seconds: float
     """What a job is taken to cost, until some of the client's own have run."""
     time: Buckets
@@ -86,7 +88,10 @@ class Allowance:
 
 
 class Quotas:
-    """A client is a player's id, or else an address."""
+    """Counts what each client uses in this process, and refuses whatever is past a limit.
+
+    A client is a player's id, or else an address.
+    """
 
     def __init__(self, settings: Settings, clock: Clock) -> None:
         self._settings = settings
@@ -103,7 +108,7 @@ class Quotas:
             clock, on * _OTHER_REPLIES_A_SECOND, _OTHER_REPLIES_A_SECOND * 2
         )
         self.sent = Buckets(clock, on * _BYTES_A_SECOND, _BYTES_A_SECOND * _BURST_SECONDS)
-        """The bytes of large replies."""
+        """Each client's allowance of bytes in large replies."""
         at_once = _BOT_TABLES_AT_ONCE * _USUAL_GAME
         self.bot_records = {
             "bot": Buckets(clock, 5 * rate, at_once),
@@ -121,7 +126,7 @@ class Quotas:
         self._requests.take(client, self._too_fast)
 
     def hold_back(self, address: str) -> float:
-        """Seconds for which to keep a reply that no other quota counts: a page, a 404, a 429.
+        """Return the seconds for which to delay a page, a 404 or a 429, which no quota counts.
 
         None is refused, but a client that sends them without a pause cannot fill the event loop.
         """
@@ -136,7 +141,7 @@ class Quotas:
 
     @contextmanager
     def guessing(self, address: str) -> Iterator[None]:
-        """Around trying a code. Only a refusal counts, and no setting lifts this limit."""
+        """Count a refusal inside as a wrong code from this address. No setting lifts the limit."""
         self._guesses.take(address, "Too many wrong codes have come from your address.")
         wrong = False
         try:
@@ -149,12 +154,12 @@ class Quotas:
 
     @contextmanager
     def inviting(self, creator: str, guest: str) -> Iterator[int]:
-        """As `creating`."""
+        """Count an invitation until it is stored, and give how many were under way before it."""
         with _counted(self._creations, both := f"{creator} {guest}"):
             yield self._creations[both] - 1
 
     def withdrawn(self, creator: str, guest: str) -> None:
-        """Or else inviting and cancelling in a loop would get round the limit."""
+        """Count a withdrawn invitation, so that inviting and cancelling cannot dodge the limit."""
         self._withdrawals.spend(f"{creator} {guest}", 1)
 
     def pending_invitations(self, creator: str, guest: str, count: int) -> None:
@@ -170,7 +175,7 @@ class Quotas:
 
     @contextmanager
     def creating(self, creator: str) -> Iterator[int]:
-        """Hold this until the game is stored. It gives the number that were under way before it."""
+        """Count a new game until it is stored, and give how many were under way before it."""
         with _counted(self._creations, creator):
             yield self._creations[creator] - 1
 

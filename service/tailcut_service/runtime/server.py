@@ -2,7 +2,6 @@
 
 import asyncio
 import gc
-import multiprocessing
 import os
 import signal
 import socket
@@ -20,10 +19,11 @@ from uvicorn.config import STARTUP_FAILURE
 from uvicorn.supervisors import Multiprocess
 
 from tailcut_service.runtime import logs, metrics
+from tailcut_service.runtime.parallel import after_the_parent
 from tailcut_service.store.errors import StoreError, Unavailable
 
 OnStart = Callable[[Callable[[], None]], None]
-"""Called once the application runs, with what lets its waiting clients go."""
+"""What the application calls once it runs, with the function that ends waiting requests."""
 Factory = Callable[[OnStart], ASGIApp]
 
 _STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
@@ -135,8 +135,8 @@ def _on_start(let_go: Callable[[], None]) -> None:
     loop = asyncio.get_running_loop()
     for stop in _STOP_SIGNALS:
         _before_handler(stop, lambda: _begin_stopping(loop, let_go))
-    if parent := multiprocessing.parent_process():
-        threading.Thread(target=_stop_after, args=(parent.join,), daemon=True).start()
+    # A worker whose supervisor has been killed must not keep the port.
+    after_the_parent(lambda: os.kill(os.getpid(), signal.SIGTERM))
 
 
 def _before_handler(stop: signal.Signals, first: Callable[[], None]) -> None:
@@ -151,21 +151,15 @@ def _before_handler(stop: signal.Signals, first: Callable[[], None]) -> None:
 
 
 def _begin_stopping(loop: asyncio.AbstractEventLoop, let_go: Callable[[], None]) -> None:
-    """uvicorn waits for open replies, so end the streams; and let no hung thread keep us."""
+    """End the streams, since uvicorn waits for open replies, and set a last resort for exiting."""
     loop.call_soon_threadsafe(let_go)
     last_resort = threading.Timer(_EXIT_SECONDS, os._exit, [1])
     last_resort.daemon = True
     last_resort.start()
 
 
-def _stop_after(wait: Callable[[], None]) -> None:
-    """A worker whose supervisor has been killed must not keep the port."""
-    wait()
-    os.kill(os.getpid(), signal.SIGTERM)
-
-
 def _allow_many_connections() -> None:
-    """Each stream is an open file, and the usual soft limit is 1,024."""
+    """Raise the limit on open files, usually 1,024, since each stream is one."""
     if sys.platform != "win32":
         import resource
 

@@ -12,14 +12,14 @@ Arguments = TypeVarTuple("Arguments")
 
 
 class ThreadPool:
-    """For the server's own work. What a client asks for goes through a FairQueue."""
+    """Threads for the server's own work. What a client asks for goes through a FairQueue."""
 
     def __init__(self, name: str, threads: int, timeout_seconds: float | None) -> None:
         self._threads = ThreadPoolExecutor(threads, thread_name_prefix=name)
         self._timeout_seconds = timeout_seconds
 
     async def run(self, work: Callable[[*Arguments], T], *arguments: *Arguments) -> T:
-        """Past the time-out the caller is let go, though work that has begun may still finish."""
+        """Run `work` in a thread. Past the time-out the caller is let go, but the work goes on."""
         loop = asyncio.get_running_loop()
         try:
             async with asyncio.timeout(self._timeout_seconds):

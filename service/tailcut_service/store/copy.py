@@ -20,12 +20,14 @@ _PAGE = 1_000
 _TRACKING = "tracking"
 
 OnGame = Callable[[int], None]
-"""Told of each game as it is reached, with the log positions passed since the one before."""
+"""A callback for each game that is reached, given the log positions passed since the last."""
 
 
 class Copied(NamedTuple):
+    """What a finished copy holds."""
+
     target: str
-    """Its label, which holds no password."""
+    """The target's label, which holds no password."""
     players: int
     games: int
     records: int
@@ -44,7 +46,7 @@ def copy(source: Store, location: str, on_game: OnGame) -> Copied:
 
 
 def _copy_to_file(source: Store, location: str, on_game: OnGame) -> Copied:
-    """Under another name until it is whole, synced and checked."""
+    """Copy to a SQLite file, under another name until it is whole, synced and checked."""
     path = Path(location).expanduser().resolve()
     partial = path.with_name(f"{path.name}.partial-{secrets.token_hex(4)}")
     try:
@@ -68,7 +70,7 @@ def _copy_to_file(source: Store, location: str, on_game: OnGame) -> Copied:
 
 
 def _fill(target: Database, source: Store, on_game: OnGame) -> Counter[str]:
-    """Returns the number of rows of each table."""
+    """Create and fill the target's tables, and return the number of rows written to each."""
     written = Counter[str]()
     with target.migration() as sql:
         if sql.table_names():  # Even with no games: a server may be using its secret.
@@ -110,7 +112,7 @@ def _check(target: Database, written: Counter[str]) -> Copied:
 def _read(
     source: Database, tables: Iterable[str], on_game: OnGame
 ) -> Generator[tuple[str, list[Row]], None, None]:
-    """A generator, so that an error is blamed on the database that raised it."""
+    """Yield pages of the source's rows. As a generator, it keeps the source's errors its own."""
     with source.snapshot() as sql:
         for table in tables:
             if table != "stored_events":
@@ -127,7 +129,7 @@ def _read(
 
 
 def _log_columns(dialect: Dialect) -> str:
-    """Positions are kept, since the cursors that clients hold are made of them."""
+    """Return the log's columns with the position, of which clients' cursors are made."""
     return f"{dialect.position}, originator_id, originator_version, topic, state"
 
 

@@ -34,7 +34,7 @@ class Heads(NamedTuple):
     games: dict[str, int]
     """The version of each game that was asked about, or 0 if there is no such game."""
     players: dict[str, int]
-    """Those whose name or token has changed since the given revision, each with its own."""
+    """The players whose name or token has changed since a revision, each with their new one."""
     reconnected: bool = False
     """Whether the answer came over a new connection, and so perhaps from another server."""
 
@@ -56,7 +56,7 @@ class HeadReader(ABC):
 
 
 class Topic(Struct, frozen=True, gc=False):
-    """What there can be news of: a game's records, or a player's turns and notices."""
+    """Something that a client can wait for: a game's records, or a player's turns and notices."""
 
     kind: Literal["game", "player"]
     id: str
@@ -67,7 +67,7 @@ class Listener(ABC):
 
     @abstractmethod
     def add(self, topic: Topic) -> None:
-        """It then counts as changed once, since news may have come just before."""
+        """Listen for a topic. It counts as changed once, since news may have come just before."""
 
     @abstractmethod
     def remove(self, topic: Topic) -> None: ...
@@ -81,6 +81,11 @@ class Listener(ABC):
 
 
 class Database(ABC):
+    """One SQLite file or PostgreSQL schema: its connections, transactions and appends.
+
+    Any thread may use it. Every error of the driver's comes out as a StoreError.
+    """
+
     dialect: ClassVar[Dialect]
     driver_error: ClassVar[type[Exception]]
 
@@ -107,23 +112,23 @@ class Database(ABC):
 
     @abstractmethod
     def transaction(self, lock: str | None = None) -> AbstractContextManager[Sql]:
-        """A durable write. Transactions that name the same lock take turns, across processes."""
+        """Begin a durable write. Those that name the same lock take turns, across processes."""
 
     @abstractmethod
     def snapshot(self) -> AbstractContextManager[Sql]:
-        """Reads that all see one moment."""
+        """Begin a transaction whose reads all see one moment."""
 
     @abstractmethod
     def inspection(self) -> AbstractContextManager[Sql]:
-        """A look at the schema, which waits for any migration to end and leaves nothing open."""
+        """Begin a look at the schema, which waits for any migration and leaves nothing open."""
 
     @abstractmethod
     def migration(self) -> AbstractContextManager[Sql]:
-        """A transaction while no server is running. Raises InUse if one is."""
+        """Begin a transaction while no server is running, or raise InUse if one is."""
 
     @abstractmethod
     def recorder_statements(self) -> list[str]:
-        """What creates the log and the tracking table, unless they are there."""
+        """Return the library's statements that create the log and the tracking table if absent."""
 
     @abstractmethod
     def prepare_for_writing(self) -> None:

@@ -32,10 +32,10 @@ class Stretch(Struct, frozen=True):
 
 
 class StoredGame(Stretch, frozen=True):
-    """A game from its beginning."""
+    """A game's records from its beginning, checked against their hash chain."""
 
     first: Table
-    """As it stood after its first record."""
+    """The table as it stood after the game's first record."""
     seed: bytes
 
     def folded(self) -> Table:
@@ -56,7 +56,7 @@ def as_damage(game_id: str) -> Iterator[None]:
 
 
 def require_settled(table: Table, seed: bytes) -> Table:
-    """A write holds every automatic event that follows it, so a game never stops short of one."""
+    """Return the table, unless it stops short of an automatic event and so has lost records."""
     if not table.ended and not table.turn and play.automatic(table, seed):
         raise Damaged(table.id, f"the records after {table.version} are missing")
     return table
@@ -78,7 +78,7 @@ def whole_game(game_id: str, stored: Sequence[bytes], registry: Registry) -> Sto
 
 
 def stretch(table: Table, seed: bytes, after: int, stored: Sequence[bytes]) -> Stretch:
-    """The records past the version `after`, from rows that begin with that version's own."""
+    """Decode the records past the version `after`, from rows that begin with that version's own."""
     with as_damage(table.id):
         parsed, previous = rows.parse(stored), table.id
         if after:

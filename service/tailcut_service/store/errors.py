@@ -24,16 +24,18 @@ class UnreadableGame(StoreError):
         super().__init__(game_id, cause)
         self.game_id = game_id
         self.cause = cause
-        """It names no card and no seed."""
+        """What is wrong, in words that name no card and no seed."""
 
 
 class Damaged(UnreadableGame):
+    """A game's stored records are changed, missing or unreadable."""
+
     def __str__(self) -> str:
         return f"The game {self.game_id} is damaged: {self.cause}. See tailcut verify --database."
 
 
 class NewerRelease(UnreadableGame):
-    """The game is sound, so work on it is left to a release that understands it."""
+    """A game is sound but beyond this release, so work on it is left to one that understands it."""
 
     def __str__(self) -> str:
         return f"The game {self.game_id} is from a newer release: {self.cause}. Upgrade Tailcut."

@@ -8,15 +8,17 @@ _FORGOTTEN_AFTER_MS = 86_400_000
 
 
 class Heartbeat(NamedTuple):
-    """Times are in milliseconds from 1970."""
+    """How promptly one server is answering. Its times are in milliseconds from 1970."""
 
     answered: int
-    """The server has dealt with the moves that had reached it by then."""
+    """The time by which the server has dealt with every move that had reached it."""
     recovered: int
-    """When it last came back from a stall or an outage."""
+    """When the server last came back from a stall or an outage."""
 
 
 class Heartbeats:
+    """The table of the busy servers' heartbeats."""
+
     def __init__(self, database: Database) -> None:
         self._database = database
 

@@ -9,7 +9,7 @@ import secrets
 from tailcut_domain.table.events import ID_PATTERN
 
 PLAYER_ID_PATTERN = "p_[a-z2-7]{16}"
-"""That of a player who registered. An imported one's may be any id."""
+"""The form of a registered player's id. An imported player's may be any id."""
 could_be_id = re.compile(ID_PATTERN).fullmatch
 
 
@@ -26,7 +26,7 @@ def new_game_id() -> str:
 
 
 def derived_game_id(secret: bytes, key: str) -> str:
-    """The same id for the same key, in every process that knows the secret."""
+    """Return the id for a key, which is the same in every process that knows the secret."""
     return _spell("g_", hmac.digest(secret, key.encode(), "sha256"), 20)
 
 
@@ -44,5 +44,5 @@ def derived_token(secret: bytes, source: str) -> str:
 
 
 def token_hash(token: str) -> str:
-    """A token has 256 random bits, so a fast hash is enough."""
+    """Return the hash that is stored for a token. With 256 random bits, a fast one is enough."""
     return hashlib.sha256(token.encode()).hexdigest()

@@ -23,6 +23,8 @@ _LEEWAY_MS = 61_000  # More than any claim lasts.
 
 
 class LiveGames:
+    """The queries on unfinished games, their members and their turns."""
+
     def __init__(self, database: Database) -> None:
         self._database = database
 
@@ -34,7 +36,7 @@ class LiveGames:
         return int(self._database.query(statement, [creator])[0][0])
 
     def invitations(self, creator: str, guests: Sequence[str]) -> dict[str, int]:
-        """How many of the creator's tables are waiting for each guest."""
+        """Return how many of the creator's tables are waiting for each guest."""
         statement = (
             "SELECT player, COUNT(*) FROM members JOIN live_games USING (game) "
             f"WHERE player IN ({marks(guests)}) AND invited = 1 AND creator = ? GROUP BY player"
@@ -42,7 +44,7 @@ class LiveGames:
         return dict(self._database.query(statement, [*guests, creator]))
 
     def involving(self, player: str) -> list[str]:
-        """Where the player sits or is invited, and the player's own games that have not begun."""
+        """Return the games where the player sits or is invited, or hosts and has not begun."""
         found = self._database.query(
             "SELECT game FROM members WHERE player = ? UNION "
             "SELECT game FROM live_games WHERE creator = ? AND waits_for || '' = 'players'",
@@ -54,7 +56,7 @@ class LiveGames:
         return bool(self._database.query("SELECT 1 FROM live_games WHERE game = ?", [game_id]))
 
     def turns_of(self, player: str, after: tuple[str, str], limit: int) -> list[Turn]:
-        """The earliest deadline first, past a deadline and a game."""
+        """Return the player's turns, earliest deadline first, past a deadline and a game."""
         found = self._database.query(
             f"SELECT {', '.join(Turn._fields)} FROM turns WHERE player = ? "
             "AND (deadline, game) > (?, ?) ORDER BY deadline, game LIMIT ?",
@@ -65,9 +67,9 @@ class LiveGames:
     def due(
         self, by: Mapping[WaitsFor, tuple[int, int]], but: Sequence[str], limit: int
     ) -> list[LiveGame]:
-        """Of each kind, the most overdue by a time, among those whose turns are no longer than so.
+        """Return up to `limit` overdue games of each kind, oldest first, and none in `but`.
 
-        Each kind has the whole limit, so that a backlog of one holds up no other.
+        `by` gives for each kind the time to be overdue by, and the longest turn that counts.
         """
         if not by:
             return []
@@ -81,7 +83,7 @@ class LiveGames:
         return [LiveGame(*row) for row in found]
 
     def claim(self, games: Sequence[LiveGame], until: int) -> Collection[str]:
-        """Put off those that nobody has claimed or changed since they were read, and name them."""
+        """Put off the games that nobody has claimed or changed meanwhile, and return their ids."""
         ids = [game.game for game in games]
         as_read = [f"{game.game} {game.version} {game.due}" for game in games]
         with self._database.transaction() as sql:
@@ -103,7 +105,7 @@ class LiveGames:
                 keep_entries(sql, [Write.restating(table, now)])
 
     def shorten_waits(self, now: int) -> int:
-        """After the wall clock has stepped back, leave no wait more than its length. Count them."""
+        """Cut each wait to its full length after the wall clock steps back, and count the cuts."""
         end = f"CAST(? AS BIGINT) + 1000 * {_LENGTH}"
         too_long = f"SELECT game FROM live_games WHERE due > {end}"
         if not self._database.query(f"{too_long} LIMIT 1", [now + _LEEWAY_MS]):

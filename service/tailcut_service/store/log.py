@@ -35,10 +35,12 @@ _STREAM = (
 
 
 class Appended(NamedTuple):
+    """The result of appending several writes together."""
+
     lost: set[int]
-    """The writes, by index, whose first version somebody else had taken."""
+    """The indexes of the writes whose first version somebody else had taken."""
     position: int = 0
-    """That of the last row of the others, if it is known."""
+    """The log position of the last row stored, or 0 if unknown."""
 
 
 class Entry(NamedTuple):
@@ -69,6 +71,12 @@ def not_over() -> Refusal:
 
 
 class Log:
+    """Appends games' rows and reads them back, with all the SQL on the table of events.
+
+    Every part of the service reads games through it. What it returns as records has been checked
+    against the hash chain, and a game that fails is raised as Damaged or NewerRelease.
+    """
+
     def __init__(self, database: Database, registry: Registry) -> None:
         self._database = database
         self._registry = registry
@@ -104,14 +112,14 @@ class Log:
         return Appended(lost)
 
     def _require_predecessors(self, writes: Sequence[Write]) -> None:
-        """The log accepts gaps, and after a failover it may lack what a write follows."""
+        """Refuse to retry writes whose earlier rows the log lacks, as it may after a failover."""
         for write in writes:
             before = write.rows[0].originator_version - 1
             if before and not self.read(write.game, before - 1, before):
                 raise Unavailable("The database has lost records that a write was to follow.")
 
     def _taken(self, writes: dict[int, Write]) -> dict[int, list[bytes]]:
-        """The rows that already stand where each write was to go."""
+        """Return the rows that already stand where each write was to go."""
         found = {
             index: self.read(game, new[0].originator_version - 1, new[-1].originator_version)
             for index, (game, new, *_) in writes.items()
@@ -119,7 +127,7 @@ class Log:
         return {index: stored for index, stored in found.items() if stored}
 
     def read(self, game_id: str, after: int = 0, upto: int = _LAST) -> list[bytes]:
-        """A game's rows as they are stored, unchecked and with their secrets."""
+        """Return a game's rows as they are stored, unchecked and with their secrets."""
         return self._database.states(_STREAM, [game_id, after, upto])
 
     def game(self, game_id: str) -> StoredGame:
@@ -129,7 +137,7 @@ class Log:
             return decoding.whole_game(game_id, stored, self._registry)
 
     def read_on(self, versions: Mapping[str, int]) -> dict[str, list[bytes]]:
-        """Some games' rows, each from that of the given version."""
+        """Return the rows of several games, each beginning with the row of the given version."""
         select = (
             "SELECT originator_id, originator_version, state FROM stored_events "
             "WHERE originator_id = ? AND originator_version >= ?"
@@ -143,12 +151,12 @@ class Log:
         return found
 
     def continuation(self, table: Table, seed: bytes, stored: Sequence[bytes]) -> Stretch:
-        """The records past the table's, from what `read_on` gave."""
+        """Decode the records past the table's version, from the rows that `read_on` gave."""
         with self._telling_newer_from_damaged(table.id):
             return decoding.stretch(table, seed, table.version, stored)
 
     def stretch(self, table: Table, seed: bytes, after: int, upto: int = _LAST) -> Stretch:
-        """The records of the table's game past `after`. All up to a given `upto` must be there."""
+        """Return a game's records past `after`. If `upto` is given, all up to it must be there."""
         stored = self.read(table.id, max(after - 1, 0), upto)
         with self._telling_newer_from_damaged(table.id):
             found = decoding.stretch(table, seed, after, stored)
@@ -158,7 +166,10 @@ class Log:
 
     @contextmanager
     def _telling_newer_from_damaged(self, game_id: str) -> Iterator[None]:
-        """A row names its type twice, and damage would not make up the same name in both places."""
+        """Raise NewerRelease in place of Damaged if the game has an event of an unknown type.
+
+        A row names its type twice, and damage would not make up the same name in both places.
+        """
         try:
             yield
         except Damaged:
@@ -186,7 +197,7 @@ class Log:
         return Entry(*found[0]) if found else None
 
     def endings(self, after: int, limit: int, upto: int = _LAST) -> list[Entry]:
-        """The rows that end games, in log order. They have an index of their own."""
+        """Return up to `limit` of the rows that end games, in log order, past a position."""
         found = self._database.query(
             f"SELECT {self._entry} FROM stored_events WHERE topic = 'GameEnded' "
             f"AND {self._position} > ? AND {self._position} <= ? ORDER BY {self._position} LIMIT ?",
@@ -223,7 +234,7 @@ class Log:
         return Outline(table, found[0][0], found[-1][0] if table.ended else None)
 
     def game_ids(self) -> Iterator[str]:
-        """The id of every stream, even of one that has lost its first row."""
+        """Yield the id of every game, even of one that has lost its first row."""
         last = ""
         while batch := self._database.query(
             "SELECT DISTINCT originator_id FROM stored_events WHERE originator_id > ? "
@@ -234,7 +245,7 @@ class Log:
             (last,) = batch[-1]
 
     def head(self) -> int:
-        """The position of the last row. Positions rise with each commit, and may have gaps."""
+        """Return the position of the last row. Positions rise with each commit, with gaps."""
         return LogRecorder(self._database).max_notification_id()
 
     def analyze(self) -> None:

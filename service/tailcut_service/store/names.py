@@ -23,7 +23,7 @@ _clusters = regex.compile(r"\X").findall
 
 
 def is_name(text: str) -> bool:
-    """Whether it can be stored and shown. A new name must also have something left once trimmed."""
+    """Return whether a text can be stored and shown as a name."""
     lone_surrogate = re.search(r"[\ud800-\udfff]", text)
     return (
         len(text) <= LONGEST_NAME and not lone_surrogate and bool(re.fullmatch(NAME_PATTERN, text))
@@ -31,14 +31,14 @@ def is_name(text: str) -> bool:
 
 
 def trimmed(name: str) -> str:
-    """Without what is invisible at its ends. An emoji keeps its joiners and selectors."""
+    """Return a name without what is invisible at its ends. An emoji keeps its joiners."""
     clusters = _clusters(name)
     seen = [index for index, it in enumerate(clusters) if _stands_alone(_visible(it))]
     return "".join(clusters[seen[0] : seen[-1] + 1]) if seen else ""
 
 
 def name_key(name: str) -> str:
-    """What look-ups compare: the same for names that differ only in case or in what is not seen."""
+    """Return the key for looking a name up, which ignores case and whatever is not seen."""
     folded = (
         unicodedata.normalize("NFKC", _visible(name)).casefold().replace("i\u0307", "i")
     )  # From İ.

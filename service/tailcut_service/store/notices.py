@@ -16,6 +16,8 @@ _DROPPED_AT_ONCE = 2_000
 
 
 class Notices:
+    """The queries on players' notices."""
+
     def __init__(self, database: Database) -> None:
         self._database = database
         dialect = database.dialect
@@ -35,11 +37,13 @@ class Notices:
         """
 
     def after(self, player: str, notice_id: int, limit: int) -> list[Notice]:
+        """Return up to `limit` of a player's notices past an id, oldest first."""
         return [
             Notice(*it) for it in self._database.query(self._after, [player, notice_id, limit] * 2)
         ]
 
     def drop_some(self, before: Instant) -> None:
+        """Delete a batch of the notices from before a time."""
         oldest = f"SELECT id, at FROM notices ORDER BY id LIMIT {_DROPPED_AT_ONCE}"
         expired = f"SELECT id FROM ({oldest}) AS oldest WHERE at < ?"
         if self._database.query(f"{expired} LIMIT 1", [before]):

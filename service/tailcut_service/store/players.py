@@ -19,17 +19,21 @@ _NEW = "players (id, name, name_key, bot, created_at)"
 
 
 class Account(Struct, frozen=True, gc=False):
+    """A player's id, name and bot flag. The name is None once the player has been erased."""
+
     id: str
     name: str | None
     bot: bool = False
 
 
 class Players:
+    """The table of players. Each change raises a revision, by which servers drop their caches."""
+
     def __init__(self, database: Database) -> None:
         self._database = database
 
     def register(self, name: str, bot: bool = False) -> tuple[Account, str]:
-        """A new player and the token, of which only a hash is kept."""
+        """Store a new player, and return the account and its token, of which a hash is kept."""
         account, token, now = Account(ids.new_player_id(), name, bot), ids.new_token(), _now()
         with self._database.transaction() as sql:
             sql.insert(_NEW, [(account.id, name, name_key(name), int(bot), now)])
@@ -38,7 +42,7 @@ class Players:
         return account, token
 
     def introduce(self, names: Mapping[str, str | None]) -> None:
-        """Add players by id, with no token. Those who are known stay exactly as they are."""
+        """Add players by id, with no token. Any who are known stay exactly as they are."""
         rows = [(id_, name, name and name_key(name), 0, _now()) for id_, name in names.items()]
         with self._database.transaction() as sql:
             sql.insert(_NEW, rows, "ON CONFLICT (id) DO NOTHING")
@@ -48,7 +52,7 @@ class Players:
         return self._select(f"id IN ({marks(wanted)})", *wanted) if wanted else []
 
     def profiles(self, player_ids: Collection[str]) -> dict[str, Profile]:
-        """Of people and of built-in bots. An id that is nobody's is left out."""
+        """Return the profiles of people and built-in bots, leaving out ids that are nobody's."""
         bots = {player: Profile(bot_name(player), True) for player in player_ids if is_bot(player)}
         people = self.by_ids([player for player in player_ids if player not in bots])
         return {account.id: Profile(account.name, account.bot) for account in people} | bots
@@ -65,13 +69,13 @@ class Players:
         return self._select(clause, name_key(name), after_id, limit)
 
     def by_prefix(self, prefix: str, after: tuple[str, str], limit: int) -> list[Account]:
-        """In the order of their names' keys, past a key and an id."""
+        """Return players whose names begin so, in the order of their keys, past a key and an id."""
         start = name_key(prefix)
         clause = "(name_key, id) > (?, ?) AND name_key < ? ORDER BY name_key, id LIMIT ?"
         return self._select(clause, *max(after, (start, "")), f"{start}\U0010ffff", limit)
 
     def change(self, player_id: str, name: str | None, bot: bool | None) -> None:
-        """None leaves that as it is. A request that races an erasure does not undo it."""
+        """Set a player's name and bot flag, each unless it is None. An erased player stays so."""
         with revising(self._database) as sql:
             sql.run(
                 "UPDATE players SET name = COALESCE(?, name), name_key = COALESCE(?, name_key), "
@@ -115,7 +119,7 @@ class Players:
 
 @contextmanager
 def revising(database: Database) -> Iterator[Sql]:
-    """Changes to accounts take turns, so that their revisions commit in order."""
+    """Begin a change to accounts. Such changes take turns, so their revisions commit in order."""
     with database.transaction(lock="players") as sql:
         yield sql
 

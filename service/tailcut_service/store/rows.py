@@ -32,6 +32,8 @@ class IdempotencyKey(Struct, frozen=True, gc=False):
 
 
 class RecordRow(Struct, omit_defaults=True, gc=False):
+    """One row's JSON, with its event left as text."""
+
     version: int
     at: str
     event: Raw
@@ -53,6 +55,7 @@ def encode(
     key: IdempotencyKey | None = None,
     notes: Notes = NO_NOTES,
 ) -> list[StoredEvent]:
+    """Return the rows that store these records of a game."""
     stored = []
     for record in records:
         row = RecordRow(record.version, record.at, Raw(canonical(record.event)), record.hash)
@@ -70,7 +73,7 @@ def parse(stored: Sequence[bytes]) -> list[RecordRow]:
 
 
 def decode(ruleset: AnyRuleset, stored: Sequence[bytes]) -> list[Record]:
-    """The records alone. The secrets have no field to land in."""
+    """Return the records of some rows, without the secrets that share those rows."""
     records = _decoder(ruleset.events).decode(_as_array(stored))
     if deal := next((it.event for it in reversed(records) if type(it.event) is Dealt), None):
         # These cards live on in a cached game, and unshared they would be half of its size.
@@ -80,7 +83,7 @@ def decode(ruleset: AnyRuleset, stored: Sequence[bytes]) -> list[Record]:
 
 
 def first_break(rows: Sequence[RecordRow], seed: bytes, after: int, previous: str) -> int | None:
-    """The version at which the rows stop following the record `after`, with the hash `previous`."""
+    """Return the first version that does not follow record `after`, whose hash is `previous`."""
     for version, row in enumerate(rows, after + 1):
         # A stored event is canonical as it stands, so it is hashed without being decoded.
         if row.version != version or row.hash != link(seed, previous, version, row.at, row.event):
@@ -90,7 +93,7 @@ def first_break(rows: Sequence[RecordRow], seed: bytes, after: int, previous: st
 
 
 def keys(rows: Sequence[RecordRow]) -> dict[IdempotencyKey, int]:
-    """The keyed requests among the rows, each with the version that it was answered at."""
+    """Return the keyed requests among the rows, each with the version that answered it."""
     return {IdempotencyKey(row.key, row.request or ""): row.version for row in rows if row.key}
 
 
@@ -100,6 +103,6 @@ def _as_array(stored: Sequence[bytes]) -> bytes:
 
 @cache
 def _decoder(events: tuple[type[Event], ...]) -> msgspec.json.Decoder[list[Record]]:
-    """One per ruleset, so that two games may each have an event of the same name."""
+    """Return a ruleset's own decoder, so that two games may have events of the same name."""
     typed = msgspec.defstruct("Record", [("event", any_event(events))], bases=(Record,))
     return msgspec.json.Decoder(list[typed])  # type: ignore[valid-type]

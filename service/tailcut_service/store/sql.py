@@ -15,7 +15,7 @@ _MOST_PARAMETERS = 10_000
 
 @dataclass(frozen=True, kw_only=True)
 class Dialect:
-    """The little that must be said differently."""
+    """The pieces of SQL that differ between the two databases."""
 
     name: Literal["sqlite", "postgresql"]
     position: str
@@ -26,29 +26,31 @@ class Dialect:
     text: str
     """The type of text that sorts by its bytes."""
     as_in_the_log: str
-    """What must follow such text, for a comparison with the log's to use the log's index."""
+    """The collation with which `text` must be compared to the log's ids, to use their index."""
     clustered: str
-    """What ends CREATE TABLE if the rows are to be stored by a key that is not one integer."""
+    """The end of a CREATE TABLE whose rows are stored by a key that is not one integer."""
     skip_locked: str
-    """What ends a SELECT that takes its rows for an update, and waits for none."""
+    """The end of a SELECT that takes its rows for an update, and waits for none."""
     last_position: str
     """A query for the highest position that the log has ever given a row, or null."""
     first_of_month: str
-    """With `{0}` for a day's ordinal, as Python counts them: that of the first of its month."""
+    """An expression for the first of the month of day `{0}`, both as Python's ordinals."""
 
 
 class Statement(NamedTuple):
+    """A statement of SQL with its parameters."""
+
     text: str
     parameters: Sequence[object] = ()
 
 
 def marks(values: Sequence[object]) -> str:
-    """A placeholder for each value, as in `IN (?, ?)`."""
+    """Return a placeholder for each value, as in `IN (?, ?)`."""
     return ", ".join("?" * len(values))
 
 
 def inserts(table: str, rows: Sequence[Row], clause: str = "") -> Iterator[Statement]:
-    """Whole rows, many to a statement: each one costs a turn at the interpreter lock."""
+    """Yield statements that insert many rows each, since each waits for the interpreter lock."""
     step = _MOST_PARAMETERS // len(rows[0]) if rows else 1
     for start in range(0, len(rows), step):
         some = rows[start : start + step]
@@ -67,7 +69,7 @@ class Sql(ABC):
 
     @abstractmethod
     def pages(self, statement: str, size: int) -> Iterator[list[Row]]:
-        """The rows of a query that are too many to hold at once."""
+        """Yield in pages the rows of a query that are too many to hold at once."""
 
     @abstractmethod
     def track(self, tracking: Tracking) -> None:

@@ -72,7 +72,7 @@ class Store:
 
 
 def is_url(location: str) -> bool:
-    """Whether it names PostgreSQL and not a file. What is neither is refused."""
+    """Return whether a location names PostgreSQL and not a file. Refuse one that is neither."""
     if location.startswith(("postgresql://", "postgres://")):
         return True
     if not location or location == ":memory:" or _meant_as_url(location):
@@ -81,7 +81,7 @@ def is_url(location: str) -> bool:
 
 
 def connect(location: str, *, create: bool, read_only: bool = False) -> Database:
-    """The database as it is, whether or not it is ours."""
+    """Open a database as it is, without checking that it is ours."""
     if is_url(location):
         from tailcut_service.store.postgres.database import PostgresDatabase  # Slow to import.
 

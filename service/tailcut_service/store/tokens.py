@@ -25,7 +25,7 @@ _COLUMNS = "id, label, scope, created_at, last_used_at"
 
 
 class Caller(Account, frozen=True, kw_only=True):
-    """A player, as one of their tokens shows them."""
+    """The player behind a request, with the token that they have shown."""
 
     token_id: str
     scope: Scope
@@ -47,11 +47,13 @@ def not_valid() -> Refusal:
 
 
 class Tokens:
+    """The tables of tokens and codes."""
+
     def __init__(self, database: Database) -> None:
         self._database = database
 
     def caller(self, hashed: str) -> Caller | None:
-        """The first use of a renewed token retires the old one."""
+        """Return whose token has this hash. The first use of a renewed one retires the old."""
         for player, name, bot, token_id, scope, current in self._database.query(
             "SELECT player, name, bot, tokens.id, scope, hash FROM tokens "
             "JOIN players ON players.id = player WHERE hash = ? OR next_hash = ?",
@@ -79,7 +81,7 @@ class Tokens:
             sql.run("UPDATE tokens SET next_hash = ? WHERE id = ?", [hashed, by.token_id])
 
     def revoke(self, by: Caller, token_id: str) -> bool:
-        """With it goes a link code that it asked for."""
+        """Delete a token and any link code that it asked for, and return whether it existed."""
         with self._on_behalf_of(by) as sql:
             own = [by.id, token_id]
             sql.run("DELETE FROM codes WHERE player = ? AND token = ? AND kind = 'link'", own)
@@ -97,7 +99,7 @@ class Tokens:
             _set_code(sql, by, "link", hashed, expires_at)
 
     def set_recovery_code(self, by: Caller, hashed: str, replaced: str | None) -> bool:
-        """False if there is one already, and `replaced` is not its hash."""
+        """Store a recovery code, or return False if there is one whose hash is not `replaced`."""
         with self._on_behalf_of(by) as sql:
             current = sql.run(
                 "SELECT hash FROM codes WHERE player = ? AND kind = 'recovery'", [by.id]
@@ -108,7 +110,7 @@ class Tokens:
             return True
 
     def trade(self, code_hash: str, token: Token, hashed: str) -> bool:
-        """Spend a code on the token. A recovery code takes all else that gave access with it."""
+        """Spend a code on a token, if the code is valid. A recovery code revokes all the others."""
         valid = "FROM codes WHERE hash = ? AND (expires_at IS NULL OR expires_at > ?)"
         code = [code_hash, token.created_at]
         if not self._database.query(f"SELECT 1 {valid}", code):  # A guess takes no lock.
@@ -125,7 +127,7 @@ class Tokens:
 
     @contextmanager
     def _on_behalf_of(self, caller: Caller) -> Iterator[Sql]:
-        """A request that was under way when its token was revoked must leave no way back in."""
+        """Begin a change to an account, unless the caller's token has been revoked meanwhile."""
         with revising(self._database) as sql:
             if not sql.run("SELECT 1 FROM tokens WHERE id = ?", [caller.token_id]):
                 raise not_valid()

@@ -16,13 +16,17 @@ _TILE = "SELECT hashes FROM tree_tiles WHERE level = ? AND number = ?"
 
 
 class TreeHead(NamedTuple):
+    """The size of the public log, and its key."""
+
     size: int = 0
     key: str | None = None
     private_key: str | None = None
-    """None if it is kept in a file."""
+    """The signing key, or None if it is kept in a file."""
 
 
 class StoredTree:
+    """The queries on the public log's entries, tiles and key."""
+
     def __init__(self, database: Database) -> None:
         self._database = database
 
@@ -33,7 +37,7 @@ class StoredTree:
         return Tree(size, self.tile)
 
     def tile(self, tile: Tile) -> bytes:
-        """As much of it as there is."""
+        """Return the hashes that the tile holds so far."""
         return _tile(self._database.query(_TILE, tile[:2]), tile)
 
     def entries(self, tile: Tile) -> list[bytes]:

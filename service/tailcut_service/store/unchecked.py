@@ -15,9 +15,11 @@ from tailcut_service.store.store import Store
 
 
 class StoredExport(NamedTuple):
+    """A stored game in the form of an export that has not been checked."""
+
     export: UnverifiedExport
     seed: object
-    """Whatever the first row holds as the seed."""
+    """Whatever the game's first row holds as the seed."""
 
     @property
     def ended(self) -> bool:
@@ -31,7 +33,7 @@ class StoredExport(NamedTuple):
 
 
 def stored_export(store: Store, game_id: str, *, secrets_are_out: bool = False) -> StoredExport:
-    """A game's rows as plain values, whatever state they are in."""
+    """Return a game's rows as plain values, whatever state they are in."""
     records = [_read(row, secrets_are_out) for row in store.log.read(game_id)]
     if not records:
         raise no_such_game()

@@ -17,11 +17,14 @@ from tailcut_service.store.rows import IdempotencyKey
 from tailcut_service.store.sql import Sql, marks
 
 LEASE_MS = 2_000
-"""For how long a game is left to the process that wrote it or claimed it."""
+"""The milliseconds for which a game is left to the process that wrote or claimed it."""
 
 WaitsFor = Literal["players", "turn", "filling", "return", "bot", "bots_alone"]
-"""For people to fill the table, or to move; for the time at which bots fill it; for somebody to
-come back to it; for a bot's move, beside people or with none left."""
+"""What an unfinished game waits for.
+
+In order: people to fill the table; a person's move; the time at which bots fill the table;
+somebody's return; a bot's move beside people; a bot's move with no person left.
+"""
 
 
 class LiveGame(NamedTuple):

@@ -15,6 +15,8 @@ from tailcut_service.store.tokens import Caller, not_valid
 
 
 class Admission:
+    """What was learnt in letting a request in, with the means to check its token again."""
+
     __slots__ = ("_players", "_revision", "_token_hash", "address", "game_version")
 
     def __init__(
@@ -25,7 +27,7 @@ class Admission:
         self._revision = players.revision
         self.address = address
         self.game_version = game_version
-        """That of the game in the path, as the request arrived; 0 if there is no such game."""
+        """The version of the path's game as the request arrived, or 0 if there is no such game."""
 
     async def account(self) -> Caller | None:
         if self._token_hash is None:
@@ -38,12 +40,12 @@ class Admission:
 
     @property
     def in_doubt(self) -> bool:
-        """Whether a token has been revoked since `account`. A client who has waited asks again."""
+        """Whether any player has changed since `account` was called, so that it must be again."""
         return self._token_hash is not None and self._revision != self._players.revision
 
 
 class Authentication(AbstractAuthenticationMiddleware):
-    """One question to the database brings both the token and the path's game up to date."""
+    """Charges a request's quota, and checks its token and its game's version in one query."""
 
     def __init__(
         self, app: ASGIApp, quotas: Quotas, heads: HeadWatcher, players: PlayerCache

@@ -19,6 +19,8 @@ _is_key = re.compile(KEY_PATTERN).fullmatch
 
 
 class RequestContext(Request[Caller | None, Admission, Any]):
+    """A request to the API, with its caller and its headers in checked form."""
+
     __slots__ = ()
 
     @property
@@ -32,18 +34,18 @@ class RequestContext(Request[Caller | None, Admission, Any]):
 
     @property
     def owner(self) -> Caller:
-        """The player, for what only their own devices may do."""
+        """The calling player, whose token must have the scope `account`."""
         if self.player.scope != "account":
             raise Refusal("insufficient_scope", "This token may only play. Use an account token.")
         return self.player
 
     def meaning(self, player: str) -> str:
-        """`me` stands for the caller wherever a player's id may."""
+        """Return the id that a client means, for whom `me` stands for the caller."""
         return self.player.id if player == "me" else player
 
     @property
     def player_id(self) -> str | None:
-        """None for a spectator."""
+        """The calling player's id, or None for a spectator."""
         return account.id if (account := self.user) else None
 
     def header(self, name: str) -> str | None:
@@ -61,7 +63,7 @@ class RequestContext(Request[Caller | None, Admission, Any]):
         return key
 
     def idempotency_key(self, scope: str, *request: object) -> IdempotencyKey | None:
-        """The header's, if there is one, bound to the player and to what is asked."""
+        """Return any Idempotency-Key as digests, bound to the player and to what is asked."""
         if (key := self.retry_key) is None:
             return None
         return IdempotencyKey(
@@ -70,7 +72,7 @@ class RequestContext(Request[Caller | None, Admission, Any]):
         )
 
     async def json_text(self) -> bytes:
-        """No body at all is read as an empty object."""
+        """Return the body without a byte-order mark. No body at all is an empty object."""
         try:
             return (await self.body()).removeprefix(b"\xef\xbb\xbf") or b"{}"
         except InternalServerException:

@@ -70,7 +70,7 @@ def observed(app: ASGIApp, quotas: Quotas, *, logs_requests: bool) -> ASGIApp:
 
 
 def body_sender(scope: Scope) -> Send:
-    """For the body of a reply that has begun, in which no layer below this one has a part."""
+    """Return the outermost `send`, for a stream's messages to bypass the layers below."""
     send: Send = scope["state"]["send"]
     return send
 

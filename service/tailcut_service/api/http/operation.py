@@ -37,6 +37,8 @@ class Nothing(Struct, forbid_unknown_fields=True):
 
 @dataclass(frozen=True, kw_only=True)
 class Operation:
+    """The declaration of one route, from which its part of the OpenAPI document is made."""
+
     name: str
     docstring: str
     method: str
@@ -102,7 +104,7 @@ def operation(
 
 
 def _strict(handler: Handler, declared: Operation, *, reads_body: bool) -> Handler:
-    """The handler as Litestar sees it: without `query` and `body`, and always with `request`."""
+    """Wrap a handler for Litestar, which then sees `request` but neither `query` nor `body`."""
     hints = inspect.get_annotations(handler)
     decoder = msgspec.json.Decoder(hints.get("body", Nothing))
 
@@ -139,7 +141,7 @@ def _strict(handler: Handler, declared: Operation, *, reads_body: bool) -> Handl
 
 
 def options_routes(routes: Iterable[HTTPRouteHandler]) -> list[HTTPRouteHandler]:
-    """An OPTIONS route per path. Litestar's own names only one of a path's methods."""
+    """Return an OPTIONS route for each path. Litestar's own names only one of a path's methods."""
     methods: dict[str, set[str]] = defaultdict(lambda: {"OPTIONS"})
     for handler in routes:
         for path in handler.paths:

@@ -91,13 +91,15 @@ class Problem(Struct):
 
 
 class Stale(Refusal):
+    """The refusal of a request whose If-Match is not the game's version."""
+
     def __init__(self, version: int) -> None:
         super().__init__("stale_version", f"The game is at version {version}. Read it again.")
         self.version = version
 
 
 def encode(refusal: Refusal) -> tuple[int, bytes]:
-    """The status and the body."""
+    """Return the status and the body of the reply for a refusal."""
     status = STATUS_OF[refusal.code]
     problem = Problem(
         "about:blank", HTTPStatus(status).phrase, status, refusal.code, refusal.detail
@@ -110,7 +112,7 @@ def encode(refusal: Refusal) -> tuple[int, bytes]:
 
 
 def respond(request: Request[Any, Any, Any], error: Exception) -> Response[bytes]:
-    """The handler for every exception, the framework's own included."""
+    """Return the reply for any exception, the framework's own included."""
     status, body = encode(refusal := _as_refusal(error))
     headers = {"Cache-Control": "no-store"}
     if status == 401:

@@ -19,7 +19,7 @@ _tagged = msgspec.json.Decoder(_Tagged)
 
 
 def read_action(body: bytes, registry: Registry) -> list[Action]:
-    """Every reading of the body, at least one: two games may give one `type` different forms."""
+    """Return every reading of the body, since two games may give one `type` different forms."""
     decoders = _decoders(registry)
     tag = read_json(body, _tagged).type
     if tag not in decoders:

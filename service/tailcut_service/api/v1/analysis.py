@@ -24,7 +24,7 @@ from tailcut_service.store.store import Store
 _REFUSALS = ("not_found", "game_not_over", "game_damaged")
 _MOST_A_PAGE = 10
 _SECONDS_A_PAGE = 0.2
-"""A worker serves nobody else meanwhile."""
+"""How long a page may be worked on, during which its worker serves nobody else."""
 
 
 class AnalysisQuery(Query, kw_only=True):

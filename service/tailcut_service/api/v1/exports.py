@@ -28,7 +28,7 @@ from tailcut_service.transparency.public_log import PublicLog
 
 _ENDED_ONLY = ("not_found", "game_not_over")
 _RECORDS_PER_AUDITED = 5
-"""What auditing a record costs."""
+"""How many records cost as much to read as one does to audit."""
 _FORMAT = "tailcut/[1-9][0-9]{0,3}"
 
 
@@ -129,7 +129,7 @@ async def list_exports(
 
 
 def _length(request: RequestContext) -> int:
-    """These routes go to the stored rows, since a cached game would hide their damage."""
+    """Return the number of records in the path's game, without loading it into the cache."""
     if not request.auth.game_version:
         raise no_such_game()
     return request.auth.game_version

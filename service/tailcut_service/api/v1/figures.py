@@ -40,7 +40,7 @@ async def _page(bulk: FairQueue, listing: Listing, query: Tabular) -> Page[Any]:
 
 
 def _require_known(query: Tabular, registry: Registry) -> None:
-    """A mistyped filter must not look like a lack of games."""
+    """Refuse an unknown ruleset or role, so that a mistyped one does not look like no games."""
     if (ruleset := getattr(query, "ruleset", None)) is not None:
         registry.find(ruleset)
     roles = [*registry.roles, "null"]

@@ -50,6 +50,8 @@ class NewGame(Struct, forbid_unknown_fields=True):
 
 
 class GameCreator:
+    """Carries out a request for a new game, whose id follows from any Idempotency-Key."""
+
     def __init__(
         self,
         commands: Commands,

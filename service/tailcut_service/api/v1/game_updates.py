@@ -21,6 +21,8 @@ _is_version_tag = re.compile(IF_MATCH_PATTERN).fullmatch
 
 
 class GameUpdates:
+    """Carries out a request that changes a game, with its If-Match, its key and its reply."""
+
     def __init__(self, commands: Commands, views: GameViews, rulesets: Registry) -> None:
         self.rulesets = rulesets
         self._commands = commands
@@ -35,7 +37,7 @@ class GameUpdates:
         *,
         needs_seat: bool = False,
     ) -> EncodedGame:
-        """`asked` is what a repeat with the same Idempotency-Key must equal."""
+        """Store the events that `decide` gives. A repeat with the same key must equal `asked`."""
         expected = _expected_version(request.header("if-match"))
 
         def check_and_decide(draft: Draft) -> None:

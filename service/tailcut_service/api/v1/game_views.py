@@ -40,7 +40,7 @@ _encode = msgspec.json.Encoder().encode
 
 
 class _Seats(Struct, frozen=True, gc=False):
-    """What all of a game's viewers share until a chair or a player changes."""
+    """A game's seats as JSON, which all its viewers share until a chair or a player changes."""
 
     chairs: tuple[Chair, ...]
     revision: int
@@ -53,7 +53,10 @@ def viewer_of(request: RequestContext, table: Table, name: str | None = None) ->
 
 
 class GameViews:
-    """All that reading one game takes. It is one dependency because two would cost a task group."""
+    """Finds a request's game, waits for news of it, and encodes it for its viewer.
+
+    It is one dependency because Litestar resolves two or more in a task group, at a cost.
+    """
 
     def __init__(
         self,
@@ -76,7 +79,7 @@ class GameViews:
         return await self._games.get(game_id, request.auth.game_version)
 
     async def show(self, table: Table, viewer: Viewer) -> EncodedGame:
-        """While anybody is watching, each view of a game's newest state is encoded once."""
+        """Return a table as a viewer sees it. A watched game's views are each encoded once."""
         channel = self._notifier.channel(Topic("game", table.id))
         views = channel.views if channel and channel.game and channel.game.table is table else {}
         revision, encoded = self._players.revision, views.get(viewer)
@@ -89,7 +92,7 @@ class GameViews:
         return EncodedGame(table.id, table.version, encoded[1])
 
     async def acknowledge(self, request: RequestContext, table: Table) -> EncodedGame:
-        """The reply to a write, which has been committed."""
+        """Return the reply to a write that has been committed, with a receipt if one is wanted."""
         game = await self.show(table, viewer_of(request, table))
         if not request.prefers("receipt"):
             return game
@@ -108,7 +111,7 @@ class GameViews:
     def watching(
         self, game: CachedGame, kind: Literal["stream", "long_poll"]
     ) -> Iterator[Subscription]:
-        """The subscription's channel has the game's newest state."""
+        """Subscribe to a game. The subscription's channel always has the game's newest state."""
         with self._waits.open(Topic("game", game.table.id), kind) as subscription:
             self._notifier.publish(self._games.put(game))
             yield subscription
@@ -120,6 +123,7 @@ class GameViews:
         seconds: float,
         enough: Callable[[CachedGame], bool],
     ) -> CachedGame:
+        """Return the game once `enough` holds for it, or as it stands after this many seconds."""
         if enough(game) or not seconds:
             return game
         with self.watching(game, "long_poll") as subscription:

@@ -58,7 +58,7 @@ def query_type(subject: Subject, *, grouped: bool) -> Any:
 def with_filters(
     base: type[Query], subject: Subject, names: Container[str], parameters: Mapping[str, Any] = {}
 ) -> Any:
-    """A query with a StatsFilter's parameters, these of the subject's filters, and more."""
+    """Return a query type with a StatsFilter's parameters, the named filters and `parameters`."""
     optional = dict(parameters)
     for grouping in subject.groupings:
         if (name := grouping.column) in names:

@@ -24,6 +24,8 @@ Age = tuple[str, int]
 
 
 class Search(Struct, frozen=True, kw_only=True):
+    """The filters of a search for games. None or False leaves a filter out."""
+
     caller: str | None = None
     ruleset: str | None = None
     status: str | None = None
@@ -43,20 +45,21 @@ class Search(Struct, frozen=True, kw_only=True):
 def find_games(
     store: Store, search: Search, before: Age | None, limit: int
 ) -> list[tuple[Age, Raw]]:
-    """Each a GameSummary, newest first. Unlisted games are found only by their own people."""
+    """Return summaries as JSON, newest first. An unlisted game is found only by its own people."""
     return [(age, Raw(_encode(game))) for age, game in _summaries(store, search, before, limit)]
 
 
 def game_rows(
     store: Store, search: Search, before: Age | None, limit: int
 ) -> list[tuple[Age, Iterable[object]]]:
+    """Return what `find_games` does, as rows for a spreadsheet."""
     return [(age, summary_row(game)) for age, game in _summaries(store, search, before, limit)]
 
 
 def public_endings(
     ruleset: str | None, since: str | None, store: Store, after: int
 ) -> Iterator[Entry]:
-    """As the log has them, without reading the games that are not wanted."""
+    """Yield the ends of matching public games in log order, without reading any other game."""
 
     def some(sql: Sql, generation: Generation) -> list[Row]:
         games, since_when = generation.table("games"), since or ""
@@ -76,7 +79,7 @@ def public_endings(
 
 
 def _least(sql: Sql, games: str, column: str, ended_since: str) -> Any:
-    """Among the games that ended since then. One index holds all that this needs."""
+    """Return a column's least value among the games that have ended since a time."""
     statement = f"SELECT MIN({column}) FROM {games} WHERE ended_at >= ?"
     return sql.run(statement, [ended_since])[0][0]
 

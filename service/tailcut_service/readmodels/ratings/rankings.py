@@ -81,7 +81,7 @@ class LeaderboardCursor(Struct, array_like=True):
 
 
 class Board(NamedTuple):
-    """Who is ranked."""
+    """Which players a leaderboard ranks."""
 
     ruleset: str
     provisional: bool
@@ -91,7 +91,7 @@ class Board(NamedTuple):
 def leaderboard(
     store: Store, board: Board, after: LeaderboardCursor | None, limit: int
 ) -> list[tuple[LeaderboardCursor, Standing]]:
-    """The best first. A line takes a name and a rated game."""
+    """Return lines of a leaderboard, best first. A player needs a name and a rated game."""
     return read(
         store.database,
         RATINGS,
@@ -145,7 +145,7 @@ def _best(sql: Sql, generation: Generation, board: Board, below: Row, limit: int
 
 
 def records(store: Store, player: str) -> list[RulesetRecord]:
-    """One for each ruleset in which the player has finished a game."""
+    """Return the player's record in each ruleset in which they have finished a game."""
     rulesets = [ruleset.name for ruleset in store.registry]
 
     def find(sql: Sql, generation: Generation) -> list[RulesetRecord]:
@@ -164,7 +164,7 @@ def records(store: Store, player: str) -> list[RulesetRecord]:
 
 
 def history(store: Store, ruleset: str, player: str, after: int, limit: int) -> list[RatingChange]:
-    """Oldest first, leaving out the player's first `after` games."""
+    """Return the player's rating after each game, oldest first, past the first `after` games."""
     return read(
         store.database, RATINGS, lambda sql, it: _history(sql, it, ruleset, player, after, limit)
     )

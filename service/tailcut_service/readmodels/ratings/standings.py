@@ -38,6 +38,8 @@ _REPLACE = "ON CONFLICT (ruleset, player) DO UPDATE SET " + ", ".join(
 
 
 class _Career(NamedTuple):
+    """One player's counts of games and present skill, in one ruleset."""
+
     games: int = 0
     wins: int = 0
     rated: int = 0
@@ -45,7 +47,7 @@ class _Career(NamedTuple):
 
 
 _Careers = dict[tuple[str, str], _Career]
-"""By ruleset and player."""
+"""Careers by ruleset and player."""
 
 
 def _project(
@@ -72,7 +74,7 @@ def _project(
 
 
 def _after(game: FinishedGame, known: _Careers) -> _Careers:
-    """The standings of those who played. Each of a bot's seats counts."""
+    """Return the careers of a game's players with that game added. Each of a bot's seats counts."""
     ruleset = game.table.ruleset.name
     standings = {player: known.get((ruleset, player), _Career()) for player in game.players}
     skills = rate(game, {player: standing.skill for player, standing in standings.items()})

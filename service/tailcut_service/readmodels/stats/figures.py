@@ -10,13 +10,13 @@ from tailcut_service.readmodels.stats.tables import GAMES, TIME
 from tailcut_service.store.sql import Row, Sql, marks
 
 Found = list[tuple[Row, dict[str, Any]]]
-"""Items, each with the key that the next page starts after."""
+"""The items of a reply, each with the key that a next page would start after."""
 
 
 def figures(
     sql: Sql, generation: Generation, question: Question, after: Row | None, limit: int
 ) -> Found:
-    """The measures of each group, in the order of the grouped values."""
+    """Return the measures of each group, in the order of the grouped values."""
     tables, subject, group_by = question.tables, question.tables.subject, question.group_by
     if selection := question.of_sums(generation):
         sums = [f"SUM({column})" for column in tables.sums]
@@ -55,7 +55,7 @@ def figures(
 def facts(
     sql: Sql, generation: Generation, question: Question, after: Row | None, limit: int
 ) -> Found:
-    """The facts themselves, the latest in the log first."""
+    """Return the facts that match a question, the latest in the log first."""
     names = list(question.tables.subject.columns)
     clauses, parameters, ending = question.of_facts(sql, generation)
     if after:
@@ -74,7 +74,7 @@ def _grouped(columns: list[str]) -> str:
 
 
 def _local_day(sql: Sql, generation: Generation, question: Question) -> str:
-    """Neither database can be relied on to know the zones, so the offsets go into the statement."""
+    """Return SQL for a game's day in the question's zone, whose offsets the databases may lack."""
     offset, games = "0", generation.table(GAMES)
     if question.zone is not UTC:
         (span,) = sql.run(

@@ -18,9 +18,11 @@ _NAMES = {"player": "name", "partner": "partner_name"}
 
 @dataclass(frozen=True)
 class Listing:
+    """A question about statistics, and the form of its answer."""
+
     question: Question
     grouped: bool
-    """Figures, or else the facts behind them."""
+    """True for figures, and False for the facts behind them."""
 
     @property
     def key(self) -> tuple[str, ...]:
@@ -37,7 +39,7 @@ class Listing:
 
 
 def with_name(columns: Mapping[str, Any], name: object) -> dict[str, Any]:
-    """The same columns, and right after a player's id, one for the name."""
+    """Return the columns with one for a name added after each that holds a player's id."""
     named = {}
     for column, kind in columns.items():
         named[column] = kind

@@ -24,15 +24,19 @@ Condition = tuple[str, str, object]
 
 
 class Selection(NamedTuple):
+    """The part of a query that picks the rows for a question."""
+
     clauses: str
-    """FROM and WHERE."""
+    """The query's FROM and WHERE clauses."""
     parameters: list[object]
     ending: str = ""
-    """For facts: the column to order them by, which is that of the table that is walked."""
+    """The column by which to order facts, which belongs to the table that is walked."""
 
 
 @dataclass(frozen=True)
 class Question:
+    """The filters and groupings that a client has asked for, over one subject of statistics."""
+
     subject: str
     conditions: Sequence[Condition] = ()
     opponent: str | None = None
@@ -46,7 +50,7 @@ class Question:
         return FACT_TABLES[self.subject]
 
     def of_sums(self, generation: Generation) -> Selection | None:
-        """From the first roll-up that can answer, if any can."""
+        """Return the selection from the first table of running sums that can answer, if any can."""
         for name, sums in self.tables.rollups.items():
             if self._is_answered_by(sums):
                 conditions = [
@@ -70,7 +74,10 @@ class Question:
         return not periods or sums.grain == "quarter" or in_utc
 
     def of_facts(self, sql: Sql, generation: Generation) -> Selection:
-        """SQLite joins in the order written, and uses no index for a column in an expression."""
+        """Return the selection from the facts themselves.
+
+        SQLite joins in the order written, and uses no index for a column inside an expression.
+        """
         games, facts = generation.table(GAMES), generation.table(FACTS)
         conditions = [*self.conditions, *(("ended_at", test, at) for test, at in self.ends)]
         picks = self.tables.indexed & {column for column, _, value in conditions if value}
@@ -95,7 +102,7 @@ class Question:
         return self._against_opponent(facts, selection) if self.opponent else selection
 
     def _against_opponent(self, facts: str, selection: Selection) -> Selection:
-        """A bot may be on several sides of one game."""
+        """Narrow a selection to games against the opponent. A bot may be on several sides."""
         if any(column == "player" for column, _, _ in self.conditions):
             met = f"SELECT 1 FROM {facts} AS o WHERE o.ending = f.ending AND o.side <> f.side"
             clauses = f"{selection.clauses} AND EXISTS ({met} AND o.player = ?)"

@@ -31,6 +31,8 @@ Values = dict[str, Any]
 
 
 class Sums(NamedTuple):
+    """The key and the grain of time of one table of running sums."""
+
     key: tuple[str, ...]
     grain: Grain | None
 
@@ -48,11 +50,13 @@ class Counted(NamedTuple):
 
 
 def to_column(value: object) -> object:
-    """The databases differ over booleans, and over how null sorts and behaves in a key."""
+    """Return a value as it is stored. The databases differ over booleans and over null in a key."""
     return "" if value is None else int(value) if type(value) is bool else value
 
 
 class FactTables:
+    """The read model of one subject of statistics, and the code that turns games into its rows."""
+
     def __init__(self, subject: Subject) -> None:
         self.subject = subject
         shapes = {name: _shape(kind) for name, kind in subject.columns.items()}
@@ -98,7 +102,7 @@ class FactTables:
         return Counted({"ending": ending, TIME: time, **shared}, facts)
 
     def changes(self, generation: Generation, games: Sequence[Counted]) -> list[Statement]:
-        """What stores these games' facts, and adds them to the running sums."""
+        """Return the statements that store these games' facts and add them to the running sums."""
         games = [it for it in games if it.facts]
         facts = [
             (game["ending"], number, *fact.values())
@@ -135,7 +139,7 @@ def _stored(values: Values) -> Values:
 
 
 def _by_opponent(facts: Sequence[Values]) -> list[Values]:
-    """A bot that holds several seats is one opponent."""
+    """Return each fact once for each opponent. A bot that holds several seats is one opponent."""
     return [
         fact | {"opponent": opponent}
         for fact in facts

@@ -35,12 +35,14 @@ SELECT set_config(name, wanted, false) FROM pg_settings JOIN (VALUES
 
 
 class Address:
+    """A PostgreSQL URL, as the parameters and first statements of each connection."""
+
     def __init__(self, url: str) -> None:
         given = _parse(url)
         place = ":".join(str(given[part]) for part in ("host", "port") if part in given)
         name = given.get("dbname", "(default)")
         self.label = f"PostgreSQL database {name} at {place or 'the default host'}"
-        """It leaves out the password."""
+        """The database's name for messages, which leaves out the password."""
         # A pooler refuses `options` when connecting, so those settings are made afterwards.
         options = str(given.get("options", os.environ.get("PGOPTIONS", "")))
         self._settings = [
@@ -60,7 +62,7 @@ class Address:
         return str(self._parameters.get("host", os.environ.get("PGHOST", ""))).count(",") + 1
 
     def session(self) -> list[tuple[str, tuple[str, str] | None]]:
-        """The statements with which each connection begins."""
+        """Return the statements with which each connection begins."""
         given = [("SELECT set_config(%s, %s, false)", setting) for setting in self._settings]
         return [*given, (_SESSION, None)]
 

@@ -49,11 +49,11 @@ Connection = psycopg.Connection[DictRow]
 
 class _Datastore(PostgresDatastore):
     def register_type_adapters(self) -> None:
-        """`tailcut_append` needs none, and the library's look-up does not quote the schema."""
+        """Register none: appends need none, and the library leaves the schema unquoted."""
 
 
 class _Recorder(PostgresApplicationRecorder):
-    """Without the library's ten blind retries, which turn an outage into a long wait."""
+    """The library's recorder without its ten blind retries, which make an outage a long wait."""
 
     select_events = inspect.unwrap(PostgresApplicationRecorder.select_events)
     select_notifications = inspect.unwrap(PostgresApplicationRecorder.select_notifications)
@@ -91,6 +91,8 @@ class _Sql(Sql):
 
 
 class PostgresDatabase(Database):
+    """A schema in PostgreSQL, reached through a pool of connections."""
+
     dialect = POSTGRESQL
     driver_error = psycopg.Error
 
@@ -201,7 +203,7 @@ class PostgresDatabase(Database):
 
     @contextmanager
     def migration(self) -> Iterator[Sql]:
-        """A server reads tailcut_meta twice a second, so it soon shows itself by waiting for it."""
+        """Lock tailcut_meta, and raise InUse if a server shows itself by waiting to read it."""
         with self.inspection() as sql:
             if "tailcut_meta" in sql.table_names():
                 sql.run(f"SET LOCAL lock_timeout = '{TIMEOUT_SECONDS}s'")
@@ -232,8 +234,9 @@ class PostgresDatabase(Database):
             )
         # A pooler that shares backends gives two sessions the same one, or one session several.
         with self.guarded(), self._connect() as one, self._connect() as other:
+            ask = "SELECT pg_backend_pid()"
             backends = [
-                (it is one, it.execute("SELECT pg_backend_pid() AS pid").fetchall()[0]["pid"])
+                (it is one, it.execute(ask, prepare=False).fetchall()[0]["pg_backend_pid"])
                 for it in (one, one, other, other) * 5
             ]
         if len(set(backends)) != 2 or len({pid for _, pid in backends}) != 2:

@@ -38,7 +38,7 @@ Connection = psycopg.AsyncConnection[Row]
 
 
 def channel(topic: Topic) -> str:
-    """Ids are too long for channels' names. Two topics that share one only cost a look."""
+    """Return a topic's channel. Ids are too long for a name, and a shared one only costs a look."""
     return f"tailcut_{topic.kind}_{zlib.crc32(topic.id.encode()):08x}"
 
 
@@ -58,6 +58,8 @@ async def _connect(address: Address) -> Connection:
 
 
 class PostgresHeadReader(HeadReader):
+    """Reads the heads over one connection, which it opens again after a failure."""
+
     def __init__(self, database: Database, address: Address) -> None:
         self._database = database
         self._address = address
@@ -89,7 +91,7 @@ class PostgresHeadReader(HeadReader):
 
 
 class PostgresListener(Listener):
-    """Each topic has a channel, so the database sends a server only what its clients wait for."""
+    """Listens on a channel for each topic, so a server hears only what its clients wait for."""
 
     def __init__(self, database: Database, address: Address, origin: str) -> None:
         self._database = database
@@ -151,7 +153,7 @@ class PostgresListener(Listener):
             loop.remove_reader(socket)
 
     async def _tune(self, connection: Connection, wanted: set[str]) -> None:
-        """A channel is kept for a while, since a long poll comes straight back."""
+        """Listen on new channels, and drop unused ones after a while, since long polls return."""
         commands = [f"LISTEN {name}" for name in wanted - self._listening]
         self._listening |= wanted
         if time.monotonic() - self._tidied_at > _LINGER_SECONDS:

@@ -70,7 +70,7 @@ def connect(file_uri: str, busy_seconds: float = BUSY_SECONDS) -> sqlite3.Connec
 
 
 class _Pool(SQLiteConnectionPool):
-    """The library's pool would leave syncing to the way that SQLite was built."""
+    """The library's pool with our own connections, which always sync their commits."""
 
     def _create_connection(self) -> SQLiteConnection:
         connection = connect(self.db_name)
@@ -79,13 +79,15 @@ class _Pool(SQLiteConnectionPool):
 
 
 def datastore(file_uri: str) -> SQLiteDatastore:
-    """For reading. It opens no connection until it is asked for one."""
+    """Return the pool for reading, which opens no connection until it is asked for one."""
     store = SQLiteDatastore(file_uri, originator_id_type="text")
     store.pool = _Pool(db_name=file_uri, pool_size=8, pool_timeout=BUSY_SECONDS)
     return store
 
 
 class SqliteSql(Sql):
+    """A transaction on SQLite."""
+
     dialect = SQLITE
 
     def __init__(self, cursor: sqlite3.Cursor, tracker: SQLiteTrackingRecorder) -> None:

@@ -43,6 +43,8 @@ _OUTAGES = {
 
 
 class SqliteDatabase(Database):
+    """A SQLite file, with one connection that writes and a pool of those that read."""
+
     dialect = SQLITE
     driver_error = sqlite3.Error
 
@@ -118,7 +120,7 @@ class SqliteDatabase(Database):
             self._writing.release()
 
     def _checkpoint(self, writer: sqlite3.Connection) -> None:
-        """Under the write lock, which SQLite's own checkpoints do not take.
+        """Make a checkpoint under the write lock, which SQLite's own checkpoints do not take.
 
         Before 3.51.3, a checkpoint that begins as another connection commits can lose commits.
         """
@@ -149,7 +151,7 @@ class SqliteDatabase(Database):
 
     @contextmanager
     def migration(self) -> Iterator[Sql]:
-        """With a write-ahead log, every open connection stands in the way of an exclusive one."""
+        """Lock the file exclusively, which with a write-ahead log any open connection prevents."""
         with self.guarded():
             try:
                 with closing(connect(self._uri, busy_seconds=0)) as connection:
@@ -165,7 +167,7 @@ class SqliteDatabase(Database):
         return [*self.recorder.create_table_statements, *self._tracker.create_table_statements]
 
     def prepare_for_writing(self) -> None:
-        """A copy or a restored file has no write-ahead log, and then a reader blocks writes."""
+        """Turn on the write-ahead log, which a copy lacks, so that no reader blocks writes."""
         give_up = time.monotonic() + BUSY_SECONDS
         with self.guarded(), closing(connect(self._uri)) as connection:
             while True:
@@ -199,7 +201,8 @@ class SqliteDatabase(Database):
         return _code(error) in _OUTAGES
 
     def _is_conflict(self, error: BaseException) -> bool:
-        return isinstance(error, sqlite3.IntegrityError)
+        taken = sqlite3.SQLITE_CONSTRAINT_UNIQUE, sqlite3.SQLITE_CONSTRAINT_PRIMARYKEY
+        return getattr(error, "sqlite_errorcode", 0) in taken
 
 
 def _code(error: BaseException) -> int:

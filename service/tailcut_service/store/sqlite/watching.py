@@ -42,6 +42,8 @@ _decode = msgspec.json.Decoder().decode
 
 
 class SqliteHeadReader(HeadReader):
+    """Reads the heads from the file directly, without leaving the event loop."""
+
     def __init__(self, database: Database, connection: sqlite3.Connection) -> None:
         self._database = database
         self._connection = connection
@@ -60,7 +62,7 @@ class OwnRows:
 
     def __init__(self) -> None:
         self.pending = range(0)
-        """Those whose commit is under way."""
+        """The positions of the rows whose commit is under way."""
         self.committed: deque[range] = deque(maxlen=1_000)
 
     def confirm(self) -> None:
@@ -68,14 +70,14 @@ class OwnRows:
             self.committed.append(self.pending)
 
     def skip(self, position: int) -> int:
-        """The end of the unbroken run of them that follows the position."""
+        """Return the end of the unbroken run of this process's rows that follows a position."""
         while self.committed and self.committed[0].start <= position + 1:
             position = max(position, self.committed.popleft()[-1])
         return position
 
 
 class SqliteListener(Listener):
-    """SQLite cannot call us, so this polls, and only while there is a topic."""
+    """Polls the log for other processes' rows, for as long as there is a topic to listen for."""
 
     def __init__(self, database: Database, connection: sqlite3.Connection, own: OwnRows) -> None:
         self._database = database
