@@ -2,14 +2,16 @@
 
     python -m benchmarks.instructions [COMMIT]...
 
-Each commit is measured beside the working tree, with the same client and Python. The count leaves
-out the kernel, waiting for the disk, cache misses and the work that follows a game's end. It
-overstates whatever runs on a timer, since callgrind makes each move take longer.
+Each commit is measured beside the working tree, with the same client and Python. It needs valgrind
+and libfaketime, which slows the server's clock about as much as callgrind slows its work, so that
+timers keep their usual share. The count leaves out the kernel, waits for the disk and for the
+interpreter lock, cache misses, and the work that follows a game's end.
 """
 
 import argparse
 import json
 import re
+import signal
 import subprocess
 import tempfile
 from contextlib import ExitStack, closing
@@ -22,7 +24,7 @@ from tests.released.code import FORMAT_2, check_out
 from tests.servers import TAILCUT, Server
 from tests.service.tables import seated
 
-_TABLES = 32
+_TABLES = 16
 _WARM_UP_MOVES = 3
 _MOVES = 31
 """At each table. It is about one round of Snoozer, with its deal and its score."""
@@ -61,14 +63,17 @@ def count(tailcut: list[str], headers: dict[str, str]) -> float:
         valgrind = ["valgrind", "--tool=callgrind", "--instr-atstart=no", "--fair-sched=yes"]
         *environment, python, _, module = tailcut
         program = [*environment, *valgrind, f"--callgrind-out-file={folder}/out", python]
-        command = ["env", "PYTHONHASHSEED=0", *program, "-m", module, "serve"]
+        slowed = [f"LD_PRELOAD={_faketime()}", "FAKETIME=+0 x0.02", "PYTHONHASHSEED=0"]
+        command = ["env", *slowed, *program, "-m", module, "serve"]
         server = stack.enter_context(Server(folder / "tailcut.db", program=command))
         tables = [_Table(server, number, stack) for number in range(_TABLES)]
 
         def play(moves: int) -> None:
             for _ in range(moves):
+                server.process.send_signal(signal.SIGSTOP)  # Each round is then one batch.
                 for it in tables:
                     it.send_move(headers)
+                server.process.send_signal(signal.SIGCONT)
                 for it in tables:
                     it.finish_move()
 
@@ -83,6 +88,12 @@ def count(tailcut: list[str], headers: dict[str, str]) -> float:
         control("--dump")
         (total,) = re.findall(r"^summary: (\d+)", (folder / "out.1").read_text(), re.MULTILINE)
         return int(total) / (_TABLES * _MOVES)
+
+
+def _faketime() -> Path:
+    for library in Path("/usr/lib").glob("*/faketime/libfaketime.so.1"):
+        return library
+    raise SystemExit("libfaketime is not installed (on Debian: apt-get install faketime).")
 
 
 def main() -> None:

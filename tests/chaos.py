@@ -1,4 +1,4 @@
-"""Retrying clients play while servers are killed and PostgreSQL is restarted.
+"""Retrying clients play, and ended games are packed, while servers and PostgreSQL are killed.
 
 python -m tests.chaos --kills 100
 """
@@ -12,13 +12,17 @@ import uuid
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
+from functools import partial
 
 import httpx
 
+from tailcut_service.store.store import Store
 from tests.client import path_of
 from tests.postgres import Cluster
 from tests.programs import eventually
 from tests.servers import Server
+from tests.service.archives import exported, store_games
+from tests.service.past import ordinary
 from tests.transparency.following import assert_one_log, checkpoint_of
 
 TABLES = [
@@ -119,13 +123,27 @@ def check(server, notes):
     assert server.spectator.read(path_of(notes.game, "audit"))["valid"]
 
 
+def store_backlog(database, games):
+    """Ended games for the servers to pack while they are killed. Returns their exports by id."""
+    short = {"options": {"max_turns": 30}}
+    store_games(
+        database, *(ordinary(n, "dragons_tail", ["bot"] * 3, **short) for n in range(games))
+    )
+    return {export["id"]: export for export in exported(database)}
+
+
+def export_of(game_id, server):
+    return server.spectator.read(path_of({"id": game_id}, "export"))
+
+
 def run(database, cluster, *, kills, tables, seed):
     """Returns counts of what happened, once every game has been checked."""
     dice, enough, counts = random.Random(seed), threading.Event(), Counter()
+    backlog = store_backlog(database, games=20 * kills)
     with (
-        Server(database) as one,
-        Server(database) as other,
-        ThreadPoolExecutor(tables + 1) as threads,
+        Server(database, archive_after=0) as one,
+        Server(database, archive_after=0) as other,
+        ThreadPoolExecutor(tables + 2) as threads,
     ):
         clients = Clients([one, other], seed)
 
@@ -141,7 +159,14 @@ def run(database, cluster, *, kills, tables, seed):
                 signed.add(clients.insist(lambda it: checkpoint_of(it.spectator)))
             return signed
 
-        following = threads.submit(follow_the_log)
+        def read_the_backlog():
+            while not enough.wait(0.05):
+                game_id = dice.choice(list(backlog))
+                read = clients.insist(partial(export_of, game_id))
+                assert read == backlog[game_id]
+                counts["exports read"] += 1
+
+        following, reading = threads.submit(follow_the_log), threads.submit(read_the_backlog)
         pairs = [[one.register(), other.register()] for _ in range(tables)]
         playing = [threads.submit(keep_playing, players) for players in pairs]
         try:
@@ -159,9 +184,14 @@ def run(database, cluster, *, kills, tables, seed):
         eventually(lambda: one.spectator.get("/health/ready").is_success)
         for notes in played:
             check(one, notes)
-        assert len(one.spectator.items("/v1/games")) == len(played)
+        assert len(one.spectator.items("/v1/games")) == len(played) + len(backlog)
+        reading.result()
+        with Store(database) as store:
+            eventually(lambda: store.archive.count() == len(played) + len(backlog), 600)
+        assert {game_id: export_of(game_id, other) for game_id in backlog} == backlog
         assert_one_log(one.spectator, following.result())
     counts["checkpoints"] = len(following.result())
+    counts["packed"] = len(played) + len(backlog)
     counts["games"], counts["retries"] = len(played), clients.retries
     counts["acknowledged moves"] = sum(len(notes.moves) for notes in played)
     counts["streamed records"] = sum(len(notes.streamed) for notes in played)

@@ -8,7 +8,6 @@ from litestar.config.cors import CORSConfig
 from litestar.di import Provide
 from litestar.types import ASGIApp, Middleware
 
-from tailcut_domain.table.records import later
 from tailcut_service.api import health as health_routes
 from tailcut_service.api import v1
 from tailcut_service.api.http import problems
@@ -20,6 +19,7 @@ from tailcut_service.api.http.waits import Waits
 from tailcut_service.api.v1.game_creator import GameCreator
 from tailcut_service.api.v1.game_updates import GameUpdates
 from tailcut_service.api.v1.game_views import GameViews
+from tailcut_service.archive.packer import Packer
 from tailcut_service.delivery.notifier import Notifier
 from tailcut_service.delivery.relay import Relay
 from tailcut_service.erasure.departures import Departures
@@ -51,7 +51,7 @@ from tailcut_service.runtime.health import StoreHealth
 from tailcut_service.runtime.quotas import Quotas
 from tailcut_service.runtime.server import OnStart
 from tailcut_service.settings import Settings
-from tailcut_service.store.notices import KEPT_SECONDS
+from tailcut_service.store.expiry import drop_expired
 from tailcut_service.store.store import Store
 from tailcut_service.transparency.keys import load_signer
 from tailcut_service.transparency.public_log import PublicLog
@@ -95,8 +95,9 @@ def create(settings: Settings, clock: Clock, on_start: OnStart) -> ASGIApp:
     factory = GameFactory(players, quotas, lookups)
     devices = Devices(players, lookups, quotas, clock, store.secret)
     eraser = Eraser(Departures(store.recorder), commands, heads, lookups, clock)
+    packers = [] if settings.archive_after is None else [Packer(settings.archive_after)]
     followers = Followers(
-        [Sequencer(), eraser, *map(Projector, READ_MODELS)],
+        [Sequencer(), eraser, *packers, *map(Projector, READ_MODELS)],
         store,
         capacity.followers,
         clock,
@@ -106,8 +107,8 @@ def create(settings: Settings, clock: Clock, on_start: OnStart) -> ASGIApp:
     public_log = PublicLog(signer, followers, readers.small)
     cleaners = [GenerationCleaner(store.database, model) for model in READ_MODELS]
 
-    async def drop_old_notices() -> None:
-        await threads.run(store.notices.drop_some, later(clock.now(), -KEPT_SECONDS))
+    async def drop_old_rows() -> None:
+        await followers.threads.run(drop_expired, store.database, clock.now())
 
     async def drop_old_generations() -> None:
         for cleaner in cleaners:
@@ -124,7 +125,7 @@ def create(settings: Settings, clock: Clock, on_start: OnStart) -> ASGIApp:
             work = [it.run() for it in (health, scheduler, notifier, relay, followers, public_log)]
             work += [
                 every(1, devices.note_uses, Alarm("token_uses", "Notes of tokens' uses")),
-                every(3, drop_old_notices, Alarm("expiry", "Deletions of old notices")),
+                every(3, drop_old_rows, Alarm("expiry", "Deletions of expired rows")),
                 every(600, drop_old_generations, Alarm("cleaning", "Deletions of old tables")),
             ]
             await running.enter_async_context(background.running(*work))
@@ -144,7 +145,7 @@ def create(settings: Settings, clock: Clock, on_start: OnStart) -> ASGIApp:
         "heads": heads,
         "health": health,
         "factory": factory,
-        "matchmaker": Matchmaker(commands, factory, lookups, store.secret),
+        "matchmaker": Matchmaker(commands, factory, lookups, clock, store.secret),
         "followers": followers,
         "public_log": public_log,
         "readers": readers,

@@ -25,6 +25,8 @@ class Settings:
     write_queue: int = 4_096
     cached_games: int = 20_000
     bulk_workers: int = 2
+    archive_after: float | None = 86_400
+    """The seconds from a game's end until it is packed, or None for never."""
     heartbeat_seconds: float = 15
     rulesets: str = "tailcut_domain.registry:RULESETS"
     """The import path of the registry, for worker processes to load. It has no flag."""

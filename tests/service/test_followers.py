@@ -101,7 +101,7 @@ def test_work_that_fails_is_logged_once_and_shown_until_it_works_again(
     assert game["id"] in entries(database)[0][0]
     sql(database, "DROP TRIGGER stuck_notices")
     eventually(lambda: not any(map(scrape(server.spectator).get, alarms)))
-    for work in ("Entries in the public log", "Erasures", "Deletions of old notices"):
+    for work in ("Entries in the public log", "Erasures", "Deletions of expired rows"):
         (failure,) = said(server, f"{work} fail.")
         assert "it is stuck" in failure["message"]
         assert eventually(lambda work=work: said(server, f"{work} work again."))

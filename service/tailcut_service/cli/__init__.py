@@ -18,6 +18,8 @@ _MODULES = {
     "query": "query",
     "copy": "copy",
     "rebuild": "rebuild",
+    "archive": "archive",
+    "repair": "repair",
     "abort": "abort",
     "key": "key",
     "openapi": "openapi",

@@ -1,6 +1,5 @@
 """`tailcut rebuild`."""
 
-import logging
 import time
 from functools import partial
 
@@ -15,6 +14,7 @@ from tailcut_service.readmodels.projector import rebuild
 from tailcut_service.runtime import damage, logs
 from tailcut_service.store.database import LOG_LOCK
 from tailcut_service.store.derived import fill_derived_tables
+from tailcut_service.store.store import Store
 from tailcut_service.transparency.sequencer import Sequencer
 
 
@@ -26,11 +26,13 @@ def command(database: str) -> None:
     Servers may keep running: they answer from the old tables until the new ones are complete.
     If it is interrupted, run it again and it carries on.
     """
-    logs.log.addHandler(logging.NullHandler())  # Damaged games are named below.
-    with (
-        opened(database) as store,
-        progress("Rebuilding", store.log.head(), count_games=False) as advance,
-    ):
+    with opened(database) as store:
+        rebuild_all(store)
+
+
+def rebuild_all(store: Store) -> None:
+    """Fill everything that follows from the log afresh, and say what was done."""
+    with logs.captured(), progress("Rebuilding", store.log.head(), count_games=False) as advance:
         store.log.analyze()
         without_appends = partial(store.database.transaction, LOG_LOCK)
         fill_derived_tables(store.database.snapshot, without_appends, store.registry)

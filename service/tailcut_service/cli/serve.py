@@ -19,6 +19,7 @@ from tailcut_service.store.errors import Unavailable
 from tailcut_service.store.store import Store
 from tailcut_service.transparency.keys import load_signer
 
+_TEN_YEARS = 315_360_000
 _COUNT = click.IntRange(min=1)
 
 
@@ -50,6 +51,15 @@ def _finite(context: click.Context, option: click.Parameter, number: float) -> f
     return number
 
 
+def _seconds_or_never(context: click.Context, option: click.Parameter, text: str) -> float | None:
+    if text.strip().lower() == "never":
+        return None
+    with suppress(ValueError):
+        if 0 <= (seconds := float(text)) <= _TEN_YEARS:
+            return seconds
+    raise click.BadParameter(f"Give a number of seconds up to {_TEN_YEARS}, or never.")
+
+
 @click.command("serve")
 @_option("host", "The address to listen on.", default="127.0.0.1")
 @_option("port", "0 picks a free one.", default=8000, type=click.IntRange(0, 65535))
@@ -78,6 +88,13 @@ def _finite(context: click.Context, option: click.Parameter, number: float) -> f
 @_option("write-queue", "Writes that may wait before the rest get a 503.", type=_COUNT)
 @_option("cached-games", "Games kept folded in memory.", type=_COUNT)
 @_option("bulk-workers", "Processes for exports, audits, replays and statistics.", type=_COUNT)
+@_option(
+    "archive-after",
+    "From a game's end until it is packed.",
+    type=str,
+    metavar="SECONDS|never",
+    callback=_seconds_or_never,
+)
 @_option(
     "heartbeat-seconds",
     "Between an idle stream's heartbeats.",

@@ -49,7 +49,7 @@ def _abort_damaged(store: Store, game_id: str) -> int:
             previous, at = row.hash, max(at, row.at)
         version, end = last.version + 1, GameEnded((), "aborted", seed.hex())
         record = Record(version, at, end, link(seed, previous, version, at, end))
-        write = Write(game_id, rows.encode(game_id, [record], seed), live=None, turns=())
+        write = Write(game_id, rows.encode(game_id, [record], seed))
         if not store.log.append([write]).lost:
             return version
     raise no_such_game()

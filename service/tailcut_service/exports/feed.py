@@ -120,7 +120,7 @@ def _end_of_public_game(store: Store, game_id: str) -> int:
 
 
 def _is_public(store: Store, game_id: str) -> bool:
-    stored = store.log.read(game_id, upto=1)
+    stored = list(store.log.first_rows([game_id]).values())
     with as_damage(game_id):
         setup = msgspec.json.decode(rows.parse(stored)[0].event, type=GameCreated)
     return setup.visibility == "public"

@@ -40,7 +40,7 @@ def import_game(store: Store, export: UnverifiedExport) -> Verdict:
     stored = rows.encode(
         export.id, records, seed, notes=Notes(tag=read_tag(export.tag), imported=True)
     )
-    write = Write(export.id, stored, live=None, turns=())
+    write = Write(export.id, stored).as_packed()
     if store.log.append([write]).lost:
         return cast(Verdict, _compare_with_stored(store, export))
     remark = f"Left out the name of {', '.join(unfit)}: a name is 1 to 40 printable characters."

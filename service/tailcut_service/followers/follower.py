@@ -55,14 +55,16 @@ class Follower(ABC):
 
     def tracking(self, store: Store) -> Tracking:
         """Return the follower's tracking record, which is created at the start of the log."""
-        with store.database.snapshot() as sql:
+        with store.database.reading() as sql:
             position = sql.tracked().get(self.name)
         if position is None:
             with store.database.transaction(lock=self.name) as sql:
                 sql.track(Tracking(self.name, position := 0))
         return Tracking(self.name, position)
 
-    def fitting(self, notifications: Sequence[Notification]) -> Sequence[Notification]:
+    def fitting(
+        self, store: Store, notifications: Sequence[Notification]
+    ) -> Sequence[Notification]:
         """Return as many of the first notifications as one batch should hold, and at least one."""
         return notifications
 
@@ -87,7 +89,7 @@ def next_batch(store: Store, follower: Follower, head: int, now: Instant) -> Bat
     found = store.recorder.select_notifications(
         start.notification_id + 1, follower.batch_size, head, follower.topics
     )
-    taken = follower.fitting(found) if found else found
+    taken = follower.fitting(store, found) if found else found
     for index, notification in enumerate(taken):
         if (due := follower.due_at(notification, now)) > now:
             return Batch(start, taken[:index], notification.id - 1, due)
@@ -102,7 +104,7 @@ def work_out(store: Store, follower: Follower, batch: Batch) -> Effect | None:
     except (Unavailable, UnreadableGame):
         raise
     except StoreError:  # A rebuild may have dropped the tables that were being read.
-        with store.database.snapshot() as sql:
+        with store.database.reading() as sql:
             if _is_current(sql, batch.start):
                 raise
         return None
@@ -148,7 +150,7 @@ def _is_current(sql: Sql, tracking: Tracking) -> bool:
 
 
 def _require_within_the_log(store: Store, tracking: Tracking) -> None:
-    with store.database.snapshot() as sql:
+    with store.database.reading() as sql:
         if not is_ahead(sql, tracking.notification_id):
             return
     if tracking.notification_id != _AHEAD:  # Or else the log would grow past it, and hide the gap.

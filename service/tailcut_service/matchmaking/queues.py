@@ -7,6 +7,7 @@ from tailcut_domain.table.records import canonical
 from tailcut_domain.table.state import Table
 from tailcut_service.games.commands import Commands, key_reused
 from tailcut_service.games.factory import GameFactory, GamePlan
+from tailcut_service.runtime.clock import Clock
 from tailcut_service.runtime.fair_queue import FairQueue
 from tailcut_service.store.errors import Unavailable, UnreadableGame
 from tailcut_service.store.ids import derived_game_id
@@ -22,11 +23,17 @@ class _Gone(Exception):
 
 class Matchmaker:
     def __init__(
-        self, commands: Commands, factory: GameFactory, queue: FairQueue, secret: bytes
+        self,
+        commands: Commands,
+        factory: GameFactory,
+        queue: FairQueue,
+        clock: Clock,
+        secret: bytes,
     ) -> None:
         self._commands = commands
         self._factory = factory
         self._queue = queue
+        self._clock = clock
         self._secret = secret
 
     async def seat(self, plan: GamePlan, key: IdempotencyKey | None) -> Table:
@@ -37,7 +44,9 @@ class Matchmaker:
         latest = await self._queue.run(lambda store: store.queues.latest(series))
         ticket = Ticket("", latest, seated=False)
         if key:  # A repeat goes over the same tables, so it meets the one that knows its key.
-            ticket = await self._queue.run(lambda store: store.queues.ticket(key, latest))
+            ticket = await self._queue.run(
+                lambda store: store.queues.ticket(key, latest, self._clock.now())
+            )
             if ticket.request != key.request:
                 raise key_reused()
         try:

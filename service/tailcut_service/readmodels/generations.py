@@ -74,7 +74,7 @@ def generations(sql: Sql, model: ReadModel) -> dict[Generation, int]:
 
 def current_generations(database: Database, model: ReadModel) -> dict[Generation, int]:
     """Return what `generations` does, outside any transaction."""
-    with database.snapshot() as sql:
+    with database.reading() as sql:
         return generations(sql, model)
 
 

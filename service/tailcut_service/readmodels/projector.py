@@ -43,7 +43,9 @@ class Projector(Follower):
             raise StoreError(f"Another process discarded {generation.name}. Rebuild again.")
         return Tracking(generation.name, found[generation])
 
-    def fitting(self, notifications: Sequence[Notification]) -> Sequence[Notification]:
+    def fitting(
+        self, store: Store, notifications: Sequence[Notification]
+    ) -> Sequence[Notification]:
         totals = accumulate(map(self._model.records_read, notifications))
         return notifications[: max(1, sum(total <= RECORDS_PER_BATCH for total in totals))]
 

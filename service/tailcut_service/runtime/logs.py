@@ -8,8 +8,8 @@ import sys
 import threading
 import time
 import traceback
-from collections.abc import Mapping
-from contextlib import suppress
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from datetime import UTC, datetime
 from pathlib import Path
@@ -91,3 +91,19 @@ def configure(level: str) -> None:
     logging.basicConfig(handlers=[handler], level=logging.WARNING, force=True)
     logging.captureWarnings(True)
     log.setLevel(level.upper())
+
+
+@contextmanager
+def captured() -> Iterator[list[str]]:
+    """Collect the messages that are logged inside, for a command to print in its own way."""
+    messages: list[str] = []
+
+    def keep(record: logging.LogRecord) -> bool:
+        messages.append(record.getMessage())
+        return False
+
+    log.addFilter(keep)
+    try:
+        yield messages
+    finally:
+        log.removeFilter(keep)

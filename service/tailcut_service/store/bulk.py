@@ -3,11 +3,11 @@
 from tailcut_service.store.log import Log
 from tailcut_service.store.writes import Write
 
-_ROWS_PER_COMMIT = 4_000  # A commit holds the log's write lock, and a server may be waiting.
+_ROWS_PER_COMMIT = 600  # A commit holds the log's write lock, and a server may be waiting.
 
 
 class BulkAppender:
-    """Stores whole games, many to a commit."""
+    """Stores whole games, which are usually packed, many to a commit."""
 
     def __init__(self, log: Log) -> None:
         self._log = log

@@ -103,12 +103,13 @@ class Database(ABC):
         """Raise unless an append would succeed."""
 
     @abstractmethod
+    def reading(self) -> AbstractContextManager[Sql]:
+        """Borrow a connection for reads that are each a transaction of their own."""
+
     def query(self, statement: str, parameters: Sequence[object] = ()) -> list[Row]:
         """Run one read-only statement by itself."""
-
-    def states(self, statement: str, parameters: Sequence[object]) -> list[bytes]:
-        """Run a query whose one column is the log's `state`."""
-        return [state or b"" for (state,) in self.query(statement, parameters)]
+        with self.reading() as sql:
+            return sql.run(statement, parameters)
 
     @abstractmethod
     def transaction(self, lock: str | None = None) -> AbstractContextManager[Sql]:

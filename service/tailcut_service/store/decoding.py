@@ -62,11 +62,15 @@ def require_settled(table: Table, seed: bytes) -> Table:
     return table
 
 
-def whole_game(game_id: str, stored: Sequence[bytes], registry: Registry) -> StoredGame:
+def whole_game(
+    game_id: str, stored: Sequence[bytes], registry: Registry, are_chained: bool = False
+) -> StoredGame:
+    """Decode a game's rows from the first, and check their hashes unless that has been done."""
     with as_damage(game_id):
         parsed = rows.parse(stored)
         seed = bytes.fromhex(parsed[0].seed or "")
-        _require_chain(game_id, parsed, seed, 0, game_id)
+        if not are_chained:
+            _require_chain(game_id, parsed, seed, 0, game_id)
         setup = msgspec.json.decode(parsed[0].event, type=GameCreated)
         try:
             ruleset = registry.find(setup.ruleset, setup.rules_version)
@@ -77,26 +81,29 @@ def whole_game(game_id: str, stored: Sequence[bytes], registry: Registry) -> Sto
         return StoredGame(_records(game_id, ruleset, stored), parsed, first, seed)
 
 
-def stretch(table: Table, seed: bytes, after: int, stored: Sequence[bytes]) -> Stretch:
+def stretch(
+    table: Table, seed: bytes, after: int, stored: Sequence[bytes], are_chained: bool = False
+) -> Stretch:
     """Decode the records past the version `after`, from rows that begin with that version's own."""
     with as_damage(table.id):
         parsed, previous = rows.parse(stored), table.id
         if after:
             stored, previous = stored[1:], parsed.pop(0).hash
-        _require_chain(table.id, parsed, seed, after, previous)
+        if not are_chained:
+            _require_chain(table.id, parsed, seed, after, previous)
         return Stretch(_records(table.id, table.ruleset, stored), parsed)
 
 
-def outline(game_id: str, runs: Sequence[tuple[int, list[bytes]]], registry: Registry) -> Table:
-    """Fold some of a game's records, each given as its version, the row before it and its own."""
-    (_, first), *rest = runs
-    game = whole_game(game_id, first, registry)
+def outline(
+    game_id: str, stored: Sequence[bytes], versions: Sequence[int], registry: Registry
+) -> Table:
+    """Fold a game's first record and those of these versions, each checked by the row before."""
+    game = whole_game(game_id, stored[:1], registry)
     table = game.first
-    for version, stored in rest:
-        if len(stored) < 2:
-            raise Damaged(game_id, f"record {version - 1} is missing")
+    for version in versions:
         with as_damage(game_id):
-            table = fold(table, stretch(table, game.seed, version - 1, stored).records)
+            pair = stored[version - 2], stored[version - 1]
+            table = fold(table, stretch(table, game.seed, version - 1, pair).records)
     return table
 
 

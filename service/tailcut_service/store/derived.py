@@ -21,6 +21,7 @@ _UNFINISHED = """
 SELECT originator_id FROM stored_events WHERE originator_id NOT LIKE '%/%'
 EXCEPT SELECT originator_id FROM stored_events WHERE topic = 'GameEnded'
 """
+_PACKED = "SELECT game FROM archive WHERE game IN ({})"
 
 
 def fill_derived_tables(reading: Transactions, writing: Transactions, registry: Registry) -> None:
@@ -39,8 +40,9 @@ def _fill_entries(
     stream = "SELECT state FROM stored_events WHERE originator_id = ? ORDER BY originator_version"
     with reading() as sql:
         versions = _versions(sql, game_ids)
-        stored = {it: [state for (state,) in sql.run(stream, [it])] for it in game_ids}
-    writes, unreadable = [], []
+        packed = {game_id for (game_id,) in sql.run(_PACKED.format(marks(game_ids)), game_ids)}
+        stored = {it: sql.states(stream, [it]) for it in game_ids if it not in packed}
+    writes, unreadable = [Write(game_id, ()) for game_id in packed], []
     for game_id, rows in stored.items():
         try:
             table = decoding.whole_game(game_id, rows, registry).folded()

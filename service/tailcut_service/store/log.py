@@ -1,9 +1,10 @@
 """The event log: every game's stream, in one order of commits."""
 
+import re
 import time
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from itertools import chain
 from typing import NamedTuple
 
 import msgspec
@@ -13,6 +14,7 @@ from tailcut_domain.registry import Registry
 from tailcut_domain.table.events import TABLE_EVENTS, TurnTimedOut, event_names
 from tailcut_domain.table.state import Table
 from tailcut_service.store import decoding
+from tailcut_service.store.archive import Archive, StoredRows
 from tailcut_service.store.database import Database, LastRow
 from tailcut_service.store.decoding import StoredGame, Stretch
 from tailcut_service.store.errors import Conflict, Damaged, NewerRelease, Unavailable
@@ -30,8 +32,10 @@ _IDS_AT_ONCE = 500
 # The recorder's own query wraps each row in an object, which takes five times as long.
 _STREAM = (
     "SELECT state FROM stored_events WHERE originator_id = ? "
-    "AND originator_version > ? AND originator_version <= ? ORDER BY originator_version"
+    "AND originator_version > ? AND originator_version <= ? {} ORDER BY originator_version"
 )
+_UNLESS_PACKED = "AND NOT EXISTS (SELECT 1 FROM archive WHERE game = ?)"
+_is_seating = re.compile(f'"type":"({"|".join(SEATING_TOPICS)})"'.encode()).search
 
 
 class Appended(NamedTuple):
@@ -77,7 +81,9 @@ class Log:
     against the hash chain, and a game that fails is raised as Damaged or NewerRelease.
     """
 
-    def __init__(self, database: Database, registry: Registry) -> None:
+    def __init__(self, database: Database, registry: Registry, archive: Archive | None) -> None:
+        """`archive` is None for a database in a format that has none."""
+        self._archive = archive
         self._database = database
         self._registry = registry
         self._position = database.dialect.position
@@ -118,7 +124,7 @@ class Log:
             if before and not self.read(write.game, before - 1, before):
                 raise Unavailable("The database has lost records that a write was to follow.")
 
-    def _taken(self, writes: dict[int, Write]) -> dict[int, list[bytes]]:
+    def _taken(self, writes: dict[int, Write]) -> dict[int, Sequence[bytes]]:
         """Return the rows that already stand where each write was to go."""
         found = {
             index: self.read(game, new[0].originator_version - 1, new[-1].originator_version)
@@ -126,29 +132,43 @@ class Log:
         }
         return {index: stored for index, stored in found.items() if stored}
 
-    def read(self, game_id: str, after: int = 0, upto: int = _LAST) -> list[bytes]:
-        """Return a game's rows as they are stored, unchecked and with their secrets."""
-        return self._database.states(_STREAM, [game_id, after, upto])
+    def read(self, game_id: str, after: int = 0, upto: int = _LAST) -> Sequence[bytes]:
+        """Return a game's rows as they were stored, unchecked and with their secrets."""
+        return self._rows(game_id, after, upto).states
+
+    def _rows(self, game_id: str, after: int = 0, upto: int = _LAST) -> StoredRows:
+        """One statement sees a game either whole or packed, so packing may go on meanwhile."""
+        guard, more = (_UNLESS_PACKED, [game_id]) if self._archive else ("", [])
+        with self._database.reading() as sql:
+            states = sql.states(_STREAM.format(guard), [game_id, after, upto, *more])
+        if not states and self._archive and (packed := self._archive.read(game_id)):
+            return packed._replace(states=packed.states[after:upto])
+        return StoredRows(states)
 
     def game(self, game_id: str) -> StoredGame:
-        if not (stored := self.read(game_id)):
+        return self.decode(game_id, *self._rows(game_id))
+
+    def decode(
+        self, game_id: str, stored: Sequence[bytes], are_chained: bool = False
+    ) -> StoredGame:
+        """Return the game that has these rows."""
+        if not stored:
             raise no_such_game()
         with self._telling_newer_from_damaged(game_id):
-            return decoding.whole_game(game_id, stored, self._registry)
+            return decoding.whole_game(game_id, stored, self._registry, are_chained)
 
-    def read_on(self, versions: Mapping[str, int]) -> dict[str, list[bytes]]:
+    def read_on(self, versions: Mapping[str, int]) -> dict[str, Sequence[bytes]]:
         """Return the rows of several games, each beginning with the row of the given version."""
         select = (
             "SELECT originator_id, originator_version, state FROM stored_events "
-            "WHERE originator_id = ? AND originator_version >= ?"
+            f"WHERE originator_id = ? AND originator_version >= ? {_UNLESS_PACKED}"
         )
         statement = " UNION ALL ".join([select] * len(versions))
-        found: dict[str, list[bytes]] = {game_id: [] for game_id in versions}
-        for game_id, _, state in sorted(
-            self._database.query(statement, [*chain(*versions.items())])
-        ):
+        parameters = [value for game, at in versions.items() for value in (game, at, game)]
+        found = defaultdict(list)
+        for game_id, _, state in sorted(self._database.query(statement, parameters)):
             found[game_id].append(state or b"")
-        return found
+        return {game: found[game] or self.read(game, at - 1) for game, at in versions.items()}
 
     def continuation(self, table: Table, seed: bytes, stored: Sequence[bytes]) -> Stretch:
         """Decode the records past the table's version, from the rows that `read_on` gave."""
@@ -157,9 +177,9 @@ class Log:
 
     def stretch(self, table: Table, seed: bytes, after: int, upto: int = _LAST) -> Stretch:
         """Return a game's records past `after`. If `upto` is given, all up to it must be there."""
-        stored = self.read(table.id, max(after - 1, 0), upto)
+        stored, are_chained = self._rows(table.id, max(after - 1, 0), upto)
         with self._telling_newer_from_damaged(table.id):
-            found = decoding.stretch(table, seed, after, stored)
+            found = decoding.stretch(table, seed, after, stored, are_chained)
         if upto != _LAST and (reached := after + len(found.records)) < upto:
             raise Damaged(table.id, f"record {reached + 1} is missing")
         return found
@@ -218,20 +238,20 @@ class Log:
         return {game: state or b"" for game, state in self._database.query(statement, game_ids)}
 
     def outline(self, game_id: str, upto: int) -> Outline:
-        """Return a game's seats and status as they stood at a position, without folding a move."""
-        found = self._database.query(
-            f"SELECT {self._position}, originator_version, (SELECT state FROM stored_events WHERE "
-            "originator_id = e.originator_id AND originator_version = e.originator_version - 1), "
-            f"state FROM stored_events AS e WHERE originator_id = ? AND {self._position} + 0 <= ? "
-            f"AND topic || '' IN ({marks(SEATING_TOPICS)}) ORDER BY originator_version",
-            [game_id, upto, *SEATING_TOPICS],
+        """Return a game's seats and status without folding a move, and its end if by `upto`."""
+        positions: dict[int, int] = dict(
+            self._database.query(
+                f"SELECT originator_version, {self._position} FROM stored_events "
+                f"WHERE originator_id = ? AND topic || '' IN ({marks(SEATING_TOPICS)})",
+                [game_id, *SEATING_TOPICS],
+            )
         )
-        if not found:
-            raise Damaged(game_id, "its records are missing")
-        runs = [(version, list(filter(None, stored))) for _, version, *stored in found]
+        stored = self.read(game_id)
+        versions = {*positions, *(at for at, row in enumerate(stored, 1) if _is_seating(row))}
         with self._telling_newer_from_damaged(game_id):
-            table = decoding.outline(game_id, runs, self._registry)
-        return Outline(table, found[0][0], found[-1][0] if table.ended else None)
+            table = decoding.outline(game_id, stored, sorted(versions - {1}), self._registry)
+        ending = positions.get(table.version, _LAST) if table.ended else _LAST
+        return Outline(table, positions[1], ending if ending <= upto else None)
 
     def game_ids(self) -> Iterator[str]:
         """Yield the id of every game, even of one that has lost its first row."""

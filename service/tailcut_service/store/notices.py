@@ -6,13 +6,9 @@ notice, and one that has been overtaken is gone.
 
 from collections.abc import Sequence
 
-from tailcut_domain.table.records import Instant
 from tailcut_projections.notices import Notice
 from tailcut_service.store.database import Database
 from tailcut_service.store.sql import Sql, marks
-
-KEPT_SECONDS = 31 * 86_400
-_DROPPED_AT_ONCE = 2_000
 
 
 class Notices:
@@ -41,14 +37,6 @@ class Notices:
         return [
             Notice(*it) for it in self._database.query(self._after, [player, notice_id, limit] * 2)
         ]
-
-    def drop_some(self, before: Instant) -> None:
-        """Delete a batch of the notices from before a time."""
-        oldest = f"SELECT id, at FROM notices ORDER BY id LIMIT {_DROPPED_AT_ONCE}"
-        expired = f"SELECT id FROM ({oldest}) AS oldest WHERE at < ?"
-        if self._database.query(f"{expired} LIMIT 1", [before]):
-            with self._database.transaction(lock="notices") as sql:
-                sql.run(f"DELETE FROM notices WHERE id IN ({expired})", [before])
 
 
 def drop_notices_of(players: Sequence[str], sql: Sql) -> None:

@@ -2,11 +2,14 @@
 
 from typing import NamedTuple
 
+from tailcut_domain.table.records import Instant
 from tailcut_service.store.database import Database
 from tailcut_service.store.rows import IdempotencyKey
 
 
 class Ticket(NamedTuple):
+    """What is remembered of a request for matchmaking that had an Idempotency-Key."""
+
     request: str
     number: int
     """The table at which the request began to look, or if it was `seated`, where."""
@@ -14,6 +17,8 @@ class Ticket(NamedTuple):
 
 
 class Queues:
+    """The tables of matchmaking's series and tickets."""
+
     def __init__(self, database: Database) -> None:
         self._database = database
 
@@ -26,10 +31,12 @@ class Queues:
         with self._database.transaction() as sql:
             sql.insert("queues", [(queue, number)], f"ON CONFLICT (name) {later}")
 
-    def ticket(self, key: IdempotencyKey, number: int) -> Ticket:
-        """That of the first request with this key, which may be this one."""
+    def ticket(self, key: IdempotencyKey, number: int, now: Instant) -> Ticket:
+        """Return the ticket of the first request with this key, which may be this request."""
         with self._database.transaction() as sql:
-            sql.insert("tickets", [(key.key, key.request, number, 0)], "ON CONFLICT DO NOTHING")
+            sql.insert(
+                "tickets", [(key.key, key.request, number, 0, now)], "ON CONFLICT DO NOTHING"
+            )
             (found,) = sql.run(
                 "SELECT request, number, seated FROM tickets WHERE id = ?", [key.key]
             )

@@ -82,6 +82,10 @@ class Sql(ABC):
         for statement in inserts(table, rows, clause):
             self.run(*statement)
 
+    def states(self, statement: str, parameters: Sequence[object]) -> list[bytes]:
+        """Run a query whose one column is the log's `state`, and return those values."""
+        return [state or b"" for (state,) in self.run(statement, parameters)]
+
     def untrack(self, name: str) -> None:
         """Delete a follower's tracking record."""
         self.run(f"DELETE FROM {self.dialect.tracking_table} WHERE application_name = ?", [name])

@@ -5,6 +5,7 @@ from typing import Self
 
 from tailcut_domain.registry import RULESETS, Registry
 from tailcut_service.store import migrations
+from tailcut_service.store.archive import Archive
 from tailcut_service.store.database import Database
 from tailcut_service.store.errors import StoreError
 from tailcut_service.store.heartbeats import Heartbeats
@@ -52,7 +53,8 @@ class Store:
             database.close()
             raise
         self.recorder = LogRecorder(database)
-        self.log = Log(database, registry)
+        self.archive = Archive(database)
+        self.log = Log(database, registry, self.archive if self.format >= 3 else None)
         self.live_games = LiveGames(database)
         self.heartbeats = Heartbeats(database)
         self.players = Players(database)

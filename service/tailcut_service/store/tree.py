@@ -48,13 +48,13 @@ class StoredTree:
         )
         return [line.encode() for (line,) in found]
 
-    def number_of(self, game_id: str, version: int) -> int | None:
-        """Return the number of the entry for one record of a game, if it has been entered."""
-        ((number,),) = self._database.query(
-            "SELECT MIN(number) FROM tree_entries WHERE stream IN (?, ?) AND version = ?",
-            [game_id, concealed(game_id), version],
+    def entries_of(self, game_id: str) -> dict[int, LogEntry]:
+        """Return a game's entries by their numbers, in order."""
+        found = self._database.query(
+            "SELECT number, line FROM tree_entries WHERE stream IN (?, ?)",
+            [game_id, concealed(game_id)],
         )
-        return None if number is None else int(number)
+        return {number: LogEntry.read(line) for number, line in sorted(found)}
 
     def change_key(self, old: str | None, key: str, private_key: str | None) -> None:
         """Store the log's key, unless another process has changed it from `old` first."""

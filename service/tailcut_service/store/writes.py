@@ -13,6 +13,7 @@ from tailcut_domain.table.records import Instant, later
 from tailcut_domain.table.state import Table, is_bot
 from tailcut_projections.notices import NewNotice, notices_of
 from tailcut_service.store import rows
+from tailcut_service.store.packing import KEPT_TOPICS, pack_exactly
 from tailcut_service.store.rows import IdempotencyKey
 from tailcut_service.store.sql import Sql, marks
 
@@ -70,6 +71,8 @@ class Write(NamedTuple):
     members: Sequence[Member] | None = ()
     """The game's rows of `members`, or None if they are as before."""
     notices: Sequence[NewNotice] = ()
+    packed: bytes | None = None
+    """The game's row of the archive, if it is stored packed from the start."""
 
     @classmethod
     def of(cls, draft: Draft, key: IdempotencyKey | None = None, now: Instant = "") -> Self:
@@ -86,6 +89,13 @@ class Write(NamedTuple):
     def restating(cls, table: Table, now: Instant) -> Self:
         """Return a write with no new rows, which gives the game's entries afresh."""
         return cls(table.id, (), live_game(table, now), turns(table), members(table))
+
+    def as_packed(self) -> Self:
+        """Return this write of a whole ended game with its rows packed, if they can be."""
+        if (packed := pack_exactly([row.state for row in self.rows])) is None:
+            return self
+        kept = [row for row in self.rows if row.topic in KEPT_TOPICS]
+        return type(self)(self.game, kept, packed=packed)
 
     @property
     def players(self) -> list[str]:

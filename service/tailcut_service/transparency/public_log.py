@@ -57,6 +57,7 @@ def _head(store: Store) -> TreeHead:
 def _proof(store: Store, game_id: str, version: int, size: int, checkpoint: str) -> Proof:
     if (last := store.log.last(game_id)) is None or last[2:] != (version, GameEnded.__name__):
         raise not_over()
-    if (number := store.tree.number_of(game_id, version)) is None:
+    entries = store.tree.entries_of(game_id)
+    if (number := next((n for n, it in entries.items() if it.version == version), None)) is None:
         raise Refusal("game_damaged", "This game's records were too damaged to enter in the log.")
     return Proof(number, store.tree.of_size(size).audit_path(number), checkpoint)

@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+from collections.abc import Collection
 from typing import Any
 
 from litestar import Request
@@ -15,6 +16,7 @@ from tailcut_service.store.tokens import Caller
 
 MOST_BODY_BYTES = 16 * 1024
 KEY_PATTERN = "^[!-~]([ -~]{0,253}[!-~])?$"
+_ignored_in_prefer = re.compile(r'[\s"]|;[^,]*').sub
 _is_key = re.compile(KEY_PATTERN).fullmatch
 
 
@@ -51,10 +53,12 @@ class RequestContext(Request[Caller | None, Admission, Any]):
     def header(self, name: str) -> str | None:
         return self.headers.get(name)
 
-    def prefers(self, preference: str) -> bool:
-        """Return whether a Prefer header names this preference, which is given in lower case."""
-        listed = (it for header in self.headers.getall("prefer", ()) for it in header.split(","))
-        return any(re.sub(r'[\s"]|;.*', "", it).lower() == preference for it in listed)
+    @property
+    def preferences(self) -> Collection[str]:
+        """What the Prefer headers name, in lower case and without spaces, quotes or parameters."""
+        if "prefer" not in (headers := self.headers):
+            return ()
+        return _ignored_in_prefer("", ",".join(headers.getall("prefer"))).lower().split(",")
 
     @property
     def retry_key(self) -> str | None:

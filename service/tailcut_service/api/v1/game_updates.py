@@ -50,7 +50,7 @@ class GameUpdates:
         key = request.idempotency_key("game", *asked)
         version = request.auth.game_version
         table = await self._commands.change(game_id, version, check_and_decide, key)
-        if request.prefers(_MINIMAL) and not request.prefers("receipt"):
+        if _MINIMAL in (preferences := request.preferences) and "receipt" not in preferences:
             return EncodedGame(table.id, table.version, b"", _MINIMAL)
         return await self._views.acknowledge(request, table)
 

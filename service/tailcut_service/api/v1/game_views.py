@@ -94,7 +94,7 @@ class GameViews:
     async def acknowledge(self, request: RequestContext, table: Table) -> EncodedGame:
         """Return the reply to a write that has been committed, with a receipt if one is wanted."""
         game = await self.show(table, viewer_of(request, table))
-        if not request.prefers("receipt"):
+        if "receipt" not in request.preferences:
             return game
         receipt = _encode(Receipt(table.id, table.version, table.hash).signed(self.signer))
         json = b'%b,"receipt":%b}' % (game.json[:-1], receipt)

@@ -64,14 +64,14 @@ _TABLES = {
 
 
 def _records_read(notification: Notification) -> int:
-    """A game has few table events, unless many players have come and gone at it."""
-    return notification.originator_version // 10 if notification.topic.startswith("Player") else 1
+    """Return a tenth of the game's records, since all are read but few are decoded."""
+    return 1 + notification.originator_version // 10
 
 
 def _project(
     store: Store, generation: Generation, batch: Sequence[Notification]
 ) -> list[Statement]:
-    """Write each touched game's rows afresh, from its table events up to the end of the batch."""
+    """Write each touched game's rows afresh, from its table events."""
     games: list[Row] = []
     players: list[Row] = []
     for game_id in dict.fromkeys(str(it.originator_id) for it in batch):

@@ -1,8 +1,28 @@
-"""Positions as stored data, and followers' tracking records in place of cursors of their own."""
+"""Positions as stored data; tracking records for all followers; the archive; rows that expire."""
 
 import json
+from datetime import UTC, datetime
 
 from tailcut_service.store.sql import Sql
+
+# This wraps format 2's function. The packer does not take the log's lock, so the archive is looked
+# at after the insert, which has waited for any packer that was deleting the same versions.
+_APPEND = """
+CREATE FUNCTION tailcut_append(batch jsonb) RETURNS bigint LANGUAGE plpgsql
+SET lock_timeout = '2s' SET enable_seqscan = off SET jit = off
+SET plan_cache_mode = force_generic_plan AS $$
+DECLARE
+    games text[] := ARRAY(SELECT jsonb_array_elements_text(batch->'games'));
+    reached bigint := tailcut_append_rows(batch);
+BEGIN
+    IF EXISTS (SELECT FROM archive WHERE game = ANY(games)) THEN
+        RAISE unique_violation;
+    END IF;
+    INSERT INTO archive SELECT it->>0, decode(it->>1, 'base64')
+    FROM jsonb_array_elements(batch->'packed') AS it;
+    RETURN reached;
+END $$
+"""
 
 
 def migrate(sql: Sql) -> None:
@@ -11,6 +31,8 @@ def migrate(sql: Sql) -> None:
         _store_positions(sql)
     _track_the_tree(sql)
     _log_departures(sql)
+    _create_archive(sql)
+    _date_tickets(sql)
 
 
 def _store_positions(sql: Sql) -> None:
@@ -69,3 +91,27 @@ def _log_departures(sql: Sql) -> None:
     sql.run("DROP TABLE departures")
     if sql.run("SELECT 1 FROM players WHERE name IS NULL LIMIT 1"):
         sql.insert("tailcut_meta", [("scrub", "due")])
+
+
+def _create_archive(sql: Sql) -> None:
+    if sql.dialect.name == "sqlite":
+        sql.run("CREATE TABLE archive (game TEXT NOT NULL PRIMARY KEY, packed BLOB NOT NULL)")
+        return
+    for statement in (
+        'CREATE TABLE archive (game TEXT COLLATE "C" PRIMARY KEY, packed BYTEA NOT NULL)',
+        "ALTER TABLE archive ALTER packed SET STORAGE EXTERNAL",  # It is compressed already.
+        "ALTER FUNCTION tailcut_append RENAME TO tailcut_append_rows",
+        _APPEND,
+        # The library expects no row ever to be deleted, and puts VACUUM off for 100 million.
+        "ALTER TABLE stored_events "
+        "SET (autovacuum_vacuum_threshold = 100000, autovacuum_vacuum_scale_factor = 0.1)",
+    ):
+        sql.run(statement)
+
+
+def _date_tickets(sql: Sql) -> None:
+    """Give each ticket a time, from which it expires. Those that exist count from now."""
+    sql.run(f"ALTER TABLE tickets ADD COLUMN at {sql.dialect.text}")
+    sql.run("UPDATE tickets SET at = ?", [f"{datetime.now(UTC):%Y-%m-%dT%H:%M:%S}.000Z"])
+    sql.run("CREATE INDEX tickets_by_age ON tickets (at)")
+    sql.run("CREATE INDEX codes_by_expiry ON codes (expires_at) WHERE expires_at IS NOT NULL")

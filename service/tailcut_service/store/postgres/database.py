@@ -145,6 +145,7 @@ class PostgresDatabase(Database):
         batch = {
             "origin": self._origin,
             "channels": list(map(channel, topics)),
+            "packed": [(write.game, write.packed) for write in writes if write.packed],
             "games": [write.game for write in writes],
             "ended": [write.game for write in writes if not write.live],
             "live": [write.live for write in writes if write.live],
@@ -172,9 +173,10 @@ class PostgresDatabase(Database):
             sql.run("DELETE FROM tailcut_meta WHERE name = 'probe'")
             sql.insert("tailcut_meta", [("probe", secrets.token_hex(16))])
 
-    def query(self, statement: str, parameters: Sequence[object] = ()) -> list[Row]:
+    @contextmanager
+    def reading(self) -> Iterator[Sql]:
         with self.guarded(), self._datastore.get_connection() as connection:
-            return _Sql(connection, self._tracker).run(statement, parameters)
+            yield _Sql(connection, self._tracker)
 
     @contextmanager
     def transaction(self, lock: str | None = None) -> Iterator[Sql]:

@@ -98,6 +98,12 @@ class SqliteSql(Sql):
     def run(self, statement: str, parameters: Sequence[object] = ()) -> list[Row]:
         return self._cursor.execute(statement, parameters).fetchall()
 
+    def states(self, statement: str, parameters: Sequence[object]) -> list[bytes]:
+        # As one value, or on a busy server each row would wait for the interpreter lock.
+        joined = "CAST(group_concat(IFNULL(state, ''), char(30)) AS BLOB)"
+        ((lines,),) = self.run(f"SELECT {joined} FROM ({statement})", parameters)
+        return [] if lines is None else bytes(lines).split(b"\x1e")
+
     def pages(self, statement: str, size: int) -> Iterator[list[Row]]:
         self._cursor.execute(statement)
         while page := self._cursor.fetchmany(size):

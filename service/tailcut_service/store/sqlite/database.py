@@ -13,8 +13,8 @@ from pathlib import Path
 from eventsourcing.sqlite import SQLiteApplicationRecorder, SQLiteTrackingRecorder
 
 from tailcut_service.store.database import Database, HeadReader, Listener
-from tailcut_service.store.errors import InUse, StoreError, Unavailable
-from tailcut_service.store.sql import Row, Sql
+from tailcut_service.store.errors import Conflict, InUse, StoreError, Unavailable
+from tailcut_service.store.sql import Sql, marks
 from tailcut_service.store.sqlite.connections import (
     BUSY_SECONDS,
     IMMUTABLE,
@@ -74,7 +74,12 @@ class SqliteDatabase(Database):
         ]
         with self.transaction() as sql:
             sql.insert("stored_events (originator_id, originator_version, topic, state)", events)
-            ((last,),) = sql.run("SELECT last_insert_rowid()")
+            games = [write.game for write in writes]
+            packed = f"EXISTS (SELECT 1 FROM archive WHERE game IN ({marks(games)}))"
+            ((last, is_packed),) = sql.run(f"SELECT last_insert_rowid(), {packed}", games)
+            if is_packed:  # Its versions are taken, though their rows have left the unique key.
+                raise Conflict(f"{self.label}: a game has been packed")
+            sql.insert("archive", [(it.game, it.packed) for it in writes if it.packed])
             self._own.pending = range(last - len(events) + 1, last + 1)
             keep_entries(sql, writes)
             if notices := [notice for write in writes for notice in write.notices]:
@@ -86,18 +91,10 @@ class SqliteDatabase(Database):
         with self.transaction() as sql:  # Large enough to need room on the disk.
             sql.run("REPLACE INTO tailcut_meta VALUES ('probe', ?)", [secrets.token_hex(16_384)])
 
-    def query(self, statement: str, parameters: Sequence[object] = ()) -> list[Row]:
+    @contextmanager
+    def reading(self) -> Iterator[Sql]:
         with self.guarded(), self._readers.get_connection(commit=False) as connection:
-            cursor = connection.cursor().sqlite_cursor
-            return SqliteSql(cursor, self._tracker).run(statement, parameters)
-
-    def states(self, statement: str, parameters: Sequence[object]) -> list[bytes]:
-        # As one value, or on a busy server each row would wait for the interpreter lock.
-        joined = (
-            f"SELECT CAST(group_concat(IFNULL(state, ''), char(30)) AS BLOB) FROM ({statement})"
-        )
-        ((lines,),) = self.query(joined, parameters)
-        return [] if lines is None else bytes(lines).split(b"\x1e")
+            yield SqliteSql(connection.cursor().sqlite_cursor, self._tracker)
 
     @contextmanager
     def transaction(self, lock: str | None = None) -> Iterator[Sql]:

@@ -1,0 +1,1 @@
+"""Packing ended games, and putting a damaged one right."""
