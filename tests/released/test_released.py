@@ -4,15 +4,21 @@ import gzip
 import hashlib
 import json
 import shutil
+import subprocess
+import sys
+import tempfile
+from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
 
 from tailcut_domain.registry import RULESETS
 from tailcut_domain.table.events import TABLE_EVENTS
+from tailcut_service.erasure.departures import Departure, Departures
+from tailcut_service.store.store import Store
 from tests.client import Client, path_of
 from tests.released.replies import as_far_as_known
-from tests.servers import Server
+from tests.servers import ROOT, Server
 from tests.service.archives import exported, run
 
 RELEASES = sorted(sums.parent for sums in Path(__file__).parent.glob("*/SHA256SUMS"))
@@ -78,9 +84,13 @@ def records_by_game(exports):
     return [(export["id"], export["records"]) for export in exports]
 
 
-def test_a_server_gives_the_same_replies_and_plays_on(release, copy):
+@pytest.mark.parametrize("packed", [False, True])
+def test_a_server_gives_the_same_replies_and_plays_on(release, copy, packed):
+    if packed:
+        done = run("archive", "--database", copy)
+        assert (done.exit_code, done.stderr.split(" from ")[0]) == (0, f"Upgraded {copy}")
     kept = json.loads(gzip.decompress((release / "replies.json.gz").read_bytes()))
-    with Server(copy) as server:
+    with Server(copy, archive_after="never") as server:
         player = server.client(Client(None, kept["player"], kept["token"]))
         for old in kept["replies"]:
             client = player if old["signed_in"] else server.spectator
@@ -92,3 +102,44 @@ def test_a_server_gives_the_same_replies_and_plays_on(release, copy):
         game = player.play_out({"id": kept["live_game"]})
         assert game["status"] == "finished"
         assert player.read(path_of(game, "audit"))["valid"]
+
+
+READING = (["verify"], ["export"], ["key", "show"], ["copy", "--to", "{}/copy.db"])
+
+
+def test_a_command_that_only_reads_leaves_the_folder_as_it_was(release, copy, tmp_path_factory):
+    elsewhere = tmp_path_factory.mktemp("elsewhere")
+    dataset = [["dataset", "{}/data", "--jobs", "1"]] * bool(find_spec("duckdb"))
+    for command in (*READING, *dataset):
+        done = run(*(it.format(elsewhere) for it in command), "--database", copy)
+        assert done.exit_code == 0 or "There is no key yet" in done.stderr, done.output
+        assert list(copy.parent.iterdir()) == [copy]
+        assert copy.read_bytes() == (release / "tailcut.db").read_bytes()
+    assert exported(elsewhere / "copy.db") == exported(copy)
+
+
+# Root may write anywhere, so it becomes nobody once the code has been loaded.
+AS_NOBODY = """
+import os, sys
+from tests.service.archives import run
+run("export", "--database", sys.argv[2])
+os.geteuid() or os.setuid(65534)
+done = run("export", "--database", sys.argv[1])
+sys.exit(done.exit_code or print(done.stdout, end=""))
+"""
+
+
+def test_a_file_in_a_read_only_folder_can_be_read(release, copy):
+    with tempfile.TemporaryDirectory() as folder:
+        shutil.copyfile(copy, file := Path(folder, "old.db")).chmod(0o444)
+        file.parent.chmod(0o555)
+        printed = subprocess.check_output([sys.executable, "-c", AS_NOBODY, file, copy], cwd=ROOT)
+    assert list(map(json.loads, printed.splitlines())) == exported(copy)
+
+
+def test_an_erasure_that_was_under_way_is_carried_on(tmp_path):
+    copy = shutil.copyfile(RELEASES[0].with_name("4b1f079") / "tailcut.db", tmp_path / "old.db")
+    with Store(str(copy)) as store:
+        (event,) = store.recorder.select_notifications(1, 10, topics=[Departure.Created.TOPIC])
+        player = Departures(store.recorder).repository.get(event.originator_id).player
+        assert store.players.names([player]) == {player: None}

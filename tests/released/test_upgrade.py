@@ -1,11 +1,10 @@
-"""From format 1 to today's, with the released code itself on the other side."""
+"""From each released format to today's, with the released code itself on the other side."""
 
 import json
 import os
 import signal
 import subprocess
 import sys
-from functools import partial
 
 import pytest
 
@@ -13,7 +12,7 @@ from tailcut_service.store import migrations
 from tailcut_service.store.store import Store
 from tests.client import Client, path_of, problem
 from tests.programs import eventually
-from tests.released.code import FORMAT_1, check_out
+from tests.released.code import FORMAT_1, FORMAT_2, check_out
 from tests.released.replies import as_far_as_known
 from tests.servers import clean_environment, tailcut
 from tests.service.archives import as_lines, exported, run
@@ -31,9 +30,9 @@ Store(sys.argv[1])
 """
 
 
-@pytest.fixture(scope="module")
-def released(tmp_path_factory):
-    return check_out(FORMAT_1, tmp_path_factory.mktemp("released"))
+@pytest.fixture(scope="module", params=[FORMAT_1, FORMAT_2])
+def released(request, tmp_path_factory):
+    return check_out(request.param, tmp_path_factory.mktemp("released"))
 
 
 def run_released(released, *arguments, stdin=None):
@@ -57,7 +56,7 @@ def test_live_games_and_all_history_carry_on(released, old_database, start_serve
     waiting = {"ruleset": "snoozer", "seats": ["me", "open", "open", "open"]}
     creation = {"json": waiting, "headers": {"Idempotency-Key": "once"}}
     lobby = players[0].ok("POST", "/v1/games", **creation)
-    _, renewing = old.register("Zed "), old.register("\u2800")
+    _, renewing = old.register("Zed"), old.register("Ren")
     renewed = renewing.ok("POST", "/v1/me/token")["token"]
     mover, seen = in_turn(game, players)
     keyed = {"json": seen["legal_actions"][0], "headers": {"Idempotency-Key": "once"}}
@@ -72,9 +71,9 @@ def test_live_games_and_all_history_carry_on(released, old_database, start_serve
     again = new.client(mover).ok("POST", path_of(game, "actions"), **keyed)
     assert as_far_as_known(again, moved) == moved
     assert new.client(players[0]).ok("POST", "/v1/games", **creation)["id"] == lobby["id"]
-    assert [it["name"] for it in new.spectator.items("/v1/players", name="zed")] == ["Zed "]
+    assert [it["name"] for it in new.spectator.items("/v1/players", name="zed")] == ["Zed"]
     assert new.client(renewing).get("/v1/me").is_success
-    assert new.client(Client(None, None, renewed)).read("/v1/me")["name"] == "\u2800"
+    assert new.client(Client(None, None, renewed)).read("/v1/me")["name"] == "Ren"
     assert new.client(renewing).get("/v1/me").status_code == 401
     turns, games, feed, _ = (new.client(awaited).read(path) for path in paths)
     assert as_far_as_known(turns, before[0]) == before[0]
@@ -98,8 +97,9 @@ def test_a_running_server_stops_the_migration_and_plays_on(released, old_databas
     assert (done.returncode, done.stderr.count("\n")) == (1, 1)
     assert "Stop every server of the older release" in done.stderr
     assert move(game, players)["version"] > game["version"]
+    assert len(exported(old_database)) == 5  # Reading needs no migration.
     assert old.stop() == 0
-    assert len(exported(old_database)) == 5
+    assert run("rebuild", "--database", old_database).stderr.startswith("Upgraded ")
     assert (
         "from a newer release"
         in run_released(released, "export", "--database", old_database).stderr
@@ -111,7 +111,7 @@ def test_a_server_that_the_migration_could_not_see_writes_nothing(released, clus
     game, players = seated(old)
     mover, seen = in_turn(game, players)
     os.kill(old.process.pid, signal.SIGSTOP)
-    eventually(lambda: run("export", "--database", old.database).exit_code == 0)
+    eventually(lambda: run("archive", "--database", old.database).exit_code == 0)
     os.kill(old.process.pid, signal.SIGCONT)
     assert problem(mover.post(path_of(game, "actions"), seen["legal_actions"][0]))[0] == 503
     eventually(lambda: "Upgrade this server" in old.output())
@@ -122,8 +122,11 @@ def test_a_killed_migration_changes_nothing_and_several_may_start_at_once(releas
     assert killed.returncode == -signal.SIGKILL
     before = run_released(released, "export", "--database", old_database)
     assert (before.returncode, before.stdout.count("\n")) == (0, 5)
-    for done in at_once(*[partial(tailcut, "export", "--database", old_database)] * 4):
-        assert (done.returncode, done.stdout) == (0, before.stdout), done.stderr
+    upgraded = at_once(*[lambda: Store(old_database)] * 4)
+    for store in upgraded:
+        store.close()
+    assert sum(store.upgraded_from is not None for store in upgraded) == 1
+    assert run("export", "--database", old_database).stdout == before.stdout
     with Store(old_database) as store, store.database.snapshot() as sql:
         assert migrations.setting(sql, "", "format") == str(migrations.FORMAT)
 

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tailcut_service.exports import exporting
+from tailcut_service.exports import feed
 from tailcut_service.store.store import Store
 from tests.client import path_of, problem
 from tests.projections.games import REGISTRY, called_off, eventful
@@ -117,11 +117,11 @@ def test_the_feed_is_in_order_of_ending_and_skips_and_repeats_nothing(database, 
 def test_a_page_stops_at_its_size_but_never_splits_a_game(new_database, monkeypatch, room, sizes):
     database, games = new_database("sqlite"), [eventful("toy", 2, n, rounds=3) for n in range(5)]
     store_games(database, *games)
-    monkeypatch.setattr(exporting, "_MOST_PAGE_BYTES", room)
+    monkeypatch.setattr(feed, "_MOST_PAGE_BYTES", room)
     pages, last = [], None
     with Store(database, REGISTRY) as store:
         while last or not pages:
-            page, last = exporting.feed_page(store, exporting.Feed(["tailcut/2"]), last, 100)
+            page, last = feed.feed_page(store, feed.Feed(["tailcut/2"]), last, 100)
             pages.append([json.loads(bytes(export))["id"] for export in page])
     assert list(map(len, pages)) == sizes
     assert [game_id for page in pages for game_id in page] == [game.id for game in games]

@@ -79,7 +79,7 @@ def test_to_postgresql_and_back_changes_nothing(filled, new_database):
 
 
 def test_a_table_that_a_later_migration_adds_is_copied_too(new_database, monkeypatch):
-    def migrate(sql, registry):
+    def migrate(sql):
         sql.run("CREATE TABLE medals (player TEXT)")
 
     monkeypatch.setattr(migrations, "MIGRATIONS", (*migrations.MIGRATIONS, migrate))

@@ -110,7 +110,7 @@ def test_imports_that_race_store_a_game_once(database):
 def test_a_file_has_no_say_over_local_players(database):
     with Store(database) as store:
         (ada, token), (erased, _) = store.players.register("Ada"), store.players.register("Bo")
-        store.players.erase(erased.id, "2026-12-25T10:00:00.000Z")
+        store.players.erase(erased.id)
     draft = new_draft("snoozer", [ada.id, erased.id, "p_odd", "bot"])
     draft.append(seating.abort(draft.table, draft.seed))
     names = {ada.id: "Eve", erased.id: "Bo", "p_odd": "a\0b", "p_ada": "Ada", "p_extra": "Zed"}

@@ -6,7 +6,6 @@ from functools import partial
 import pytest
 
 from tailcut_domain.table.records import later
-from tailcut_service.store.store import Store
 from tests.client import path_of, problem
 from tests.programs import eventually
 from tests.released.code import FORMAT_1, check_out
@@ -145,15 +144,6 @@ def test_erasing_an_account_leaves_nobody_waiting(pair):
         bo.ok("POST", path_of(game, "cancel"))
         assert bo.read(path_of(game, "audit"))["valid"]
     assert bo.game(live)["seats"][0]["control"] == "bot"
-
-
-def test_an_erasure_that_was_cut_short_is_finished(database, start_server, clock):
-    server = start_server(database, clock=clock)
-    game, (ada, bo, *_) = seated(server)
-    with Store(database) as store:
-        store.players.erase(ada.id, clock.now())
-    clock.advance(31)
-    eventually(lambda: bo.game(game)["seats"][0]["left"])
 
 
 @pytest.mark.parametrize(("turn_seconds", "held"), [(100, 1_000), (50_000, 86_400)])

@@ -42,7 +42,7 @@ _TAGS = {
 _HEADERS = {
     "Idempotency-Key": (
         "Any text of my choice. A repeat gets the first success's reply, from any server and at "
-        "any later time. The same key with another request is a 422.",
+        "any later time; in matchmaking, for 30 days. The same key with another request is a 422.",
         KEY_PATTERN,
     ),
     "If-Match": ("The version that I saw. If the game has moved on: 412.", IF_MATCH_PATTERN),
