@@ -67,7 +67,7 @@ TypedSuit = Annotated[
 
 
 def read_card(text: str) -> Card:
-    """The one spelling of a card, however it was typed."""
+    """Return a card's canonical spelling, such as `TH` for `10h`, or raise ValueError."""
     if text in _CARD_SPELLINGS:
         return _CARD_SPELLINGS[text]
     if text.isascii() and text.upper() in (JOKER, "JOKER"):
@@ -76,7 +76,7 @@ def read_card(text: str) -> Card:
 
 
 def read_suit(text: str) -> Suit:
-    """The one spelling of a suit, however it was typed."""
+    """Return a suit's canonical letter, such as `H` for `♥`, or raise ValueError."""
     if text in _SUIT_SPELLINGS:
         return _SUIT_SPELLINGS[text]
     raise ValueError(f"{text[:20]!r} is not a suit; write S, H, D or C")
@@ -87,7 +87,7 @@ def rank_of(card: Card) -> str:
 
 
 def read_rank(text: str) -> str:
-    """As `rank_of` gives it, however it was typed."""
+    """Return a typed rank as `rank_of` spells ranks, or raise ValueError."""
     for card in (text, f"{text}S"):
         with suppress(ValueError):
             if (rank := rank_of(read_card(card))) == JOKER or card != text:
@@ -100,7 +100,7 @@ def face_down(cards: Cards) -> Cards:
 
 
 def without(cards: Cards, removed: Iterable[Card]) -> Cards:
-    """`cards` less one copy of each removed card. Raises ValueError if one is missing."""
+    """Return `cards` less one copy of each removed card. Raise ValueError if one is missing."""
     kept = list(cards)
     for card in removed:
         kept.remove(card)

@@ -25,7 +25,7 @@ def practice_seed(text: str) -> bytes:
 
 
 class Dice:
-    """One labelled sequence of unbiased draws."""
+    """A sequence of unbiased random draws, which `Chance.dice` derives from a label."""
 
     __slots__ = ("_words",)
 
@@ -33,18 +33,18 @@ class Dice:
         self._words = words
 
     def below(self, bound: int) -> int:
-        """A whole number from 0 to `bound` - 1."""
+        """Return a random whole number from 0 to `bound` - 1."""
         return self._reduce(next(self._words), bound)
 
     def word(self) -> int:
-        """32 bits, for a caller in a hurry who can bear a slight bias."""
+        """Return 32 random bits, for a caller that needs speed and can bear a slight bias."""
         return next(self._words)
 
     def pick(self, choices: Sequence[T]) -> T:
         return choices[self.below(len(choices))]
 
     def draw(self, items: Sequence[T], how_many: int) -> tuple[T, ...]:
-        """The top of a Fisher-Yates shuffle, which settles the first place first."""
+        """Return the first `how_many` items of a Fisher-Yates shuffle that runs front first."""
         pile = list(items)
         size = len(pile)
         never_skipped = _WORDS - size
@@ -71,11 +71,11 @@ class Chance(Struct, frozen=True, gc=False):
     entropy: tuple[str, ...] = ()
 
     def dice(self, label: str) -> Dice:
-        """The same label always gives the same draws, whatever else was drawn before."""
+        """Return the dice for a label. Their draws do not depend on any other label's."""
         return Dice(chain.from_iterable(self._blocks(label)))
 
     def _blocks(self, label: str) -> Iterator[tuple[int, ...]]:
-        # These inputs end in a digit and a record's ends in "}", so none equals a record's.
+        # A block's input ends in a digit and a record's in "}", so the two never collide.
         prefix = f"chance:{','.join(self.entropy)}:{label}:"
         begun = hmac.new(self.seed, prefix.encode(), "sha256")
         for block in count():

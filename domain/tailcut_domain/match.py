@@ -30,13 +30,13 @@ class Match:
 
     @classmethod
     def sample(cls, game: Mapping[str, Any], events: Sequence[Json] | Json, *, seed: str) -> Self:
-        """A match that looks the same to this game's viewer, with all else drawn afresh."""
-        # Even with the real game's seed, it must not have the real game's shuffles.
+        """Return a match that looks the same to the game's viewer, with all else redrawn."""
+        # The prefix keeps even the real game's seed from giving the real game's shuffles.
         return cls._of(sampled(game, events, _chance("sample/", seed)))
 
     @classmethod
     def from_export(cls, export: Mapping[str, Any], version: int | None = None) -> Self:
-        """A real game at the first decision after this record, or by default at its end."""
+        """Resume a real game at the first decision after record `version`, or at its end."""
         return cls._of(resumed(export, version))
 
     @classmethod
@@ -47,17 +47,17 @@ class Match:
 
     @property
     def turn(self) -> list[int]:
-        """The seats that the game is waiting for. Empty exactly when it has ended."""
+        """The seats that the game is waiting for: empty exactly when the game has ended."""
         return list(self._playout.turn)
 
     @property
     def outcome(self) -> Json | None:
-        """`winners` and `reason`, once the game has ended."""
+        """The game's `winners` and `reason`, or None until the game has ended."""
         outcome: Json | None = as_json(self._playout.outcome)
         return outcome
 
     def game(self, viewer: Viewer = "spectator") -> Json:
-        """The game as a seat, `"spectator"` or `"all"` sees it."""
+        """Return the game as a seat, `"spectator"` or `"all"` sees it."""
         self._require_viewer(viewer)
         playout = self._playout
         rules, state, turn = playout.ruleset, playout.state, playout.turn
@@ -78,7 +78,7 @@ class Match:
         return game
 
     def events(self, viewer: Viewer = "spectator", *, after: int = 0) -> list[Json]:
-        """The game's events as the viewer sees them, less the first `after`."""
+        """Return the game's events as the viewer sees them, skipping the first `after`."""
         self._require_viewer(viewer)
         if type(after) is not int:
             raise invalid("Give `after` as a number of events.")
@@ -95,7 +95,7 @@ class Match:
         self._playout.act(seat, typed)
 
     def bot_action(self, seat: int, bot: str | None = None) -> Json:
-        """What a built-in bot, by default the heuristic, would do in a seat that is in turn."""
+        """Return the action that a built-in bot (by default the heuristic) would take now."""
         rules = self._playout.ruleset
         if bot is not None and bot not in rules.bots:
             raise invalid(f"{rules.title} has no bot {bot!r}. Choose {', '.join(rules.bots)}.")
@@ -105,7 +105,7 @@ class Match:
         return action
 
     def copy(self) -> "Match":
-        """The same game at the same moment, to be played on separately."""
+        """Return a copy of the game at this moment, which can be played on separately."""
         twin = copy.copy(self)
         twin._playout = copy.copy(self._playout)
         return twin

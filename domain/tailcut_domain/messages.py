@@ -51,7 +51,7 @@ class Side(Struct, frozen=True, gc=False):
     seats: tuple[Seat, ...]
     role: str | None = None
     points: int = 0
-    """Its score, in a game that keeps one."""
+    """The side's score, in a game that keeps one."""
 
 
 class Pass(Action, frozen=True, tag="pass"):
@@ -75,5 +75,5 @@ def redact_deal(deal: Dealt, viewer: Viewer) -> Dealt:
 
 
 def as_json(value: object) -> Any:
-    """In plain dicts and lists, as a client would parse it."""
+    """Convert a value to plain dicts and lists, as a client would parse its JSON."""
     return msgspec.json.decode(msgspec.json.encode(value))

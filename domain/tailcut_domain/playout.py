@@ -10,7 +10,11 @@ from tailcut_domain.ruleset import SEARCH, AnyRuleset, Sample
 
 
 class Playout:
-    """A ruleset's state and the events that led to it. It rests only at a turn or at the end."""
+    """A ruleset's state and the events that led to it, for offline play.
+
+    `Match` and simulations drive a playout through `act`. Automatic events are applied at once, so
+    a playout is always waiting for a seat or over.
+    """
 
     __slots__ = ("chance", "events", "options", "ruleset", "seats", "state", "turn")
 
@@ -38,7 +42,7 @@ class Playout:
         self._apply(self.ruleset.decide(self.state, seat, action, self.chance))
 
     def ask(self, bot: str, seat: int) -> Action:
-        """What a built-in bot would do in a seat that is in turn."""
+        """Return the action that a built-in bot would take in a seat that is in turn."""
         events = self.events if bot == SEARCH else ()
         situation = self.ruleset.situation(self.options, self.state, seat, events)
         return self.ruleset.bots[bot](situation, self.chance.dice(f"bot/{len(self.events)}"))
@@ -51,7 +55,7 @@ class Playout:
         return twin
 
     def __getstate__(self) -> dict[str, Any]:
-        """A ruleset is made of functions, so it goes by its name."""
+        """Pickle the ruleset as its name and version, since a ruleset is made of functions."""
         values = {name: getattr(self, name) for name in self.__slots__}
         return values | {"ruleset": (self.ruleset.name, self.ruleset.rules_version)}
 

@@ -8,10 +8,10 @@ from msgspec import inspect
 
 
 class Refusal(Exception):
-    """A request that changes nothing.
+    """The error for a request that was turned down and changed nothing.
 
-    `code` is stable, and so is `rule`, which is set when the code is `illegal_action`.
-    `detail` says what to do instead, and names no card that the caller cannot see.
+    `code` is stable, and so is `rule`, which is set when the code is `illegal_action`. `detail`
+    says what to do instead, and names no card that the caller cannot see.
     """
 
     def __init__(self, code: str, detail: str, rule: str | None = None) -> None:
@@ -25,17 +25,17 @@ class Refusal(Exception):
 
 
 def illegal(rule: str, detail: str) -> Refusal:
-    """A well-formed action that the rules forbid just now."""
+    """Return the refusal for a well-formed action that the rules forbid just now."""
     return Refusal("illegal_action", detail, rule)
 
 
 def invalid(detail: str) -> Refusal:
-    """A request that is malformed or out of range, whatever the state of play."""
+    """Return the refusal for a malformed or out-of-range request, whatever the state of play."""
     return Refusal("invalid_request", detail)
 
 
 def mismatch(error: msgspec.ValidationError, kind: Any) -> Refusal:
-    """msgspec says what is wrong with a Struct's field. This adds what would be right."""
+    """Turn msgspec's error about a Struct's field into a refusal that says what is allowed."""
     advice = ""
     if field := re.search(r"at `\$\.(\w+)[^`]*`$", str(error)):
         expected = inspect.type_info(kind.__annotations__.get(field[1], Any))

@@ -8,7 +8,7 @@ from tailcut_domain.ruleset import AnyRuleset
 
 
 class Registry:
-    """Rulesets by name. Iterating gives the newest rules of each."""
+    """A collection of rulesets, found by name. Iterating gives each game's newest rules."""
 
     def __init__(self, *rulesets: AnyRuleset) -> None:
         self.every_version = rulesets
@@ -24,7 +24,7 @@ class Registry:
         return list(dict.fromkeys(role for ruleset in self.every_version for role in ruleset.roles))
 
     def find(self, name: str, rules_version: int | None = None) -> AnyRuleset:
-        """The newest rules of a game, or those that an old game was played by."""
+        """Return a game's rules at `rules_version`, by default the newest, or raise a Refusal."""
         if name not in self._newest:
             raise invalid(f"There is no ruleset {name[:40]!r}. Choose {', '.join(self._newest)}.")
         if rules_version is None:

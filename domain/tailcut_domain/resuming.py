@@ -22,7 +22,7 @@ from tailcut_domain.table.state import fold, initial
 T = TypeVar("T")
 
 _IMPOSSIBLE = (ValueError, LookupError, TypeError, StopIteration)
-"""What a reducer or a sampler, which trust their input, raise for a history that cannot be."""
+"""The errors that reducers and samplers, which trust their input, raise for a false history."""
 
 
 class _Game(Struct, gc=False):
@@ -43,6 +43,7 @@ class _Export(Struct, gc=False):
 
 
 def sampled(game: object, events: object, chance: Chance) -> Playout:
+    """Return a playout that fits a viewer's game and events, with the unseen cards redrawn."""
     shown = _read(game, _Game, "The game")
     if shown.view is None:
         raise invalid("This game has not started, so there are no cards to draw.")
@@ -69,7 +70,7 @@ def sampled(game: object, events: object, chance: Chance) -> Playout:
 
 
 def resumed(export: object, version: int | None) -> Playout:
-    """Every move is decided again, so the game is one that the rules and the seed allow."""
+    """Replay an export up to `version`, checking every move against the rules and the seed."""
     given = [record.event for record in _read(export, _Export, "The export").records]
     version = len(given) if version is None else version
     if type(version) is not int or not 1 <= version <= len(given):
@@ -96,7 +97,7 @@ def resumed(export: object, version: int | None) -> Playout:
 
 
 def _unwrapped(events: object, version: int | None) -> object:
-    """The API gives a page of records, which may have gone on past the game that was read."""
+    """Return the events in a page or list of records, dropping any later than `version`."""
     if isinstance(events, Mapping) and "items" in events:
         events = events["items"]
     match events:

@@ -20,14 +20,14 @@ V = TypeVar("V", bound=View)
 
 
 class Situation(Struct, Generic[O, V], frozen=True, gc=False):
-    """All that a bot is told: what a client in its seat would get."""
+    """Everything that a bot is told, which is what a client in the bot's seat would get."""
 
     seat: int
     options: O
     view: V
     legal_actions: Sequence[Action]
     events: Sequence[Event] = ()
-    """Those of `this_deal`, redacted. Only a bot that searches is given them."""
+    """The redacted events of the current deal. Only a bot that searches is given any."""
 
 
 Bot = Callable[[Situation[O, V], Dice], Action]
@@ -37,13 +37,13 @@ class Trials(NamedTuple):
     """A decision, set up to be tried out in games that agree with what its seat knows."""
 
     courses: Sequence[int]
-    """Per legal action, its course. Actions that come to the same share one, and 0 is the usual."""
+    """Per legal action, the number of its course. Equivalent actions share one; 0 is usual."""
     run: Callable[[Sequence[int]], Sequence[float]]
-    """Draws the unseen cards once, and gives the seat's chance to win by each of these courses."""
+    """Draw the unseen cards once, and return the seat's chance to win by each given course."""
     budget: int
-    """How many results a bot may ask for."""
+    """The number of results that a bot may ask of `run` for this decision."""
     doubt: float
-    """By how many standard errors a course must beat the usual one to be chosen."""
+    """The number of standard errors by which a course must beat the usual one to be chosen."""
 
 
 class Sample(NamedTuple):
@@ -54,11 +54,11 @@ class Sample(NamedTuple):
 
 
 SEARCH = "search"
-"""The name of the bot that needs the events, and too much time to be run in passing."""
+"""The name of the search bot, which needs the events and is too slow to be run in passing."""
 
 
 def this_deal(events: Sequence[Event]) -> Sequence[Event]:
-    """From the event that announces the latest deal, or nothing if they do not reach back so far.
+    """Return the events from the one that announces the latest deal, or none if it is absent.
 
     No earlier event bears on where the cards lie now.
     """
@@ -69,7 +69,7 @@ def this_deal(events: Sequence[Event]) -> Sequence[Event]:
 
 
 def random_bot(situation: Situation[Any, Any], dice: Dice) -> Action:
-    """Any legal action, each as likely as the next."""
+    """Pick any legal action, each with equal probability."""
     return dice.pick(situation.legal_actions)
 
 
@@ -82,9 +82,9 @@ class Ruleset(Generic[O, S, V]):
     summary: str
     seats: range
     roles: tuple[str, ...] = ()
-    """What its sides are called, if they are called anything."""
+    """The names of the game's roles, if its sides have names."""
     rules_version: int = 1
-    """A correction that changes what is legal gets a new number, and the old one stays listed."""
+    """The rules' number. A change to what is legal gets a new one; old rules stay listed."""
 
     options_type: type[O]
     view_type: type[V]
@@ -93,27 +93,27 @@ class Ruleset(Generic[O, S, V]):
 
     default_options: Callable[[int], O]
     check_options: Callable[[O, int], None] = lambda options, seats: None
-    """Raises a Refusal if the options contradict each other or the number of seats."""
+    """Raise a Refusal if the options contradict each other or the number of seats."""
 
     initial: Callable[[O, int], S]
     decide: Callable[[S, int, Action, Chance], Sequence[Event]]
-    """The events of a seat's action, a Move first, or else a Refusal.
+    """Return the events of a seat's action, a Move first, or raise a Refusal.
 
     Chance may fill in an event, as the new stock of a reshuffle, but never decides a refusal.
     """
     advance: Callable[[S, Chance], Sequence[Event]]
-    """The next automatic step, or nothing while the game waits for a seat or is over."""
+    """Return the next automatic events: none while the game waits for a seat or is over."""
     evolve: Callable[[S, Event], S]
-    """The reducer. It trusts its input."""
+    """Return the state after an event. This reducer trusts its input."""
     action_of: Callable[[Move], Action]
-    """The action that left this event, for the audit to decide again."""
+    """Return the action that produced a move, for the audit to decide again."""
 
     legal: Callable[[S, int], Sequence[Action]]
     anytime: Callable[[S, int], Sequence[Action]] = lambda state, seat: ()
-    """What a seat may do in or out of turn. No built-in bot does it."""
+    """Return the actions that a seat may take in or out of turn. No built-in bot takes them."""
     turn: Callable[[S], tuple[int, ...]]
     same_wait: Callable[[S, S], bool] = lambda before, after: False
-    """Whether the step between two states leaves the turn's clock running."""
+    """Tell whether the step between two states leaves the turn's clock running."""
     outcome: Callable[[S], Outcome | None]
     sides: Callable[[S], Sequence[Side]]
 
@@ -121,19 +121,19 @@ class Ruleset(Generic[O, S, V]):
     redact: Callable[[Event, Viewer], Event]
 
     sample: Callable[[O, int, Sequence[Event], Dice], Sample]
-    """From the options, the number of seats and a viewer's events, a game that looks the same."""
+    """From options, seat count and a viewer's events, draw a full game that looks the same."""
 
     trials: Callable[[Situation[O, V], Dice], Trials] | None = None
-    """What analysis needs, and a bot that searches."""
+    """Set up a decision for analysis and the search bot. None if the game offers neither."""
     bots: Mapping[str, Bot[O, V]] = field(default_factory=lambda: {"random": random_bot})
-    """By name. The first is the default, and moves for a person who does not."""
+    """The built-in bots by name. The first is the default, and stands in for absent people."""
 
     @property
     def default_bot(self) -> str:
         return next(iter(self.bots))
 
     def settle_options(self, given: Mapping[str, object], seats: int) -> O:
-        """The given options with the defaults filled in, or else a Refusal."""
+        """Return the given options with the defaults filled in, or raise a Refusal."""
         if seats not in self.seats:
             raise invalid(
                 f"{self.title} takes {self.seats[0]} to {self.seats[-1]} seats, not {seats}."
@@ -151,7 +151,7 @@ class Ruleset(Generic[O, S, V]):
         return options
 
     def read_action(self, given: object) -> Action:
-        """From plain JSON values, or else a Refusal."""
+        """Convert plain JSON values to one of this game's actions, or raise a Refusal."""
         try:
             return _action_decoder(self.actions).decode(msgspec.json.encode(given))
         except (msgspec.ValidationError, TypeError, UnicodeError) as error:

@@ -15,9 +15,11 @@ _TRIES_TO_SEE_NO_DIFFERENCE = 24
 
 
 class Estimate(NamedTuple):
+    """The mean of some results, with its uncertainty."""
+
     value: float
     error: float
-    """The standard error."""
+    """The standard error of `value`."""
 
 
 def estimate(results: Sequence[float]) -> Estimate:
@@ -27,7 +29,7 @@ def estimate(results: Sequence[float]) -> Estimate:
 
 
 def estimates(trials: Trials, batches: int) -> list[Estimate]:
-    """Per legal action. Neighbouring tries have similar cards, so the errors come from batches."""
+    """Estimate each legal action's value. Errors come from batches, as nearby tries are alike."""
     every = range(max(trials.courses) + 1)
 
     def batch() -> list[float]:
@@ -39,6 +41,8 @@ def estimates(trials: Trials, batches: int) -> list[Estimate]:
 
 
 def searching(set_up: Callable[[Situation[Any, Any], Dice], Trials]) -> Bot[Any, Any]:
+    """Return a bot that tries its legal actions in the trials that `set_up` makes."""
+
     def search(situation: Situation[Any, Any], dice: Dice) -> Action:
         if len(legal := situation.legal_actions) == 1:
             return legal[0]
@@ -49,7 +53,7 @@ def searching(set_up: Callable[[Situation[Any, Any], Dice], Trials]) -> Bot[Any,
 
 
 def _best_course(trials: Trials) -> int:
-    """Each heat gets an equal part of the budget, and the worse half of its courses drop out."""
+    """Find the best course in heats that share the budget and each drop the worse half."""
     results: dict[int, list[float]] = {course: [] for course in sorted(set(trials.courses))}
     heats = (len(results) - 1).bit_length()
     for _ in range(heats):

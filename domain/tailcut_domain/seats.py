@@ -17,7 +17,7 @@ Hands = tuple[Cards, ...]
 
 
 def read_viewer(text: str) -> Viewer:
-    """From its name. Raises ValueError if that is no seat's number, `spectator` or `all`."""
+    """Parse a seat's number, `spectator` or `all`, or raise ValueError."""
     if text in ("spectator", "all"):
         return "all" if text == "all" else "spectator"
     if not re.fullmatch(VIEWER_PATTERN, text):
@@ -26,12 +26,12 @@ def read_viewer(text: str) -> Viewer:
 
 
 def sees(viewer: Viewer, seat: int) -> bool:
-    """Whether the viewer may see what is private to the seat."""
+    """Tell whether the viewer may see what is private to the seat."""
     return viewer == seat or viewer == "all"
 
 
 def as_seen_by(viewer: Viewer, hands: Hands) -> Hands:
-    """One pile per seat, face down where it is not the viewer's."""
+    """Return the seats' piles, with those that the viewer may not see turned face down."""
     if viewer == "all":
         return hands
     seen = [(HIDDEN,) * len(hand) for hand in hands]

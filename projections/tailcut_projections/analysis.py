@@ -16,9 +16,9 @@ from tailcut_domain.table.state import Table, evolve
 
 _FEWEST_BATCHES, _MOST_BATCHES = 10, 40
 _EFFORT = 24
-"""Times the search bot's work on one decision."""
+"""The work spent on judging a decision, as a multiple of the search bot's budget."""
 _NOISE = 2
-"""In standard errors of the best action and of the one played, added up."""
+"""A loss is a mistake above this multiple of the best and played actions' summed errors."""
 _PLACES = 4
 
 
@@ -44,11 +44,13 @@ class Analysis(Struct, frozen=True, gc=False):
 
 
 class Decision(NamedTuple):
+    """A point at which a seat was awaited, and the action that the seat then took."""
+
     table: Table
     seat: int
     played: Action | None
     events: list[Event]
-    """The ruleset's own, up to here. The list grows as the walk goes on."""
+    """The ruleset's events so far. `decisions` goes on appending to this same list."""
 
     @property
     def has_choice(self) -> bool:
@@ -56,7 +58,7 @@ class Decision(NamedTuple):
 
 
 def decisions(first: Table, records: Sequence[Record]) -> Iterator[Decision]:
-    """One for each record after which a seat was awaited. Of several, the one that moved first."""
+    """Yield a decision for each record that left a seat awaited: of several, the first mover."""
     table, events = first, []
     for record in records[1:]:
         table = evolve(table, record)
@@ -70,7 +72,7 @@ def decisions(first: Table, records: Sequence[Record]) -> Iterator[Decision]:
 
 
 def choices(first: Table, records: Sequence[Record], seat: int | None) -> Iterator[Decision]:
-    """The moves for which there was another: each once, at the record just before it."""
+    """Yield once each move that had an alternative, at the record just before the move."""
     for decision in decisions(first, records):
         following = records[decision.table.version].event
         is_next = isinstance(following, Move) and following.seat == decision.seat
@@ -79,12 +81,12 @@ def choices(first: Table, records: Sequence[Record], seat: int | None) -> Iterat
 
 
 def judge(decision: Decision) -> Analysis:
-    """The same decision always gets the same figures. Its ruleset must have `trials`."""
+    """Value every action of a decision, the same way every time. The ruleset needs `trials`."""
     table, seat, played, events = decision
     ruleset = table.ruleset
     assert ruleset.trials
     seen = ruleset.situation(table.options, table.state, seat, events)
-    # Several discards at once, a cheat in another order and a surrender are in no list.
+    # No legal list has several discards at once, a reordered cheat or a surrender.
     actions = list(dict.fromkeys([*seen.legal_actions, *filter(None, [played])]))
     dice = Chance(bytes(SEED_BYTES)).dice(f"analysis/{len(events)}")
     trials = ruleset.trials(replace(seen, legal_actions=actions), dice)

@@ -18,7 +18,7 @@ from tailcut_projections.game import GameId
 Format = Literal["tailcut/1", "tailcut/2"]
 FORMATS: tuple[Format, ...] = get_args(Format)
 
-# All that a verifier of tailcut/1 knows. Nothing is ever added here.
+# These are all the bots and events that a verifier of tailcut/1 knows. Never add to them.
 _FIRST_BOTS = {"bot:heuristic", "bot:random"}
 _FIRST_AT_ANY_TABLE = """
     GameCreated PlayerJoined PlayerLeft GameStarted TurnTimedOut BotTookOver PlayerReturned
@@ -67,7 +67,7 @@ class UnverifiedExport(Struct, frozen=True, gc=False):
 
 
 def format_of(events: Sequence[Event]) -> Format:
-    """The oldest format that has all that the game uses."""
+    """Return the oldest export format that covers everything that the game uses."""
     setup = events[0]
     if not isinstance(setup, GameCreated) or setup.rules_version != 1:
         return "tailcut/2"
@@ -90,13 +90,13 @@ def _decoder(events: tuple[type[Event], ...]) -> msgspec.json.Decoder[Event]:
 
 
 def ruleset_of(export: UnverifiedExport, registry: Registry) -> AnyRuleset:
-    """The rules of a game that has passed the audit."""
+    """Return the ruleset of an export that has passed the audit."""
     setup = export.records[0]["event"]
     return registry.find(setup["ruleset"], setup["rules_version"])
 
 
 def records_of(export: UnverifiedExport, ruleset: AnyRuleset) -> list[Record]:
-    """The records of a game that has passed the audit."""
+    """Decode the records of an export that has passed the audit."""
     decode = event_decoder(ruleset).decode
     return [
         Record(given["version"], given["at"], decode(canonical(given["event"])), given["hash"])
@@ -105,7 +105,7 @@ def records_of(export: UnverifiedExport, ruleset: AnyRuleset) -> list[Record]:
 
 
 def players_in(events: Iterable[Event]) -> list[str]:
-    """Everybody whom a game mentions, bots too, in order of appearance."""
+    """Return the id of every player and bot that a game mentions, in order of appearance."""
     players: list[str | None] = []
     for event in events:
         if isinstance(event, GameCreated):

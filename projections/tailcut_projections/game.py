@@ -34,12 +34,14 @@ ExpiresAt = Annotated[
 
 
 class Profile(Struct, frozen=True, gc=False):
+    """What a game shows of a player: the name, and whether the player is a program."""
+
     name: str | None = None
     bot: bool = False
 
 
 Profiles = Mapping[str, Profile]
-"""By id."""
+"""Players' profiles by player id."""
 
 
 class Occupant(Struct, frozen=True, gc=False):
@@ -140,7 +142,7 @@ def game_for(table: Table, viewer: Viewer, profiles: Profiles) -> Game:
 
 
 def game_with_seats(table: Table, viewer: Viewer, seats: list[Occupant], rated: bool) -> Game:
-    """For one who shows a game many times. These two change only when a chair does."""
+    """Build a viewer's game from `seats` and `rated`, which are reusable until a chair changes."""
     ruleset, setup, turn = table.ruleset, table.setup, table.turn
     you = viewer if isinstance(viewer, int) else None
     legal: Sequence[Action] = ()
@@ -180,7 +182,7 @@ def game_with_seats(table: Table, viewer: Viewer, seats: list[Occupant], rated: 
 
 
 def record_for(table: Table, record: Record, viewer: Viewer) -> Record:
-    """One of the table's records, with `??` for the cards that the viewer may not see."""
+    """Return a record of the table with `??` for the cards that the viewer may not see."""
     event = table.ruleset.redact(record.event, viewer)
     return (
         record if event is record.event else Record(record.version, record.at, event, record.hash)
@@ -188,7 +190,7 @@ def record_for(table: Table, record: Record, viewer: Viewer) -> Record:
 
 
 def viewer_for(table: Table, player: str | None, wanted: Viewer | None = None) -> Viewer:
-    """Whose eyes a caller gets. `table` is the game as it stands now, not at a past moment."""
+    """Return the viewer that a caller may be, or raise a Refusal. Pass the current `table`."""
     own = table.seat_of(player)
     if wanted is None:
         return "spectator" if own is None else own

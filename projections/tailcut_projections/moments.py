@@ -23,7 +23,7 @@ class Moment:
 
     @property
     def view(self) -> Any:
-        """The ruleset's own view. There is none before the game starts."""
+        """The ruleset's view after this record. Read it only once the game has `started`."""
         return self._table.ruleset.view(self._table.state, self._viewer)
 
     @property
@@ -36,7 +36,7 @@ class Moment:
 
     @property
     def by_bot(self) -> bool:
-        """Whether this is a move that a bot made in a person's place."""
+        """Whether the event is a move that a bot made in a person's place."""
         if not isinstance(self.event, Move):
             return False
         chair = self._table.chairs[self.event.seat]

@@ -30,7 +30,7 @@ class Notice(Struct, frozen=True, gc=False):
 
 
 class NewNotice(NamedTuple):
-    """It gets its id when its record gets a position in the log."""
+    """A notice that has no id yet. The id comes with its record's position in the log."""
 
     game: str
     version: int
@@ -40,7 +40,7 @@ class NewNotice(NamedTuple):
 
 
 def notices_of(table: Table, records: Iterable[Record]) -> list[NewNotice]:
-    """For the records of one change, given the table after them. Turns are not among them."""
+    """Return the notices, other than turns, for one change's records and the table after them."""
     return [
         NewNotice(table.id, record.version, player, kind, record.at)
         for record in records

@@ -10,14 +10,14 @@ from tailcut_domain.table.state import BOT_PREFIX, Table, is_bot
 
 
 class RatedTable(NamedTuple):
-    """One at which skill has been shown to decide games."""
+    """A kind of table at which skill has been shown to decide games."""
 
     ruleset: str
     seats: int
     options: Mapping[str, object] = {}
-    """Those that are not as by default."""
+    """The options that differ from the defaults."""
     odds: Mapping[str, float] = {}
-    """If the sides are uneven, how often one role wins among equals."""
+    """For uneven sides, the share of games that a role wins among equal players."""
 
 
 RATED_TABLES = (
@@ -35,7 +35,7 @@ _RATED_BOTS = {f"{BOT_PREFIX}heuristic"}
 
 
 def rated_table(table: Table) -> RatedTable | None:
-    """None if the game moves no rating. Once it has started, that does not change."""
+    """Return the game's kind of rated table, or None if unrated. The start fixes the answer."""
     setup = table.setup
     if setup.practice or setup.visibility != "public":
         return None

@@ -23,21 +23,21 @@ _BOT_MU = {
     ("dragons_tail", "bot:random"): 11.5,
     ("dragons_tail", "bot:search"): 27.0,
 }
-"""Measured against the heuristic, which anchors each ruleset's scale at a newcomer's `mu`."""
+"""Bots' skills, measured against the heuristic, which anchors each scale at a newcomer's `mu`."""
 _OWN_SHARE_TO_GAIN = 0.8
 _LEAST_MOVES = 4
 _LEAST_MOVES_BEFORE_SURRENDER = 15
 
 
 class Skill(Struct, frozen=True, gc=False):
-    """An estimate and its uncertainty."""
+    """An estimate of a player's skill, `mu`, and its uncertainty, `sigma`."""
 
     mu: float = 25.0
     sigma: float = 25 / 3
 
     @property
     def rating(self) -> float:
-        """What the player is all but sure to be worth, so that a lucky start tops no table."""
+        """The skill that the player almost surely has, so that a lucky start tops no table."""
         return self.mu - _SIGMAS * self.sigma
 
 
@@ -45,12 +45,12 @@ NEWCOMER = Skill()
 
 
 def bot_skill(ruleset: str, bot: str) -> Skill:
-    """Fixed, which lets one bot hold several seats."""
+    """Return a built-in bot's skill, which is fixed so that one bot can hold several seats."""
     return Skill(mu=_BOT_MU.get((ruleset, bot), NEWCOMER.mu), sigma=1.0)
 
 
 def rate(game: FinishedGame, skills: Mapping[str, Skill]) -> dict[str, Skill]:
-    """The new skill of each person for whom this game counts. One not in `skills` is a newcomer."""
+    """Return the new skill of each person whom the game rates. Any not in `skills` is new."""
     winners = game.outcome.winners
     if (kind := rated_table(game.table)) is None or len(winners) == len(game.players):
         return {}
@@ -81,9 +81,10 @@ def updated(
     winners: Collection[int],
     odds: Mapping[str, float],
 ) -> list[Skill]:
-    """By seat. Each winning side has beaten each losing one, and the losers have not met.
+    """Return each seat's skill once every winning side has beaten every losing side.
 
-    To rank the losers as equals would draw one who never wins up towards the others.
+    The losers are not compared, since ranking them as equals would draw a player who never wins up
+    towards the others.
     """
     won = [side for side in sides if side.seats[0] in winners]
     after, weight = list(before), 2 / len(sides)
@@ -128,7 +129,7 @@ def _was_long_enough(game: FinishedGame, moves: Sequence[int]) -> bool:
 
 
 def _was_contested(game: FinishedGame) -> bool:
-    """Whether the losers put up a fight, and did not leave it to stand-ins."""
+    """Tell whether the losers put up a fight, and did not leave the game to stand-ins."""
     unaided = list(map(sub, game.moves, game.stand_in_moves))
     mostly = 2 * _of_losers(game, unaided) >= _of_losers(game, game.moves)
     return mostly and _was_long_enough(game, unaided)
@@ -139,6 +140,6 @@ def _of_losers(game: FinishedGame, by_seat: Sequence[int]) -> int:
 
 
 def _no_higher(after: Skill, before: Skill) -> Skill:
-    """A loss makes the model surer, which alone could raise a rating."""
+    """Cap a loser's skill: a loss makes the model surer, which alone could raise the rating."""
     ceiling = before.rating + _SIGMAS * after.sigma - 1e-9  # Clear of rounding.
     return Skill(min(after.mu, ceiling), after.sigma)

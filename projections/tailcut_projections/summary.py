@@ -43,7 +43,7 @@ class GameSummary(Struct, frozen=True):
 
 
 def summary_of(table: Table) -> GameSummary:
-    """Without names, which can change. It needs only the table's own events to have been folded."""
+    """Summarise a game without names, which can change. Only table events need be folded."""
     setup = table.setup
     return GameSummary(
         id=table.id,
@@ -72,7 +72,7 @@ SUMMARY_COLUMNS = (
 
 
 def summary_row(game: GameSummary) -> list[object]:
-    """For a spreadsheet. What is given per seat is a JSON array."""
+    """Return a game's row for a spreadsheet, in which values per seat are JSON arrays."""
     values = asdict(game) | {
         "seats": len(game.seats),
         "players": [seat.player for seat in game.seats],

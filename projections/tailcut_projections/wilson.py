@@ -6,7 +6,7 @@ _Z = 1.959963984540054  # The normal quantile that leaves 2.5% in each tail.
 
 
 def wilson(successes: int, trials: int) -> tuple[float, float]:
-    """The 95% Wilson score interval of a rate."""
+    """Return the 95% Wilson score interval of a rate."""
     centre = successes + _Z**2 / 2
     spread = _Z * sqrt(successes * (trials - successes) / trials + _Z**2 / 4)
     scale = trials + _Z**2

@@ -39,7 +39,7 @@ def _for_a_peasant(seen: Seen, action: Action) -> float:
 
 
 def _use(seen: Seen, card: Card) -> int:
-    """How much a Peasant wants to keep the card."""
+    """Rate how much a Peasant wants to keep the card, on the scale of card values."""
     if card == JOKER:
         return 16
     return 14 if card in SLAYERS else value(card, seen.options)

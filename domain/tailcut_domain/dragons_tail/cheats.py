@@ -10,7 +10,7 @@ Cheat = Literal["low_cards", "four_of_a_kind", "joker"]
 
 
 def cheat_of(cards: Cards, hand: Cards, tail: Cards, options: DragonsTailOptions) -> Cheat | None:
-    """The first cheat that fits these cards from the hand. A single card is none."""
+    """Return the first cheat that laying `cards` would be, or None, as for a single card."""
     if len(cards) < 2:
         return None
     if not tail and sorted(cards) == sorted(_low_cards(hand, options)):
@@ -23,7 +23,7 @@ def cheat_of(cards: Cards, hand: Cards, tail: Cards, options: DragonsTailOptions
 
 
 def cheats_in(hand: Cards, tail: Cards, options: DragonsTailOptions) -> list[Cards]:
-    """Every cheat that the hand holds, in one spelling each."""
+    """Return every cheat that the hand holds, each in one order of its cards."""
     plays = _fours(hand)
     if not tail and len(low := _low_cards(hand, options)) > 1 and low not in plays:
         plays.append(low)
@@ -47,7 +47,7 @@ def _fours(hand: Cards) -> list[Cards]:
 
 
 def _low_cards(hand: Cards, options: DragonsTailOptions) -> Cards:
-    """The cards worth less than 5, the lowest first."""
+    """Return the hand's cards that are worth less than 5, lowest first."""
     worth = VALUES[options.ace_high]
     low = sorted([card for card in hand if worth[card] < 5])
     return tuple(sorted(low, key=worth.__getitem__))

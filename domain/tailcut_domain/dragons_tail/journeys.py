@@ -36,24 +36,28 @@ _AT = attrgetter("at")
 
 
 class Stop(NamedTuple):
+    """One point on a card's way through the game: its supply, draw, gift or end."""
+
     at: int
-    """The place of its event in the history."""
+    """The index in the history of the event that caused this stop."""
     card: Card = HIDDEN
     seat: int = STOCK
     to: int = STOCK
-    """The Dragon who gets a gift. For a card of the deal, its place in the hand."""
+    """For a gift, the Dragon who gets the card. For a dealt card, its index in the hand."""
 
 
 class Journey(NamedTuple):
+    """One card's way from the stock to where the card was shown or now lies."""
+
     supplied: Stop
     drawn: Stop
-    """For a card that is still in the stock, this is never."""
+    """The card's draw. For a card that is still in the stock, `at` is `_NEVER` or later."""
     given: Stop | None
     ended: Stop
 
     @property
     def is_joined(self) -> bool:
-        """Whether each stop leads to the next, whatever the card."""
+        """Whether each stop leads to the next in seat and time, ignoring the cards' faces."""
         _, drawn, given, ended = self
         if given is None:
             return drawn.seat == ended.seat and drawn.at <= ended.at
@@ -61,23 +65,24 @@ class Journey(NamedTuple):
 
     @property
     def lies_with(self) -> int | None:
-        """The seat that holds the card now, or STOCK. None once it has been shown."""
+        """The seat that holds the card now, or STOCK, or None once the card has been shown."""
         return self.ended.seat if self.ended.at >= _NEVER else None
 
     @property
     def faults(self) -> int:
+        """A penalty for how badly the stops contradict each other, or 0 if they agree."""
         supplied, drawn, given, ended = self
         seen = {supplied.card, HIDDEN, drawn.card, ended.card, given.card if given else HIDDEN}
         if len(seen) > 2:
             return _TWO_FACES
-        # Drawn before it was in the stock. That matters more if it is still to be played.
+        # A draw before the card was in the stock matters more if the card is still to be played.
         return 0 if supplied.at <= drawn.at else 1 if ended.at < _NEVER else 2
 
 
 def journeys(
     options: DragonsTailOptions, events: Sequence[Event], dice: Dice
 ) -> Iterator[list[Journey]]:
-    """Random sets that agree with the events, without end. Each is in the order of its draws."""
+    """Yield random sets of journeys that fit the events, without end, each in draw order."""
     supplies, routes = _Reading(options, events, dice).finish()
     found = _supplied(supplies, routes, dice)
     # Until a pile goes back into the stock, any card may be anywhere, and each try is right.
@@ -96,7 +101,7 @@ _Held = tuple[Stop, Stop | None]
 
 
 class _Reading:
-    """Follows the events, and guesses which card of a hidden hand each one means."""
+    """A pass over the events that guesses which card of a hidden hand each event means."""
 
     def __init__(self, options: DragonsTailOptions, events: Sequence[Event], dice: Dice) -> None:
         self._dice = dice
@@ -106,7 +111,7 @@ class _Reading:
         self._piles: list[list[Card]] = []
         self._stock: Sequence[Card] = ()
         self._unclaimed: defaultdict[Card, list[int]] = defaultdict(list)
-        """When each copy came into the stock that has not been seen since."""
+        """Per card, the event index at which each copy not seen since entered the stock."""
         self._is_reshuffled = any(type(event) is PileReshuffled for event in events)
         for at, event in enumerate(events):
             self._read(options, at, event)
@@ -155,7 +160,7 @@ class _Reading:
             self._unclaimed[card].append(at)
 
     def _claim(self, card: Card, drawn_at: int) -> None:
-        """The latest copy that was there in time, since an earlier one fits more draws."""
+        """Use up the latest copy supplied before the draw: earlier copies fit more draws."""
         if copies := self._unclaimed[card]:
             del copies[max(bisect_right(copies, drawn_at) - 1, 0)]
 
@@ -171,7 +176,7 @@ class _Reading:
             raise ValueError(f"seat {seat} cannot have held {card}")
         if not self._is_reshuffled:
             return hand.pop(self._dice.pick(hidden))
-        # The earliest draw that it can have been, since a later one fits more cards.
+        # Take the earliest draw that the card can have been, since a later one fits more cards.
         since = min(self._unclaimed[card], default=0)
         held = hand.pop(min(hidden, key=lambda it: (hand[it][0].at < since, hand[it][0].at)))
         self._claim(card, held[0].at)
@@ -179,7 +184,10 @@ class _Reading:
 
 
 def _supplied(supplies: list[Stop], routes: list[_Route], dice: Dice) -> list[Journey]:
-    """The routes whose card is known choose first. One that finds nothing in time has a fault."""
+    """Match each route to a supplied card, starting with the routes whose card is known.
+
+    A route that finds no card supplied before its draw becomes a journey with a fault.
+    """
     if len(supplies) != len(routes):
         raise ValueError("the cards do not add up")
     copies: defaultdict[Card, list[Stop]] = defaultdict(list)
@@ -200,12 +208,12 @@ def _supplied(supplies: list[Stop], routes: list[_Route], dice: Dice) -> list[Jo
 
 
 def _repair(found: list[Journey], dice: Dice) -> None:
-    """After many reshuffles a perfect history is a hard puzzle, so the effort is bounded."""
+    """Reduce faults with bounded effort: after many reshuffles, a perfect history is hard."""
     faulty = [at for at, it in enumerate(found) if it.faults]
     for attempt in range(_MOST_REPAIRS):
         if not faulty:
             return
-        # Stirring its neighbours too opens ways that no single exchange would.
+        # Stirring a faulty journey's neighbours too opens ways that no single exchange would.
         one = dice.pick(faulty)
         if touched := _exchange(found, one if attempt % 3 else _near(found, one, dice), dice):
             faulty = [at for at in dict.fromkeys((*faulty, *touched)) if found[at].faults]
@@ -217,7 +225,7 @@ def _near(found: list[Journey], one: int, dice: Dice) -> int:
 
 
 def _exchange(found: list[Journey], one: int, dice: Dice) -> tuple[int, ...]:
-    """Swap some stops with another journey's, unless that is worse. Returns the places changed."""
+    """Swap stops between two journeys unless that adds faults. Return the changed indexes."""
     other, kind = _near(found, one, dice), 1 + dice.below(7)
     a, b = found[one], found[other]
     supplied, given, ended = (((a, b), (b, a))[kind >> stop & 1] for stop in range(3))

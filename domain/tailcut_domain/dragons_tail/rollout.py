@@ -1,6 +1,6 @@
 """Playing a game out fast, by rules of thumb that look at no hidden card.
 
-Suits play no part, so a card is a number. They rise with what a Peasant would give for it.
+Suits play no part, so a card is a number, which is higher the more a Peasant wants the card.
 """
 
 from bisect import insort
@@ -18,14 +18,15 @@ _LAYING = [
     [order.index(rank) for rank in "23456789TJQAK*"].__getitem__
     for order in ("QJKT98765432A*", "JQT9876K5432A*", "9T8765JQ432KA*")
 ]
-"""By the tail's length, a Dragon's order of choice. It saves its best for when the head is near,
-and a King or a joker in the tail may end up back in the stock."""
+"""Per length of the tail, a sort key for the card that a Dragon prefers to lay. A Dragon saves its
+best for when the head is near, and a King or a joker in the tail may return to the stock.
+"""
 _LOW_STOCK = 12
 _WORTHWHILE_CHEAT = 5
 _WASTE = 4
-"""By how much a high card may outrank what it cuts, unless the hand is full."""
+"""The gap in value at which a Peasant saves a high card from a cut, unless the hand is full."""
 _SLAYER_IN_A_PILE = 4
-"""In cards of other ranks."""
+"""The worth of a King or an Ace in a pile to reshuffle, counted in extra cards."""
 
 
 def ranks(cards: Iterable[Card]) -> list[int]:
@@ -33,9 +34,11 @@ def ranks(cards: Iterable[Card]) -> list[int]:
 
 
 class Rules(NamedTuple):
+    """The cards' values and what cuts what, indexed by a rollout's card numbers."""
+
     value: list[int]
     cutters: list[frozenset[int]]
-    """Per exposed card."""
+    """Per exposed card, the cards that cut it."""
 
 
 @cache
@@ -46,7 +49,7 @@ def rules(ace_high: bool) -> Rules:
 
 
 class Position:
-    """Hands are sorted, and the stock's top is its end."""
+    """A mutable copy of the cards for one rollout. Hands are sorted; the stock's top is last."""
 
     __slots__ = ("dice", "hands", "piles", "stock", "tail")
 
@@ -63,10 +66,10 @@ class Position:
         self.tail = tail[:]
         self.stock = stock[:]
         self.dice = dice
-        """The state of a small generator, so that every course meets the same luck."""
+        """The state of a small random generator, copied so that every course has equal luck."""
 
     def reshuffle(self, seat: int, pile: int) -> None:
-        """The stock is in a random order already, so each card only needs a random place in it."""
+        """Put a joker and a pile at random places in the stock, which is already shuffled."""
         self.hands[seat].remove(_JOKER)
         for card in (*self.piles[pile], _JOKER):
             self.dice = self.dice * 48_271 % 2_147_483_647
@@ -77,7 +80,10 @@ class Position:
 def dragons_win(
     position: Position, rules: Rules, order: list[int], dragons: tuple[int, ...], turns: int
 ) -> bool:
-    """`order` has the seats that still take turns, the next first. `turns` is how many are left."""
+    """Play `position` out in place for at most `turns` turns; return whether Dragons win.
+
+    `order` lists the seats that still take turns, starting with the next.
+    """
     hands, piles, tail, stock = position.hands, position.piles, position.tail, position.stock
     (value, cutters), size = rules, len(order)
     for turn in range(turns):

@@ -40,6 +40,6 @@ def sample(options: DragonsTailOptions, seats: int, events: Sequence[Event], dic
                 filled[at] = Dealt(tuple(map(tuple, hands)), stock_after(at, len(event.stock)))
     state = reduce(evolve, filled, initial(options, seats))
     for event in events:
-        if type(event) is Surrendered:  # It showed the order of the hand too.
+        if type(event) is Surrendered:  # A surrender showed the order of the hand too.
             state = replace(state, hands=put(state.hands, event.seat, event.cards))
     return Sample(filled, state)

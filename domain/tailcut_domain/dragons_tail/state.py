@@ -24,6 +24,8 @@ Phase = Literal["roles", "deal", "draw", "act", "over"]
 
 
 class State(Struct, frozen=True, gc=False):
+    """A game of Dragon's Tail with nothing hidden. The state never leaves the domain."""
+
     options: DragonsTailOptions
     seats: int
     hands: Hands
@@ -37,7 +39,7 @@ class State(Struct, frozen=True, gc=False):
     surrendered: tuple[int, ...] = ()
     active: int = 0
     turns: int = 0
-    """How many have ended."""
+    """The number of turns that have ended."""
     reshuffles: int = 0
     outcome: Outcome | None = None
 
@@ -98,7 +100,7 @@ def turn(state: State) -> tuple[int, ...]:
 
 
 def same_wait(before: State, after: State) -> bool:
-    """A surrender out of turn leaves the active seat's clock running."""
+    """Tell whether the turn's clock runs on, as it does after a surrender out of turn."""
     return before.phase == after.phase == "act"
 
 

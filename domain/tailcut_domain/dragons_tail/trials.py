@@ -14,10 +14,11 @@ from tailcut_domain.ruleset import Trials
 from tailcut_domain.search import BATCH
 
 _TURNS_TRIED = 12_000
-"""About how many turns a bot plays out for one decision."""
+"""The approximate number of turns that a bot plays out for one decision."""
 
 
 def trials(seen: Seen, dice: Dice) -> Trials:
+    """Set up a seat's decision so that each legal action can be played to the game's end."""
     view, me, seats = seen.view, seen.seat, len(seen.view.hands)
     courses: dict[Hashable, Action] = {}
     for action in (_by_rule_of_thumb(seen), *seen.legal_actions):
@@ -60,7 +61,7 @@ def trials(seen: Seen, dice: Dice) -> Trials:
 
 
 def _by_rule_of_thumb(seen: Seen) -> Action:
-    """What a rollout would do here. It begins with a draw, so one card is put back for it."""
+    """Return the action that a rollout would take in this situation."""
     view, me = seen.view, seen.seat
     hands = [sorted(ranks(hand)) if seat == me else [] for seat, hand in enumerate(view.hands)]
     start = hands, list(map(ranks, view.piles)), ranks(view.tail), [0] * view.stock_size, 1

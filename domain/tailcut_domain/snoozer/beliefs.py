@@ -10,11 +10,11 @@ from tailcut_domain.snoozer.rollout import BIT, TRUMPS, bits, promises, with_tru
 from tailcut_domain.snoozer.sample import Knowledge
 
 _WARM_UP = 12
-"""Exchanges per unseen card, before the first deal is taken."""
+"""The number of exchanges per unseen card that are tried before the first deal is taken."""
 _EXCHANGES_PER_DEAL = 16
 _BID_SPREAD = 1.2
 _ANYTHING = 0.003
-"""How likely a word in the bidding is at least, since people bid in all sorts of ways."""
+"""The least likelihood of any bid or pass, since people bid in all sorts of ways."""
 _OTHER_TRUMP = 0.1
 _DISCARDED_TRUMP = 0.01
 _AGAINST_A_HINT = 0.04
@@ -22,7 +22,7 @@ _ODDS = [math.exp(-miss / _BID_SPREAD) + _ANYTHING for miss in range(64)]
 
 
 class Beliefs:
-    """A Metropolis walk, whose every step is an exchange of two unseen cards."""
+    """A source of likely deals: a Metropolis walk whose steps exchange two unseen cards."""
 
     def __init__(self, seen: Seen, dice: Dice) -> None:
         view, known = seen.view, Knowledge(seen.options, seen.events)
@@ -56,7 +56,7 @@ class Beliefs:
         self._walk(_WARM_UP * len(cards))
 
     def hands(self) -> list[int]:
-        """Those of the next deal."""
+        """Walk on to the next deal, and return each seat's hand as a set of bits."""
         self._walk(_EXCHANGES_PER_DEAL)
         return self._piles[: self._seats]
 

@@ -29,7 +29,7 @@ def heuristic(seen: Seen, dice: Dice) -> Action:
 
 
 def expected_points(hand: Cards, trump: Suit) -> float:
-    """Long trumps keep their own point cards, and high ones catch other people's."""
+    """Estimate a hand's points: long trumps keep their point cards; high ones catch others'."""
     trumps = trumps_in(hand, trump)
     held = sum(POINTS[trump].get(card, 0) for card in trumps)
     honours = sum(_HONOURS.get(card[0], 0) for card in trumps if card != JOKER)
@@ -37,7 +37,7 @@ def expected_points(hand: Cards, trump: Suit) -> float:
 
 
 def caution(options: SnoozerOptions) -> float:
-    """The share of its expected points that a hand can bid."""
+    """Return the share of its expected points that a hand can safely bid."""
     # With a full deal and no partner, every trump that is not in a hand is in an opponent's.
     return 0.7 if options.full_deal and not options.teams else 1
 
@@ -53,12 +53,12 @@ def _bid(seen: Seen, hand: Cards) -> Action:
 
 
 def _worth(card: Card, trump: Suit) -> tuple[int, int]:
-    """What it costs to lose the card: its points, then its strength."""
+    """Rank a card by the cost of losing it: first its points, then its strength."""
     return POINTS[trump].get(card, 0), strength(card, suit_of(card, trump), trump)
 
 
 def _is_master(seen: Seen, card: Card, trump: Suit) -> bool:
-    """Whether the card is a trump that no unseen card beats."""
+    """Tell whether the card is a trump that no unseen card beats."""
     view = seen.view
     known = {
         *view.hands[seen.seat],

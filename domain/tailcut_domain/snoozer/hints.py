@@ -1,4 +1,4 @@
-"""What a seat's plays hint at, short of proof: with some trumps it would have done otherwise."""
+"""Hints from play: the trumps with which a seat would probably have played differently."""
 
 from tailcut_domain.cards import SUITS
 from tailcut_domain.snoozer.rollout import BIT, SCORING, TRUMPS, by_worth, with_trumps
@@ -9,7 +9,7 @@ _CHEAPER = {bit: sum(by_worth(TRUMPS)[:place]) for place, bit in enumerate(by_wo
 
 
 def unlikely_trumps(view: SnoozerView) -> list[int]:
-    """Per seat, as `with_trumps` would give them."""
+    """Return, per seat, the trumps that it is unlikely to hold, as `with_trumps` bits."""
     seats = len(view.hands)
     unlikely, unplayed = [0] * seats, TRUMPS
     if (trump := view.trump) is None:
@@ -31,7 +31,7 @@ def unlikely_trumps(view: SnoozerView) -> list[int]:
                 winning = TRUMPS & -(best << 1) if best else TRUMPS
                 is_ours = view.side_of[(leader + holder) % seats] == view.side_of[seat]
                 if is_ours and (is_last or best > top):
-                    unlikely[seat] |= dearer  # It would have put them safely away.
+                    unlikely[seat] |= dearer  # The seat would have banked these safely.
                 elif winning_place(cards[: place + 1], trump) != place:
                     has_points = any(it in POINTS[trump] for it in cards[:place])
                     unlikely[seat] |= cheaper | winning * has_points | dearer & winning * is_last

@@ -1,7 +1,7 @@
 """Playing a round out fast, by rules of thumb that look at no other seat's cards.
 
 A set of cards is an int. Each suit has 14 bits: one for the joker, and then from the 2 up to the
-Ace. `with_trumps` turns a set so that the trump suit, with the joker, has the lowest.
+Ace. `with_trumps` rotates a set so that the trump suit, with the joker, has the lowest bits.
 """
 
 from collections.abc import Iterable, Sequence
@@ -42,7 +42,7 @@ def _promise(trumps: int) -> float:
 
 
 def promises(hand: int) -> tuple[float, float, float, float]:
-    """With each suit as trumps, the points that the hand may expect."""
+    """Return the points that the hand may expect with each suit as trumps."""
     joker = hand >> _JOKER_ALONE
     return (
         _promise(hand & TRUMPS | joker),
@@ -54,7 +54,7 @@ def promises(hand: int) -> tuple[float, float, float, float]:
 
 @cache
 def by_worth(trumps: int) -> list[int]:
-    """The cheapest to lose first."""
+    """Split a set of trumps into single cards, the cheapest to lose first."""
     return sorted((bit for bit in _SPADES if bit & trumps), key=lambda bit: (_POINTS[bit], bit))
 
 
@@ -81,7 +81,7 @@ def play_out(
     unplayed: int,
     opening: bool,
 ) -> list[int]:
-    """Adds the points still to be won to `won`, by side, and uses up `hands`.
+    """Play the round out, emptying `hands`, and return `won` with each side's points added.
 
     The trick begins with the `forced` cards, which are in no hand. `unplayed` has the trumps that
     were not played to an earlier trick, and `opening` says whether this trick is the first.

@@ -81,7 +81,7 @@ def legal(state: State, seat: int) -> Sequence[Action]:
 
 
 def _lowest_bid(state: State, seat: int) -> int:
-    """The dealer takes the contract by equalling the highest bid."""
+    """Return the seat's lowest legal bid. The dealer need only equal the highest so far."""
     return max(state.bid, 1) if seat == state.dealer else state.bid + 1
 
 
@@ -105,7 +105,7 @@ def _discard_refusal(state: State, seat: int, hand: Cards, card: Card) -> Refusa
 
 
 def _playable(state: State, hand: Cards) -> tuple[Sequence[Card], str]:
-    """The cards that may be played, and the rule that holds the others back."""
+    """Return the cards that may be played, and the name of the rule that bars the others."""
     trump = state.trump
     if not state.trick:
         return hand if state.tricks else trumps_in(hand, trump), "must_lead_trump"

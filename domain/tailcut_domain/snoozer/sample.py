@@ -23,7 +23,7 @@ ANY = frozenset(PACK)
 
 
 class Knowledge:
-    """What a viewer's events say of one round. A seat that the viewer sees has nothing unseen."""
+    """What a viewer's events reveal about the hidden cards of one round."""
 
     def __init__(self, options: SnoozerOptions, events: Sequence[Event]) -> None:
         self._options = options
@@ -33,7 +33,7 @@ class Knowledge:
         self.discarded = [0] * len(deal.hands)
         self.may_hold = [ANY] * len(deal.hands)
         self.must_hold_trump: int | None = None
-        """The bidder, until the opening lead."""
+        """The bidder's seat from the call until the opening lead, and otherwise None."""
         trick: list[Card] = []
         for event in events:
             if type(event) is TrumpCalled:
@@ -56,7 +56,7 @@ class Knowledge:
                 self.may_hold[seat] -= TRUMPS[self.trump]
 
     def dealt(self, dice: Dice) -> tuple[list[Allowed], list[Card]]:
-        """Per unseen card, what it may be and what it is. See `places` for where each lies."""
+        """Deal the unseen cards. Return what each of `places` may hold, and the card it got."""
         for hoarder in (None, *self.hidden_seats):
             allowed = [it for seat in self.hidden_seats for it in self._allowed(seat, hoarder)]
             allowed += [ANY] * self.deal.stock.count(HIDDEN)
@@ -65,7 +65,7 @@ class Knowledge:
         raise ValueError("no deal agrees with these events")
 
     def places(self) -> Iterator[tuple[int, bool]]:
-        """Each unseen card's seat, and whether it is still in the hand. The stock comes after."""
+        """Yield each unseen card's seat and whether the seat still holds it, less the stock."""
         for seat in self.hidden_seats:
             yield from [(seat, True)] * self._held(seat) + [(seat, False)] * self.discarded[seat]
 
@@ -73,7 +73,7 @@ class Knowledge:
         return len(self.deal.hands[seat]) - len(self.played[seat]) - self.discarded[seat]
 
     def _allowed(self, seat: int, hoarder: int | None) -> list[Allowed]:
-        """The `hoarder` had so many point cards that some had to go."""
+        """Return what each of a seat's unseen cards may be. `hoarder` discarded point cards."""
         held, discarded = [self.may_hold[seat]] * self._held(seat), ANY
         if self._options.keep_point_cards and self.trump:
             points = POINTS[self.trump].keys()
@@ -87,7 +87,7 @@ class Knowledge:
 
 
 def _fitting(cards: Sequence[Card], allowed: Sequence[Allowed], dice: Dice) -> list[Card] | None:
-    """A random card for each place. The fussiest choose first, and may take one from another."""
+    """Give each place a random allowed card, the most constrained first, or return None."""
     if len(cards) != len(allowed):
         return None
     free, holders = list(cards), dict[Card, int]()
@@ -125,7 +125,7 @@ def sample(options: SnoozerOptions, seats: int, events: Sequence[Event], dice: D
 
 @lru_cache(maxsize=512)
 def _past(options: SnoozerOptions, *events: Event) -> list[Event]:
-    """An earlier round's cards bear on nothing now, so any that fit will do for every sample."""
+    """Fill in a past round. Its cards no longer matter, so every sample shares one filling."""
     return _filled(options, events, Chance(bytes(SEED_BYTES)).dice("past"))
 
 
@@ -141,7 +141,7 @@ def _filled(options: SnoozerOptions, events: Sequence[Event], dice: Dice) -> lis
     for (seat, is_held), card in zip(known.places(), cards, strict=False):
         hands[seat] += (card,)
         discards[seat] += [] if is_held else [card]
-    for pile in discards.values():  # They are taken from the end, and point cards must go last.
+    for pile in discards.values():  # Discards are popped, and point cards must go last.
         pile.sort(key=lambda card: card not in POINTS.get(known.trump, ()))
 
     def shown(event: Event) -> Event:

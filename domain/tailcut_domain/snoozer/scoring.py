@@ -24,7 +24,7 @@ def count_out(
     failed_side: int | None,
     options: SnoozerOptions,
 ) -> int:
-    """The first side to touch the target as the round's point cards are counted one by one."""
+    """Return the first side to reach the target as the point cards are counted one by one."""
     taker = {card: side_of(trick.winner, options) for trick in tricks for card in trick.cards}
     running = list(before)
     for card, points in POINTS[trump].items():

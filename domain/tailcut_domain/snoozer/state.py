@@ -25,6 +25,8 @@ Phase = Literal["new_round", "deal", "bid", "trump", "discard", "play", "collect
 
 
 class State(Struct, frozen=True, gc=False):
+    """A game of Snoozer with nothing hidden. The state never leaves the domain."""
+
     options: SnoozerOptions
     seats: int
     totals: PerSide
@@ -36,10 +38,10 @@ class State(Struct, frozen=True, gc=False):
     dealer: int = 0
     stock: Cards = ()
     bids: tuple[int | None, ...] = ()
-    """In speaking order; None is a pass."""
+    """This round's bids in speaking order, with None for a pass."""
     bidder: int = 0
     bid: int = 0
-    """The highest so far; 0 until somebody bids."""
+    """The highest bid so far in points, or 0 until somebody bids."""
     trump: str = ""
     leader: int = 0
     trick: Cards = ()
@@ -104,12 +106,12 @@ def turn(state: State) -> tuple[int, ...]:
 
 
 def speaker(state: State, place: int) -> int:
-    """Who speaks at this place in the bidding, which starts at the dealer's left."""
+    """Return the seat that speaks at a place in the bidding, which starts left of the dealer."""
     return (state.dealer + 1 + place) % state.seats
 
 
 def same_wait(before: State, after: State) -> bool:
-    """Everybody discards against one clock."""
+    """Tell whether the turn's clock runs on, as it does while everybody discards."""
     return before.phase == after.phase == "discard"
 
 

@@ -29,10 +29,11 @@ Won = tuple[int, ...]
 _BUDGETS = {"bid": 1_500, "trump": 240, "discard": 100, "play": 480}
 _POINTS_A_ROUND = 10
 _SWING = 9.0
-"""The lead that, with one round to go, makes a side about e times as likely to win."""
+"""The lead in points that, with one round to go, makes a side e times as likely to win."""
 
 
 def trials(seen: Seen, dice: Dice) -> Trials:
+    """Set up a seat's decision so that each legal action can be played to the round's end."""
     decision = _Decision(seen)
     usual, beliefs = heuristic(seen, dice), Beliefs(seen, dice)
 
@@ -73,7 +74,7 @@ class _Decision:
         return SUITS.index(action.suit)
 
     def kept(self, action: Action) -> int:
-        """A discard stands for the six cards that it leads to."""
+        """Return the six cards that a discard leads to, which stand for the discard."""
         assert isinstance(action, Discard)
         hand = bits(self._view.hands[self._seen.seat]) ^ bits(action.cards)
         return best_six(with_trumps(hand, self._trump))
@@ -83,7 +84,7 @@ class _Decision:
         return with_trumps(BIT[action.card], self._trump)
 
     def bids(self, hands: list[int], bids: Sequence[int]) -> list[float]:
-        """Those who speak later are taken to bid what their hands promise. 0 is a pass."""
+        """Value each bid (0 is a pass), assuming that later seats bid what their hands promise."""
         view, me, seats = self._view, self._seen.seat, len(hands)
         by_suit = list(map(promises, hands))
         limits = [int(max(it) * caution(self._seen.options)) for it in by_suit]
@@ -139,7 +140,7 @@ class _Decision:
 
 
 def _chance_to_win(seen: Seen, bidder: int, bid: int, won: Won) -> float:
-    """After a round that goes like this. Later rounds are taken to be a random walk."""
+    """Estimate the seat's chance to win after this round, with later rounds a random walk."""
     view, options = seen.view, seen.options
     totals = [total + points for total, points in zip(view.totals, won, strict=True)]
     side, ours = view.side_of[bidder], view.side_of[seen.seat]

@@ -39,7 +39,7 @@ class Trick(Struct, frozen=True, gc=False):
 
 
 def suit_of(card: Card, trump: Suit) -> Suit:
-    """The joker belongs to trumps."""
+    """Return the card's suit. The joker belongs to trumps."""
     return trump if card == JOKER else card[1]
 
 
@@ -49,7 +49,7 @@ def trumps_in(cards: Cards, trump: Suit) -> list[Card]:
 
 @cache
 def strength(card: Card, led: Suit, trump: Suit) -> int:
-    """The strongest card takes the trick. One that neither follows nor trumps has no strength."""
+    """Return a card's power to take the trick, which is 0 unless the card follows or trumps."""
     suit = suit_of(card, trump)
     if suit == trump:
         return _TRUMP_BONUS + _HEIGHT[card]
@@ -57,7 +57,7 @@ def strength(card: Card, led: Suit, trump: Suit) -> int:
 
 
 def winning_place(cards: Cards, trump: Suit) -> int:
-    """Which of the cards played so far is winning, counted from the lead."""
+    """Return the index, counted from the lead, of the card that is winning the trick so far."""
     led = suit_of(cards[0], trump)
     strengths = [strength(card, led, trump) for card in cards]
     return strengths.index(max(strengths))

@@ -14,17 +14,17 @@ _MOST_HELD_SECONDS = 86_400
 
 
 def deadline(table: Table) -> Instant | None:
-    """When the seats in turn run out of time."""
+    """Return the time at which the seats in turn time out, or None if no seat is in turn."""
     return later(turn_began(table), table.setup.turn_seconds) if table.turn else None
 
 
 def turn_began(table: Table) -> Instant:
-    """The time for which a table was held does not count against the one who comes back."""
+    """Return when the turn's clock started, which is anew when a held table is resumed."""
     return max(table.waiting_since, table.resumed_at)
 
 
 def held_until(table: Table) -> Instant | None:
-    """Until when the bots wait for somebody to come back to a table that has no person left."""
+    """Return until when the bots wait for a person to return to a deserted table, or None."""
     if table.deserted_at is None or table.waiting_since > table.deserted_at:
         return None
     seconds = min(_TURNS_HELD * table.setup.turn_seconds, _MOST_HELD_SECONDS)
@@ -32,31 +32,31 @@ def held_until(table: Table) -> Instant | None:
 
 
 def expires_at(table: Table) -> Instant | None:
-    """When a game that is still waiting is called off."""
+    """Return when a game that is waiting for players will be called off, or None."""
     if table.status != "waiting":
         return None
     return later(table.created_at, max(LOBBY_SECONDS, table.setup.turn_seconds))
 
 
 def bots_at(table: Table) -> Instant | None:
-    """When bots get the empty seats of a game that is still waiting."""
+    """Return when bots will get the empty seats of a waiting game, or None if they will not."""
     if table.status != "waiting" or table.notes.bots_after is None:
         return None
     return later(table.created_at, table.notes.bots_after)
 
 
 def expiry(table: Table) -> Instant | None:
-    """When the clock next acts."""
+    """Return when the clock is next due to act on the game, or None if it never is."""
     return bots_at(table) or expires_at(table) or held_until(table) or deadline(table)
 
 
 def awaited_players(table: Table) -> list[int]:
-    """The seats in turn for which a person, not a bot, is due to move."""
+    """Return the seats in turn for which a person, not a bot, is due to move."""
     return [seat for seat in table.turn if not table.bot_moves_for(seat)]
 
 
 def overdue(table: Table, now: Instant, seed: bytes) -> list[Event]:
-    """The next thing that the clock may do by now. It may wait longer, as `expiry` does."""
+    """Return the next events that the clock may cause at `now`. `expiry` may wait longer."""
     if table.status != "waiting":
         if now < later(table.waiting_since, table.setup.turn_seconds):
             return []

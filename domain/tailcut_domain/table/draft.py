@@ -19,7 +19,11 @@ from tailcut_domain.table.state import BOT_PREFIX, Table, evolve, initial, is_bo
 
 
 class Draft:
-    """Records that extend a game and are not yet stored, with the table that they lead to."""
+    """Records that extend a game and are not yet stored, with the table that they lead to.
+
+    A command appends its decided events, and then stores `records`. The draft chains each event and
+    adds the automatic ones, so its table is always waiting for somebody or over.
+    """
 
     __slots__ = ("now", "records", "seed", "table")
 
@@ -45,7 +49,7 @@ class Draft:
         visibility: Visibility = "public",
         notes: Notes = NO_NOTES,
     ) -> Self:
-        """`seats` are as the API takes them: `me`, `open`, a bot, or an invited player's id."""
+        """Draft a game's first records. A seat is `me`, `open`, a bot or a guest's player id."""
         settled = ruleset.settle_options(options or {}, len(seats))
         people = [
             creator if seat == "me" else seat for seat in seats if seat == "me" or reserves(seat)
@@ -55,7 +59,7 @@ class Draft:
         setup = GameCreated(
             ruleset=ruleset.name,
             rules_version=ruleset.rules_version,
-            options=msgspec.to_builtins(settled, order="sorted"),  # As it will be read back.
+            options=msgspec.to_builtins(settled, order="sorted"),  # In stored key order.
             seats=len(seats),
             practice=practice,
             commitment=commitment(seed),
@@ -87,7 +91,7 @@ class Draft:
                 return
 
     def move_bots(self, most_moves: int | None = None) -> None:
-        """Without a limit, until a person or a search is awaited, or the game is over."""
+        """Make up to `most_moves` bot moves, stopping at a person, a search or the game's end."""
         for _ in islice(count(), most_moves):
             seat = play.bot_in_turn(self.table)
             if seat is None or play.must_search(self.table, seat):
@@ -103,7 +107,7 @@ class Draft:
 
 
 def reserves(seat: str) -> bool:
-    """Whether a seat of a new game is given as a player's id."""
+    """Tell whether a seat of a new game names a player, for whom the seat is then reserved."""
     return seat not in ("me", "open", "bot") and not is_bot(seat)
 
 

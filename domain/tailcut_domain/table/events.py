@@ -131,10 +131,10 @@ TABLE_EVENTS: tuple[type[Event], ...] = (
 
 
 def event_names(of_ruleset: Iterable[type[Event]]) -> set[str]:
-    """The stored names of a game's own events, and of those of its table."""
+    """Return the stored names of a ruleset's events and of the table's events."""
     return {kind.__name__ for kind in (*TABLE_EVENTS, *of_ruleset)}
 
 
 def any_event(of_ruleset: Iterable[type[Event]]) -> Any:
-    """The type of whatever may stand in the stream of a game with these events of its own."""
+    """Return the union type of a ruleset's events and the table's events."""
     return reduce(or_, (*TABLE_EVENTS, *of_ruleset))

@@ -18,18 +18,20 @@ Tag = Annotated[
 
 
 class Notes(Struct, frozen=True, omit_defaults=True, gc=False):
+    """The facts about a game that are stored with its first record but not hashed."""
+
     tag: str | None = None
     matchmade: bool = False
-    """Strangers were seated here, so the first of them has no say over the table."""
+    """Whether matchmaking seated strangers here, so that the creator has no say over seats."""
     bots_after: int | None = None
-    """Seconds from its creation until bots get the empty seats."""
+    """Seconds from the game's creation until bots get the empty seats, or None for never."""
     imported: bool = False
-    """It was not played at this server, but came from a file or a simulation."""
+    """Whether the game came from a file or a simulation instead of play at this server."""
 
 
 NO_NOTES = Notes()
 
 
 def tidy_tag(tag: str | None) -> str | None:
-    """The same for a tag however it was typed or pasted."""
+    """Normalise a typed or pasted tag to trimmed NFC text, or to None if it is empty."""
     return unicodedata.normalize("NFC", tag or "").strip() or None

@@ -14,7 +14,7 @@ _SEARCH_BOT = BOT_PREFIX + SEARCH
 
 
 def act(table: Table, seat: int, action: Action, seed: bytes) -> Sequence[Event]:
-    """A player's own action."""
+    """Return the events of a player's own action, or raise a Refusal."""
     require_unfinished(table)
     if table.status == "waiting":
         raise Refusal("game_not_started", "The game starts when its last seat is filled. Wait.")
@@ -30,7 +30,7 @@ def act(table: Table, seat: int, action: Action, seed: bytes) -> Sequence[Event]
 
 
 def bot_in_turn(table: Table) -> int | None:
-    """A seat for which a bot is due to move."""
+    """Return a seat for which a bot is due to move, or None."""
     for seat in table.turn:
         if table.bot_moves_for(seat):
             return seat
@@ -38,14 +38,14 @@ def bot_in_turn(table: Table) -> int | None:
 
 
 def must_search(table: Table, seat: int) -> bool:
-    """Whether the seat's bot has a choice that takes the events, and time."""
+    """Tell whether the seat's bot must run a search, which needs the events and takes time."""
     return (
         table.chairs[seat].player == _SEARCH_BOT and len(table.ruleset.legal(table.state, seat)) > 1
     )
 
 
 def bot_action(table: Table, seat: int, seed: bytes, events: Sequence[Event] = ()) -> Action:
-    """That of the seat's own bot, or of the default one for a player. Every process agrees."""
+    """Ask the seat's bot, or a person's stand-in, for an action. Every process gets the same."""
     ruleset, player = table.ruleset, table.chairs[seat].player or ""
     bot = ruleset.bots[player.removeprefix(BOT_PREFIX) if is_bot(player) else ruleset.default_bot]
     situation = ruleset.situation(table.options, table.state, seat, events)
@@ -53,13 +53,13 @@ def bot_action(table: Table, seat: int, seed: bytes, events: Sequence[Event] = (
 
 
 def bot_move(table: Table, seat: int, seed: bytes, action: Action | None = None) -> Sequence[Event]:
-    """A bot that must search has chosen its `action` beforehand."""
+    """Return the events of a bot's move. Pass `action` if a search has already chosen it."""
     action = action or bot_action(table, seat, seed)
     return table.ruleset.decide(table.state, seat, action, Chance(seed, table.entropy))
 
 
 def automatic(table: Table, seed: bytes) -> Sequence[Event]:
-    """The events that are due before anybody may do anything."""
+    """Return the events that are due before anybody may act."""
     if table.status == "playing":
         if table.abandoned is not None:
             return (BotTookOver(table.abandoned),)

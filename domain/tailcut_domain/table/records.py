@@ -39,7 +39,7 @@ class Record(Struct, frozen=True, gc=False):
 
 
 def link(seed: bytes, previous: str, version: int, at: str, event: object) -> str:
-    """The hash of a record. `previous` is the last record's hash, or at first the game's id."""
+    """Return a record's hash. `previous` is the preceding hash, or at first the game's id."""
     content = canonical({"at": at, "event": event, "version": version})
     # hmac.digest would give up the interpreter lock, and beside a busy thread wait to get it back.
     return hmac.new(seed, previous.encode() + content, "sha256").hexdigest()

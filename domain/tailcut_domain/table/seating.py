@@ -23,7 +23,7 @@ _MOST_RESERVATIONS = 50
 
 
 def bot_id(ruleset: AnyRuleset, name: str | None = None) -> str:
-    """The player id of a built-in bot; of the default one, if none is named."""
+    """Return the player id of the named built-in bot, or of the default bot."""
     if name is not None and name not in ruleset.bots:
         choices = ", ".join(BOT_PREFIX + known for known in ruleset.bots)
         raise invalid(f"{ruleset.title} has no bot {name[:40]!r}. Choose bot, {choices}.")
@@ -31,7 +31,7 @@ def bot_id(ruleset: AnyRuleset, name: str | None = None) -> str:
 
 
 def join(table: Table, player: str, seat: int | None, entropy: str) -> list[Event]:
-    """Take a seat in a waiting game, or take from a bot one's own seat or the one kept for one."""
+    """Seat a player in a waiting game, or hand over the player's own or kept seat from a bot."""
     if not re.fullmatch(ENTROPY_PATTERN, entropy):
         raise invalid("Entropy is at most 64 of A-Z, a-z, 0-9, _ and -.")
     if seat is not None and seat not in range(table.setup.seats):
@@ -54,9 +54,10 @@ def join(table: Table, player: str, seat: int | None, entropy: str) -> list[Even
 
 
 def ration_joins(table: Table, player: str) -> None:
-    """Before a join to a waiting game, so that nobody can use up the joins that its guests need.
+    """Refuse a join to a waiting game if it would use up the joins that guests need.
 
-    It is no rule of the audit, which must pass games that were played without it.
+    The audit does not apply this limit, since the audit must pass games that were played without
+    it.
     """
     if table.joins.count(player) >= _MOST_JOINS_EACH:
         raise Refusal("too_many_joins", "You have left this table too often. Join another.")
@@ -87,7 +88,7 @@ def decline(table: Table, player: str) -> list[Event]:
 
 
 def reserve(table: Table, creator: str, seat: int, player: str | None) -> list[Event]:
-    """Keep an empty seat for a player; or in play, one that a bot is keeping for somebody else."""
+    """Reserve for a player an empty seat, or in play a seat that a bot keeps for a guest."""
     _require_creator(table, creator)
     require_unfinished(table)
     if table.notes.matchmade:
@@ -113,7 +114,7 @@ def leave(table: Table, player: str) -> list[Event]:
 
 
 def leave_or_close(table: Table, player: str, seed: bytes) -> list[Event]:
-    """A matchmade table goes with the last who waits at it."""
+    """Leave a table, and call off a waiting matchmade game if nobody else is left at it."""
     left = leave(table, player)
     if table.notes.matchmade and table.status == "waiting" and not _has_company(table, player):
         return [*left, called_off(seed)]
@@ -121,7 +122,7 @@ def leave_or_close(table: Table, player: str, seed: bytes) -> list[Event]:
 
 
 def withdraw(table: Table, player: str, seed: bytes) -> list[Event]:
-    """What frees the table of a player who will never come back."""
+    """Return the events that free the table of a player who will never come back."""
     seat, kept = table.seat_of(player), kept_for(table, player)
     if table.ended:
         return []
@@ -156,7 +157,7 @@ def called_off(seed: bytes) -> Event:
 
 
 def abort(table: Table, seed: bytes) -> list[Event]:
-    """The operator's way to end a game at any point."""
+    """End a game at any point, on the operator's command."""
     if table.ended:
         raise Refusal("game_over", "This game has ended already, so there is nothing to abort.")
     return [GameEnded((), "aborted", seed.hex())]

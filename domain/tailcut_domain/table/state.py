@@ -45,16 +45,16 @@ class Chair(Struct, frozen=True, gc=False):
     reserved_for: str | None = None
     entropy: str = ""
     automated: bool = False
-    """A bot moves for this seat: it is a bot's own, or a bot has taken it over."""
+    """Whether a bot moves for this seat, as its own or after taking it over."""
     left: bool = False
     missed: int = 0
-    """Time-outs in a row."""
+    """The number of time-outs in a row."""
     prompted: int = 0
-    """The version at which its turn last began anew within a wait: by a move, or by a return."""
+    """The version at which a move or a return last began the seat's turn anew within a wait."""
 
     @property
     def absent_guest(self) -> str | None:
-        """The one for whom the seat is kept, while it is empty or a built-in bot's."""
+        """The player for whom the seat is kept, while the seat is empty or a built-in bot's."""
         return self.reserved_for if self.player is None or is_bot(self.player) else None
 
     @property
@@ -69,6 +69,8 @@ class Chair(Struct, frozen=True, gc=False):
 
 
 class Table(Struct, frozen=True, gc=False):
+    """A game as it stands after one record: its seats, its clocks and the ruleset's state."""
+
     id: str
     ruleset: AnyRuleset
     setup: GameCreated
@@ -80,24 +82,24 @@ class Table(Struct, frozen=True, gc=False):
     at: Instant
     waiting_since: Instant
     wait_version: int = 1
-    """That of the record at which the wait began."""
+    """The version of the record at which the current wait began."""
     notes: Notes = NO_NOTES
     status: Status = "waiting"
     joins: tuple[str, ...] = ()
-    """Who has sat down, once for each time."""
+    """The ids of the players who have sat down, once for each join."""
     reservations: int = 0
-    """How often the creator has changed one."""
+    """The number of times that the creator has changed a reservation."""
     entropy: tuple[str, ...] = ()
     state: Any = None
-    """The ruleset's own, once the game has started."""
+    """The ruleset's own state, or None until the game has started."""
     timed_out: tuple[int, ...] = ()
-    """Seats whose turn in this wait is a bot's to finish."""
+    """The seats that timed out in the current wait, whose turns a bot finishes."""
     abandoned: int | None = None
     """The seat that a bot is due to take over."""
     deserted_at: Instant | None = None
-    """Since when bots have had every seat, though somebody could still come."""
+    """The time since which bots have had every seat, though a person could still come."""
     resumed_at: Instant = ""
-    """When somebody last did, after the bots had waited for most of a turn."""
+    """The time at which a person last came back after bots had waited over half a turn."""
     outcome: Outcome | None = None
 
     @property
@@ -123,7 +125,7 @@ class Table(Struct, frozen=True, gc=False):
 
 
 def initial(game_id: str, ruleset: AnyRuleset, first: Record, notes: Notes = NO_NOTES) -> Table:
-    """The table after its first record."""
+    """Return the table as it stands after its first record."""
     setup = first.event
     if not isinstance(setup, GameCreated):
         raise TypeError("a game begins with GameCreated")
@@ -147,7 +149,7 @@ def evolve(table: Table, record: Record) -> Table:
 
 
 def fold(table: Table, records: Iterable[Record]) -> Table:
-    """The ruleset's state is carried beside the table, which is dear to copy for every card."""
+    """Apply records to a table, without copying the table for every card, which is costly."""
     ruleset, state, last = table.ruleset, table.state, None
     since, began, timed_out = table.waiting_since, table.wait_version, table.timed_out
     for last in records:
@@ -179,7 +181,7 @@ def fold(table: Table, records: Iterable[Record]) -> Table:
 
 
 def _note_presence(table: Table, seat: int) -> Table:
-    """A player's own move ends a run of time-outs."""
+    """End the seat's run of time-outs if the move was the player's own."""
     return table if table.bot_moves_for(seat) else _reseat(table, seat, missed=0)
 
 

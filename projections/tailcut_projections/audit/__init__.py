@@ -39,13 +39,13 @@ def audit(export: UnverifiedExport, registry: Registry, stored_seed: object = No
         if fault:
             only_fault = names is PLAY_CHECKS and all(check.ok for check in checks)
             checks.append(failed(blame_release(export, registry, fault) if only_fault else fault))
-        elif not malformed:  # Or else they saw only what came before it, which is no verdict.
+        elif not malformed:  # After a malformed record, the checks saw too little to pass.
             checks += map(passed, names)
     return _report(checks)
 
 
 def receipt_version(export: UnverifiedExport, receipt: str) -> int | None:
-    """The record of a valid game that has this hash, which vouches for all history up to it."""
+    """Return the version of the record with this hash, which vouches for history up to there."""
     return next((given["version"] for given in export.records if given["hash"] == receipt), None)
 
 

@@ -18,7 +18,7 @@ is_id = re.compile("[A-Za-z0-9_-]{1,64}").fullmatch
 
 
 class Entry(Struct, frozen=True, gc=False):
-    """A well-formed record, its event in canonical JSON with all that was given and no more."""
+    """A well-formed record, whose event is canonical JSON of exactly the fields given."""
 
     version: int
     at: str
@@ -27,7 +27,7 @@ class Entry(Struct, frozen=True, gc=False):
 
 
 def read_entries(export: UnverifiedExport) -> tuple[list[Entry], Fault | None]:
-    """The records up to the first malformed one, and what is wrong with that."""
+    """Return the records before the first malformed one, and that record's fault, if any."""
     entries: list[Entry] = []
     if not is_id(export.id):
         return entries, Fault("records", 1, "expected a game id of 1 to 64 of A-Z a-z 0-9 _ -.")
@@ -43,7 +43,7 @@ def read_entries(export: UnverifiedExport) -> tuple[list[Entry], Fault | None]:
 
 
 def committed_seed(export: UnverifiedExport, stored_seed: object) -> bytes:
-    """The game's seed, if it is the one that `GameCreated` committed to."""
+    """Return the game's seed, or raise a Fault unless `GameCreated` committed to that seed."""
     promised = _field(export.records[0], "GameCreated", "commitment") if export.records else None
     if promised is None:
         raise Fault("commitment", 1, "expected GameCreated, with a commitment of 64 hex digits.")
@@ -108,7 +108,7 @@ def _malformed(version: int, expected: str, value: object) -> Fault:
 
 
 def _find_seed(records: Sequence[Any], stored_seed: object) -> tuple[int, bytes]:
-    """The record that holds the seed, and the seed."""
+    """Return the version of the record that holds the seed, and the seed."""
     for version in range(len(records), 0, -1):
         if revealed := _field(records[version - 1], "GameEnded", "seed"):
             return version, bytes.fromhex(revealed)
@@ -119,7 +119,7 @@ def _find_seed(records: Sequence[Any], stored_seed: object) -> tuple[int, bytes]
 
 
 def _field(given: Any, event_type: str, name: str) -> str | None:
-    """A 256-bit field of the record's event, if the record is of that type."""
+    """Return a 256-bit hex field of the record's event, or None unless the event has that type."""
     event = given.get("event") if type(given) is dict else None
     if type(event) is not dict or event.get("type") != event_type:
         return None
@@ -128,7 +128,7 @@ def _field(given: Any, event_type: str, name: str) -> str | None:
 
 
 def _keys_the_chain(seed: bytes, export: UnverifiedExport) -> bool:
-    """Whether the seed gives the second hash. If so, it is the commitment that was changed."""
+    """Tell whether the seed gives the second hash, in which case the commitment was changed."""
     entries, _ = read_entries(UnverifiedExport(export.id, {}, export.records[:2]))
     if len(entries) < 2:
         return False

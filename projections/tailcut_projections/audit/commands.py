@@ -30,7 +30,7 @@ from tailcut_projections.audit.chain import is_id
 def create_again(
     game_id: str, setup: GameCreated, at: Instant, seed: bytes, registry: Registry
 ) -> Table:
-    """The empty table that these settings give, or else a Refusal."""
+    """Return the empty table that a game's settings give, or raise a Refusal."""
     if not 1 <= setup.turn_seconds <= clock.MOST_TURN_SECONDS:
         raise invalid(f"A turn lasts 1 to {clock.MOST_TURN_SECONDS} seconds.")
     for player in (setup.creator.removeprefix(BOT_PREFIX), *filter(None, setup.reserved)):
@@ -50,7 +50,7 @@ def create_again(
 
 
 def decide_again(table: Table, event: Event, at: Instant, seed: bytes) -> Sequence[Event]:
-    """The events of the command that would begin with this one: none if no command does."""
+    """Decide again the command that begins with `event`, and return its events, if any."""
     seating.require_unfinished(table)
     match event:
         case Move():
@@ -99,7 +99,7 @@ def _move(table: Table, move: Move, seed: bytes) -> Sequence[Event]:
 
 
 def _action_of(table: Table, move: Move) -> Action:
-    """The action, held to the bounds that a request is held to before the rules see it."""
+    """Return a move's action, checked against the same bounds as a request's."""
     try:
         action = table.ruleset.action_of(move)
         return msgspec.convert(msgspec.to_builtins(action), type(action))
@@ -108,7 +108,7 @@ def _action_of(table: Table, move: Move) -> Action:
 
 
 def _seat_bot(table: Table, join: PlayerJoined, at: Instant) -> Sequence[Event]:
-    """A bot gets a free seat when the game is created, or all that are empty when it is started."""
+    """Seat a bot in one free seat at the game's creation, or in all empty seats at its start."""
     bot = seating.bot_id(table.ruleset, join.player.removeprefix(BOT_PREFIX))
     filled = [replace(each, player=bot) for each in seating.fill_with_bots(table)]
     chosen = PlayerJoined(join.seat, bot, "")

@@ -10,7 +10,7 @@ from tailcut_projections.export import FORMATS, UnverifiedExport, ruleset_of
 
 
 def blame_release(export: UnverifiedExport, registry: Registry, fault: Fault) -> Fault:
-    """The same fault, unless the record that it is about names what this release lacks."""
+    """Return `fault`, or a release fault if its record names something this release lacks."""
     records = export.records[fault.version - 1 : fault.version]
     if lacking := records and _unknown(records[0]["event"], export, registry):
         problem = f"this game has {lacking}, so a newer release is needed to check it."

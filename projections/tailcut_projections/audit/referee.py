@@ -23,7 +23,10 @@ _OTHER_SEEDS = [bytes([fill]) * SEED_BYTES for fill in range(32)]
 def check_play(
     export: UnverifiedExport, entries: Sequence[Entry], seed: bytes, registry: Registry
 ) -> None:
-    """Only events that the rules gave are folded, so the reducer never meets a false one."""
+    """Replay a game, and raise a Fault at the first record that the rules do not give.
+
+    Only events that the rules gave are folded, so the reducer never meets a false one.
+    """
     if not entries:
         return
     table = _create(export.id, entries[0], seed, registry)
@@ -47,7 +50,7 @@ def check_play(
 def _next_command(
     table: Table, entry: Entry, decode: Callable[[bytes], Event], seed: bytes
 ) -> tuple[Event, Sequence[Event]]:
-    """The event as it was given, and the events that its command really leaves."""
+    """Return the entry's event as given, and the events that its command really produces."""
     given = None
     try:
         given = decode(entry.event)
@@ -98,7 +101,7 @@ def _awaited(table: Table) -> str:
 
 
 def _check_for(table: Table, entry: Entry, command: Event | None, expected: Event) -> str:
-    """Which check a record fails by not being the event that was due after `table`."""
+    """Name the check that a record fails by not being the event that was due after `table`."""
     match command:
         case None if isinstance(expected, GameEnded):
             return "automatic_events"

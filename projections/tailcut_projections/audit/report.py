@@ -17,7 +17,7 @@ _PROMISES = {
 PLAY_CHECKS = ("shuffles", "actions", "automatic_events", "bot_entropy", "time_outs")
 
 RELEASE = "release"
-"""Fails, in place of the checks of play, for a game that uses what this release lacks."""
+"""The check that fails, in place of those of play, if a game uses what this release lacks."""
 
 _LONGEST_QUOTE = 2000  # Enough for a deal of four decks.
 
@@ -46,12 +46,12 @@ class Audit(Struct, frozen=True, gc=False):
 
 
 def needs_newer_release(report: Audit) -> bool:
-    """Whether the game is sound as far as it could be checked, which is no verdict either way."""
+    """Tell whether the audit found nothing wrong but could not finish, and so has no verdict."""
     return report.checks[0].name == RELEASE
 
 
 class Fault(Exception):
-    """The first record that fails a check."""
+    """The error for the first record that fails a check."""
 
     def __init__(self, check: str, version: int, problem: str) -> None:
         super().__init__(f"Record {version}: {problem}")

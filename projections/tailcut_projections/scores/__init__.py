@@ -1,4 +1,4 @@
-"""Score history. It is worked out from what a spectator sees, so it is safe during play."""
+"""Score history, worked out from what a spectator sees and so safe to show during play."""
 
 from collections.abc import Callable, Iterable, Sequence
 from typing import Annotated

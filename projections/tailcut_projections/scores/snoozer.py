@@ -51,7 +51,7 @@ def history(moments: Iterable[Moment]) -> Iterator[RoundScore]:
 
 
 def point_cards(view: SnoozerView) -> tuple[Cards, ...]:
-    """Per side, the point cards in this round's tricks."""
+    """Return, per side, the point cards that the side has taken in this round's tricks."""
     taker = {card: view.side_of[trick.winner] for trick in view.tricks for card in trick.cards}
     counted = POINTS[view.trump] if view.trump else {}
     return tuple(

@@ -23,7 +23,7 @@ def spelt_out(fields: Mapping[str, object]) -> str:
 
 
 def _plainly(moment: Moment) -> Iterator[Sentence]:
-    """For a ruleset with no words of its own: the event's name and fields."""
+    """Tell an event by its name and fields, for a ruleset with no words of its own."""
     event, subject = moment.event, ""
     fields = msgspec.structs.asdict(event)
     if isinstance(event, Move):
@@ -45,6 +45,8 @@ _VOICES = {
 
 
 class Narrator:
+    """A teller of one game's story, which turns each moment into lines with players' names."""
+
     def __init__(self, ruleset: str, names: Names) -> None:
         self._voice = _VOICES.get(ruleset, _Voice())
         self._names = names
@@ -64,7 +66,7 @@ class Narrator:
         return self._names.get(player, player) or FORMER_PLAYER
 
     def seat_name(self, players: Sequence[str | None], seat: int) -> str:
-        """Names need not be unique, so one that is shared gets its seat's number."""
+        """Return the name of a seat's player, with the seat's number if another has that name."""
         names = [self.name(player or "") for player in players]
         return f"{names[seat]} ({seat})" if names.count(names[seat]) > 1 else names[seat]
 

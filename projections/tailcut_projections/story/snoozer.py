@@ -57,7 +57,7 @@ def tell(moment: Moment) -> Iterator[Sentence]:
 
 
 def unfinished(moment: Moment) -> Iterator[Sentence]:
-    """What is still on the table when a game is aborted."""
+    """Tell the cards of the trick that is still on the table when a game is aborted."""
     if (view := moment.view).trick:
         yield Sentence(f"Unfinished trick: {_trick(view)}.", detail="recap")
 

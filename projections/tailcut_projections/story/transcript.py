@@ -15,7 +15,7 @@ from tailcut_projections.story.words import safe_name
 def transcript(
     game_id: str, ruleset: AnyRuleset, records: Sequence[Record], names: Names, viewer: Viewer
 ) -> Iterator[str]:
-    """The lines of an ended game. Raises a Refusal if the viewer is no seat of it."""
+    """Yield the lines of an ended game, or raise a Refusal if the viewer's seat does not exist."""
     table = fold(initial(game_id, ruleset, records[0]), records[1:])
     viewer_for(table, None, viewer)
     narrator = Narrator(ruleset.name, {it: safe_name(name or it) for it, name in names.items()})

@@ -10,7 +10,7 @@ from tailcut_projections.moments import Moment
 from tailcut_projections.story.lines import Sentence
 
 MARK = "\x1f"
-"""Encloses a person, a seat or cards in a sentence. No user's text is ever put in one."""
+"""The character around a person, a seat or cards in a sentence. It never encloses user text."""
 
 _LONGEST_NAME = 40
 
@@ -23,7 +23,7 @@ _is_part_of_writing = re.compile(
 
 
 def printable(text: str) -> str:
-    """The text with every control character spelt out, so that none reaches a terminal."""
+    """Return the text with every control character spelt out, so that none reaches a terminal."""
     return "".join(
         char if char.isprintable() or _is_part_of_writing(char) else ascii(char)[1:-1]
         for char in text
@@ -52,7 +52,7 @@ def who(seat: int) -> str:
 
 
 def person(player: str) -> str:
-    """Somebody who may have no seat."""
+    """Mark a player by id, for a sentence about somebody who may have no seat."""
     return _mark("player", player)
 
 
@@ -66,14 +66,14 @@ def mover(moment: Moment) -> str:
 
 
 def shown(*cards: Card) -> str:
-    """The cards, or only how many if the viewer cannot see them."""
+    """Mark the cards for a sentence, or give only their number if the viewer cannot see them."""
     if not cards or HIDDEN in cards:
         return "a card" if len(cards) == 1 else counted(len(cards), "card")
     return _mark("cards", " ".join(cards))
 
 
 def the_deal(deal: Dealt) -> Iterator[Sentence]:
-    """It recaps each hand that the viewer sees, sorted as a player would hold it."""
+    """Tell the deal, and recap each hand that the viewer sees, sorted as a player holds it."""
     yield Sentence("The cards are dealt.", detail="step")
     for seat, hand in enumerate(deal.hands):
         if HIDDEN not in hand:

@@ -1,4 +1,4 @@
-"""Signed statements that cannot all be true. An honest server's never are."""
+"""Evidence of cheating: signed statements that contradict each other or the rules."""
 
 from collections.abc import Iterator, Sequence
 from itertools import combinations
@@ -29,18 +29,24 @@ _Claim = LogEntry | Receipt
 
 
 class Logged(Struct, frozen=True):
+    """A line of the log, with the proof that the log includes the line."""
+
     entry: str
     proof: str
 
 
 class Fork(Struct, frozen=True):
+    """A signed checkpoint, and a proof that another checkpoint has a different history."""
+
     checkpoint: str
     leaf: str
     proof: str
-    """Of the leaf that another checkpoint has at the first one's last index."""
+    """The proof of `leaf`, which another checkpoint has at the last index of `checkpoint`."""
 
 
 class Evidence(Struct, frozen=True, omit_defaults=True):
+    """A file of signed statements that anybody with the server's public key can confirm."""
+
     format: Literal["tailcut-evidence/1"]
     fork: Fork | None = None
     entries: Annotated[list[Logged], _Few] = []
@@ -49,7 +55,7 @@ class Evidence(Struct, frozen=True, omit_defaults=True):
 
 
 def confirm(evidence: Evidence, key: Verifier, registry: Registry) -> str:
-    """What the key's holder is shown to have done. Raises Unproven if that is nothing."""
+    """Return the misdeed that the evidence proves of the key's holder, or raise Unproven."""
     for finding in _findings(evidence, key, registry):
         return finding
     raise Unproven("nothing that is signed in it contradicts anything else")
@@ -92,7 +98,7 @@ def _conflict(earlier: _Claim, later: _Claim) -> bool:
 def _about_the_game(
     export: UnverifiedExport, claims: Sequence[_Claim], registry: Registry
 ) -> Iterator[str]:
-    """Anybody can make up an export, so it counts only if the server signed its last hash."""
+    """Yield what an export proves. Anybody can forge one, so its last hash must be signed."""
     # No hash covers the format, and an older one would make a new event look illegal.
     report = audit(replace(export, format=FORMATS[-1]), registry)
     if not {"records", "commitment", "chain"} <= {it.name for it in report.checks if it.ok}:

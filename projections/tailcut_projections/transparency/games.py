@@ -1,4 +1,4 @@
-"""A game beside the log's entries about it."""
+"""Comparing a game's export with the log's entries about the game."""
 
 from contextlib import suppress
 
@@ -15,7 +15,7 @@ from tailcut_projections.transparency.statements import (
 
 
 def entry_for(kind: str, export: UnverifiedExport) -> LogEntry | None:
-    """What the log should say of an export whose records are well formed."""
+    """Return the log entry of this kind that a well-formed export should have, or None."""
     wanted = "GameStarted" if kind == STARTED else "GameEnded"
     public = export.records[0]["event"].get("visibility") == "public"
     game = export.id if public else concealed(export.id)
@@ -26,7 +26,7 @@ def entry_for(kind: str, export: UnverifiedExport) -> LogEntry | None:
 
 
 def proven_entry(export: UnverifiedExport, key: Verifier) -> tuple[LogEntry, int]:
-    """The entry that a valid export's own proof is of, and its index in the log."""
+    """Return the entry that a valid export's own proof covers, and the entry's index in the log."""
     if not isinstance(export.proof, str):
         raise Unproven("there is none. Export the game with ?proof=true")
     proof = Proof.read(export.proof)

@@ -12,7 +12,7 @@ _HEIGHT = 8
 
 
 class Tile(NamedTuple):
-    """Up to 256 hashes. Those of level 0 are the leaves, and each above is a full tile's root."""
+    """The address of up to 256 hashes: leaves at level 0, and above that full tiles' roots."""
 
     level: int
     number: int
@@ -24,7 +24,7 @@ class Tile(NamedTuple):
 
     @property
     def bundle_path(self) -> str:
-        """That of the entries under a tile of level 0."""
+        """The path of the bundle of entries under this tile, which must be of level 0."""
         return f"entries/{self._place}"
 
     @property
@@ -43,7 +43,7 @@ def _parent(left: bytes, right: bytes) -> bytes:
 
 
 def _root_of(hashes: bytes) -> bytes:
-    """Of a run whose length is a power of two."""
+    """Return the Merkle root of concatenated hashes, whose number is a power of two."""
     pair = 2 * HASH_BYTES
     while len(hashes) > HASH_BYTES:
         starts = range(0, len(hashes), pair)
@@ -52,7 +52,7 @@ def _root_of(hashes: bytes) -> bytes:
 
 
 def _splits(index: int, size: int) -> list[tuple[int, int]]:
-    """The ranges of the leaf's siblings, from the leaf upwards."""
+    """Return the ranges of leaves under a leaf's siblings, from the leaf upwards."""
     siblings, start, end = [], 0, size
     while end - start > 1:
         middle = start + (1 << (end - start - 1).bit_length() - 1)
@@ -62,7 +62,7 @@ def _splits(index: int, size: int) -> list[tuple[int, int]]:
 
 
 class Tree:
-    """The first `size` leaves of a log. `read` may give more of a tile than was asked for."""
+    """The tree over a log's first `size` leaves. `read` may return more of a tile than asked."""
 
     def __init__(self, size: int, read: Callable[[Tile], bytes]) -> None:
         self.size = size
@@ -79,7 +79,7 @@ class Tree:
         return [self._hash(*sibling) for sibling in _splits(index, self.size)]
 
     def tiles_after_adding(self, leaves: Sequence[bytes]) -> Iterator[tuple[Tile, bytes]]:
-        """Each tile that is new or has grown."""
+        """Yield each tile that adding the leaves would create or extend, with its hashes."""
         level, count, new = 0, self.size, b"".join(leaves)
         while new:
             number, full = count // WIDTH, WIDTH * HASH_BYTES
@@ -110,7 +110,7 @@ class Tree:
 
 
 def roots_through(leaf: bytes, index: int, size: int, path: Sequence[bytes]) -> tuple[bytes, bytes]:
-    """What an audit path gives as the root of the tree, and of the tree that ends at its leaf."""
+    """Return the roots that an audit path gives for the whole tree and for that up to its leaf."""
     if index >= size or len(siblings := _splits(index, size)) != len(path):
         raise Unproven("its audit path does not fit the size of the log")
     whole = so_far = leaf

@@ -17,7 +17,7 @@ _note = re.compile(r"([^\0-\t\v-\x1f]*\n)\n((?:— [^\s+]+ [A-Za-z0-9+/=]+\n)+)"
 
 
 class Unproven(ValueError):
-    """A key, a note or a proof is malformed, or does not hold. The message says which."""
+    """The error for a key, note or proof that is malformed or false. The message says which."""
 
 
 def encoded(data: bytes) -> str:
@@ -32,7 +32,7 @@ def decoded(text: str) -> bytes:
 
 
 class Verifier:
-    """A public key. Its name is the log's origin."""
+    """A public key that checks signed notes. The key's name is the log's origin."""
 
     def __init__(self, name: str, key: Ed25519PublicKey) -> None:
         self.name = name
@@ -52,7 +52,7 @@ class Verifier:
         raise Unproven("a key is NAME+ID+BASE64, whole, as /v1/log gives it")
 
     def open(self, note: str) -> str:
-        """The text of a note that this key has signed."""
+        """Return the text of a note that this key has signed, or raise Unproven."""
         text, signatures = _split(note)
         for name, signature in signatures:
             if (name, signature[:4]) == (self.name, self.id):
@@ -65,6 +65,8 @@ class Verifier:
 
 
 class Signer:
+    """A private key that signs notes, with the public key that checks them."""
+
     def __init__(self, name: str, seed: bytes) -> None:
         self._key = Ed25519PrivateKey.from_private_bytes(seed)
         self.verifier = Verifier(name, self._key.public_key())
@@ -78,7 +80,7 @@ class Signer:
         raise Unproven(f"a private key is one line, {_PRIVATE}NAME+ID+BASE64")
 
     def secret(self) -> str:
-        """The private key, as Go's `note` package spells one."""
+        """Return the private key as Go's `note` package spells one."""
         key, public = encoded(_ED25519 + self._key.private_bytes_raw()), self.verifier
         return f"{_PRIVATE}{public.name}+{public.id.hex()}+{key}"
 

@@ -30,11 +30,13 @@ _proof = re.compile(
 
 
 def concealed(game: str) -> str:
-    """How the log names an unlisted game, whose id would admit its holder."""
+    """Return the digest by which the log names an unlisted game, whose id would grant access."""
     return game if game.startswith(_DIGEST) else _DIGEST + sha256(game.encode()).hexdigest()
 
 
 class LogEntry(NamedTuple):
+    """One line of the public log, saying that a game started, ended or was imported."""
+
     kind: str
     game: str
     version: int
@@ -60,6 +62,8 @@ class LogEntry(NamedTuple):
 
 
 class Receipt(NamedTuple):
+    """A server's statement that a game had this hash at this version."""
+
     game: str
     version: int
     hash: str
@@ -72,7 +76,7 @@ class Receipt(NamedTuple):
 
     @classmethod
     def open(cls, note: str, key: Verifier | None) -> Self:
-        """With no key, it is only read."""
+        """Read a signed receipt, and check its signature unless `key` is None."""
         found = _receipt(key.open(note) if key else unchecked_text(note))
         if not found or (key and found[1] != key.name):
             raise Unproven("it is not a receipt")
@@ -80,6 +84,8 @@ class Receipt(NamedTuple):
 
 
 class Checkpoint(NamedTuple):
+    """A server's statement of its log's number of entries and Merkle root."""
+
     size: int
     root: bytes
 
@@ -94,10 +100,10 @@ class Checkpoint(NamedTuple):
 
 
 class Proof(NamedTuple):
-    """That something is in the log, as c2sp.org/tlog-proof has it."""
+    """A proof that an entry is in the log, as c2sp.org/tlog-proof specifies."""
 
     number: int
-    """The index of the entry."""
+    """The index of the entry in the log."""
     path: list[bytes]
     checkpoint: str
 
@@ -112,7 +118,7 @@ class Proof(NamedTuple):
         return cls(int(found[1]), list(map(read_hash, found[2].splitlines())), found[3])
 
     def log_up_to(self, leaf: bytes, key: Verifier) -> Checkpoint:
-        """Checks that the log has this leaf, and gives the log as it stood just after it."""
+        """Check that the log has this leaf, and return the log's checkpoint just after the leaf."""
         size, root = Checkpoint.open(self.checkpoint, key)
         whole, so_far = roots_through(leaf, self.number, size, self.path)
         if whole != root:

@@ -14,18 +14,20 @@ from tailcut_service.exports.json_stream import JsonStream, Unreadable
 T = TypeVar("T")
 
 MOST_GAME = 16 << 20
-"""Characters in one game, as the file spells it."""
+"""The most characters that one game may take up in a file."""
 MOST_GAP = 1 << 20
-"""Characters before, between or after games."""
+"""The most characters that may come before, between or after games."""
 
 _TOO_LARGE = f"this is past the limit of {MOST_GAME:,} characters a game."
 _TOO_EMPTY = f"no game follows within the limit of {MOST_GAP:,} characters."
 
 
 class Found(NamedTuple):
+    """An export that was read from a file, and where in the file it was."""
+
     export: UnverifiedExport
     place: str
-    """The file and the line at which the game begins, and which of its games it is."""
+    """The file and line at which the game begins, and the game's number in the file."""
 
 
 OnEvidence = Callable[[Evidence, str], None]
@@ -34,7 +36,7 @@ OnEvidence = Callable[[Evidence, str], None]
 def read_exports(
     name: str, stream: IO[bytes], on_evidence: OnEvidence | None = None
 ) -> Iterator[Found]:
-    """Each game in turn, holding only one in memory. Raises Unreadable where the sense ends."""
+    """Yield a file's games, holding one at a time. Raise Unreadable at the first bad part."""
     return _Reader(JsonStream(name, stream), on_evidence).games()
 
 
@@ -60,7 +62,7 @@ class _Reader:
             raise self._json.error(f"this is not an export, which is an object, but a {event}.")
 
     def _object(self, depth: int) -> Iterator[Found]:
-        """An export, or a page. Keys come in any order, so which it is shows only by its end."""
+        """Read an export or a page. Keys come in any order, so only the end shows which it is."""
         json, place, is_page = self._json, self._json.place, False
         fields: dict[str, Any] = {}
         json.allow(json.offset + MOST_GAME, _TOO_LARGE)
@@ -82,7 +84,7 @@ class _Reader:
         self._mind_the_gap()
 
     def _mind_the_gap(self) -> None:
-        """Blanks, empty arrays and empty pages take no memory, but a bomb of them takes hours."""
+        """Limit the gap to the next game: endless blanks or empty pages would take hours."""
         self._json.allow(self._gap_start + MOST_GAP, _TOO_EMPTY)
 
 

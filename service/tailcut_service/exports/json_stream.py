@@ -1,4 +1,4 @@
-"""A file of JSON, a piece at a time, that can be read in only one way: with no key twice."""
+"""Reading JSON a piece at a time, and refusing repeated keys so that a file has one meaning."""
 
 import gzip
 import io
@@ -20,18 +20,20 @@ Event = tuple[str, Any]
 
 
 class Unreadable(Exception):
-    """A file cannot be read on. The message has the file, the place and the cause."""
+    """The error for a file that cannot be read further. The message has file, place and cause."""
 
 
 class JsonStream:
+    """A file of JSON, plain or gzipped, as parser events with limits on size and depth."""
+
     def __init__(self, name: str, stream: IO[bytes]) -> None:
         self._name = name
         self._line = 1
         self._limit, self._past_limit = 0, ""
         self.number = 1
-        """Which game is being read. On one long line, that is the only way to say where."""
+        """The number of the game being read, which locates an error in a file of one long line."""
         self.offset = 0
-        """In characters, of the end of the piece that is being read."""
+        """The offset, in characters, of the end of the piece that is being read."""
         self.events = self._parse(stream)
 
     @property
@@ -42,7 +44,7 @@ class JsonStream:
         return Unreadable(f"{self.place}: {problem}")
 
     def allow(self, offset: int, or_else: str) -> None:
-        """Read no piece that begins past this, but fail with this message."""
+        """Set the offset, in characters, past which reading fails with the message `or_else`."""
         self._limit, self._past_limit = offset, or_else
 
     def require_depth(self, depth: int) -> None:
@@ -50,7 +52,7 @@ class JsonStream:
             raise self.error(f"this is nested past the limit of {MOST_DEPTH} levels.")
 
     def keys(self, earlier: Container[str]) -> Iterator[str]:
-        """Those of the object that has begun. The caller reads the value of each."""
+        """Yield the keys of the object that has begun. The caller reads each key's value."""
         for event, key in self.events:
             if event == "end_map":
                 return
@@ -59,7 +61,7 @@ class JsonStream:
             yield key
 
     def value(self, event: str, value: Any, depth: int = 0) -> Any:
-        """The whole of the value that begins with this event."""
+        """Read and return the whole value that begins with this event."""
         if event == "start_map":
             self.require_depth(depth)
             members: dict[str, Any] = {}
@@ -78,7 +80,7 @@ class JsonStream:
 
     def _parse(self, stream: IO[bytes]) -> Iterator[Event]:
         found, empty = ijson.sendable_list(), True
-        # As floats, so that the parser itself refuses a number that is too large.
+        # Numbers are read as floats, so that the parser itself refuses one that is too large.
         parser = ijson.basic_parse_coro(found, multiple_values=True, use_float=True)
         for piece in self._pieces(stream):
             failure = None
@@ -102,7 +104,7 @@ class JsonStream:
         yield from found
 
     def _pieces(self, stream: IO[bytes]) -> Iterator[str]:
-        """None spans two lines, so that the line of every event is known."""
+        """Yield the text in pieces that never span lines, so that each event's line is known."""
         try:
             with _as_text(stream) as text:
                 while piece := text.readline(_PIECE):
@@ -131,7 +133,7 @@ def _as_text(stream: IO[bytes]) -> Iterator[IO[str]]:
         yield io.TextIOWrapper(source, encoding, "surrogateescape", newline="")
     finally:
         if not packed.closed:
-            packed.detach()  # The stream is its owner's to close.
+            packed.detach()  # The caller owns the stream, and closes it.
 
 
 def _first_line(error: Exception) -> str:

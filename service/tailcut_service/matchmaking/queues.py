@@ -17,10 +17,16 @@ _MOST_TABLES = 500
 
 
 class _Gone(Exception):
-    """The table no longer takes players."""
+    """The error for a table that no longer takes players."""
 
 
 class Matchmaker:
+    """The service that seats strangers together, for the matchmaking route.
+
+    Each kind of table has a series of games with derived ids, which the matchmaker tries in order.
+    Servers that race therefore meet at one game, and the log's unique key settles who sits there.
+    """
+
     def __init__(
         self, commands: Commands, factory: GameFactory, queue: FairQueue, secret: bytes
     ) -> None:
@@ -30,13 +36,13 @@ class Matchmaker:
         self._secret = secret
 
     async def seat(self, plan: GamePlan, key: IdempotencyKey | None) -> Table:
-        """`plan` is the table to create if none is waiting."""
+        """Seat `plan.creator` at the waiting table of this kind, or create one from `plan`."""
         options = plan.ruleset.settle_options(plan.options, len(plan.seats))
         kind = plan.ruleset.name, len(plan.seats), options, plan.turn_seconds, plan.notes.bots_after
         series = derived_game_id(self._secret, f"queue {canonical(kind).decode()}")
         latest = await self._queue.run(lambda store: store.queues.latest(series))
         ticket = Ticket("", latest, seated=False)
-        if key:  # A repeat goes over the same tables, so it meets the one that knows its key.
+        if key:  # A repeat walks the same tables, so it meets the table that stored its key.
             ticket = await self._queue.run(lambda store: store.queues.ticket(key, latest))
             if ticket.request != key.request:
                 raise key_reused()
@@ -45,7 +51,7 @@ class Matchmaker:
         except Refusal:
             await self._void(key)
             raise
-        if key and not ticket.seated:  # No table knows the key of one who was sitting already.
+        if key and not ticket.seated:  # No table stores the key of a player already seated.
             await self._queue.run(lambda store: store.queues.settle(key, number))
         if number > latest:
             await self._queue.run(lambda store: store.queues.advance(series, number))

@@ -16,6 +16,11 @@ _MOST_CALLED_OFF = 20
 
 
 class Rematches:
+    """The service that creates, joins and finds an ended game's rematch, for the routes.
+
+    A rematch's id is derived from the ended game's, so all who ask reach one table, on any server.
+    """
+
     def __init__(
         self, commands: Commands, factory: GameFactory, players: PlayerCache, secret: bytes
     ) -> None:
@@ -25,7 +30,7 @@ class Rematches:
         self._secret = secret
 
     async def seat(self, ended: Table, me: str) -> Table:
-        """Asking again changes nothing, so it needs no idempotency key."""
+        """Seat a player in the rematch, creating it if need be. Repeating this changes nothing."""
         _require_kept_seat(ended, me)
 
         def sit(draft: Draft) -> None:
@@ -43,7 +48,7 @@ class Rematches:
         raise Refusal("game_over", "This rematch has been called off too often. Create a game.")
 
     async def find(self, ended: Table, me: str) -> Table | None:
-        """Only for those who may ask, since an unlisted successor's id admits its holder."""
+        """Return the rematch or None. Only players may ask: an unlisted game's id grants access."""
         _require_kept_seat(ended, me)
         for game_id in self._successors(ended):
             if (game := await self._commands.find(game_id)) is None:

@@ -22,6 +22,12 @@ _LOOK_EVERY_SECONDS = 0.3
 
 
 class EndedGames:
+    """The monitor's audit of ended public games, made anew for each look at a server.
+
+    The audit reads the feed of exports, and asks for any logged game that the feed left out. A game
+    that is withheld, unlogged, invalid or not as logged becomes a finding.
+    """
+
     def __init__(self, remote: Remote, state: State, log: LogCopy, findings: Findings) -> None:
         self._remote = remote
         self._state = state
@@ -37,13 +43,13 @@ class EndedGames:
         except Refused as refused:
             if refused.status != 404 or after is None:
                 raise
-            # The feed has lost the game at which we stopped, so that is checked again.
+            # The feed has lost the game at which reading stopped, so check that game again.
             self._state.keep_game(self._state.game(after)._replace(fed=0, audited=0))
             self._state.note("after", None)
             self._read_feed(None)
 
     def ask_for(self, game: Known, game_id: str) -> None:
-        """For one whose end is in the log, and that was not both in the feed and audited."""
+        """Fetch and check a game whose end is logged, but which is unaudited or not in the feed."""
         subject = f"withheld {game.digest}"
         try:
             export = self._remote.get(f"/games/{game_id}/export", UnverifiedExport)
@@ -63,7 +69,7 @@ class EndedGames:
             self._findings.add(subject, f"{game_id} is in the log, but left out of the feed.")
 
     def _from_feed(self, export: UnverifiedExport) -> UnverifiedExport | None:
-        """A game that has been put right lies behind the place from which the feed is read on."""
+        """Find a game in the feed by its end time, as a restored game is behind the cursor."""
         ended_at = "".join(str(it.get("at")) for it in export.records[-1:])
         page = next(feed_pages(self._remote, {"since": ended_at}))
         nearby = (decode("/exports", it, UnverifiedExport) for it in page)
@@ -113,7 +119,7 @@ class EndedGames:
             return game._replace(audited=1)
         evidence = self._evidence(game, export)
         self._findings.add(subject, f"{game.id} {fault}", evidence)
-        # What cannot be proved may be damage, so it is looked at again until it is put right.
+        # An unproven fault may be damage, so the game is checked again until it is put right.
         return game._replace(audited=int(self._findings.is_proven(subject)), fed=game.fed or 1)
 
     def _is_as_logged(self, game: Known, export: UnverifiedExport) -> bool:
@@ -125,7 +131,7 @@ class EndedGames:
         return start == (entry_for(STARTED, export) if end.kind == ENDED else None)
 
     def _evidence(self, game: Known, export: UnverifiedExport) -> Iterator[Evidence]:
-        """An export is not signed, so a changed one proves something only with a receipt for it."""
+        """Yield possible evidence. Exports are unsigned, so a changed one needs a receipt too."""
         entries = [self._log.logged(it) for it in (game.started, game.ended) if it is not None]
         yield Evidence(FORMAT, entries=entries, export=export)
         with suppress(RemoteError):

@@ -15,10 +15,16 @@ _MOST_AT_ONCE = 1_000
 
 
 class TooMany(Exception):
-    """So that a server cannot fill the disk with findings."""
+    """The error that stops a run with many findings, so that a server cannot fill the disk."""
 
 
 class Findings:
+    """The monitor's standing findings, which every check adds to and clears by subject.
+
+    A finding is stored and announced once. Evidence is written to a file only if it proves
+    something.
+    """
+
     def __init__(self, state: State, key: Verifier, tell: Callable[[str], None]) -> None:
         self._state = state
         self._key = key
@@ -26,7 +32,7 @@ class Findings:
         self._new = 0
 
     def add(self, subject: str, text: str, evidence: Iterable[Evidence] = ()) -> None:
-        """Of the `evidence` that is offered, the first that proves something is kept."""
+        """Record a finding unless it stands already, with the first `evidence` that holds."""
         db = self._state.db
         if db.execute("SELECT 1 FROM findings WHERE subject = ?", [subject]).fetchone():
             return

@@ -21,7 +21,7 @@ class _Seen(Struct):
 
 
 def check_progress(remote: Remote, findings: Findings, game: Known, grace: float) -> Known:
-    """A game is asked for again only once it should have moved on."""
+    """Report a started game that is withheld or overdue. Ask again only once a move is due."""
     now, subject = time.time(), f"overdue {game.digest}"
     if now < game.due + grace and game.version:
         return game

@@ -17,10 +17,16 @@ _LARGEST_BUNDLE = WIDTH * 1_024
 
 
 class Diverged(Exception):
-    """The server's log is not this one, so nothing more can be checked against it."""
+    """The error for a server's log that does not extend the copy, which ends all checking."""
 
 
 class LogCopy:
+    """The monitor's copy of a server's log, kept in its `State`.
+
+    The checks call `catch_up`, which takes only entries that lead to a signed checkpoint. A log
+    that was rewritten, cut short or withheld becomes a finding, and leaves the copy as it was.
+    """
+
     def __init__(self, remote: Remote, state: State, key: Verifier, findings: Findings) -> None:
         self._remote = remote
         self._state = state
@@ -30,7 +36,7 @@ class LogCopy:
         self.size = Checkpoint.open(self._note, key).size if self._note else 0
 
     def catch_up(self) -> None:
-        """It commits the state."""
+        """Download, check and index the log's new entries, and commit the monitor's state."""
         note = self._remote.read("/log/checkpoint").decode(errors="replace")
         try:
             signed = Checkpoint.open(note, self._key)
@@ -87,7 +93,7 @@ class LogCopy:
         raise Diverged
 
     def _forks(self, note: str, signed: Checkpoint) -> Iterator[Evidence]:
-        """The longer log's path to the shorter one's last leaf shows what it has up to there."""
+        """Yield evidence of a fork, from the longer log's path to the shorter log's last leaf."""
         if signed.size <= self.size:
             tree, longer, shorter = self._state.tree(self.size), self._note, note
         else:
@@ -111,7 +117,7 @@ class LogCopy:
 
     def _enter(self, number: int, entry: LogEntry) -> None:
         if not entry.is_last and entry.kind != STARTED:
-            return  # A later release's.
+            return  # This kind of entry comes from a later release.
         game = self._state.game(entry.game)
         if (earlier := game.ended if entry.is_last else game.started) is not None:
             text = f"The log has {entry.game} twice, as entries {earlier:,} and {number:,}."

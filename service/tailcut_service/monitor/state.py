@@ -32,26 +32,28 @@ _SCHEMA = f"""
 
 
 class StateError(Exception):
-    """The folder cannot be used."""
+    """The error for a monitor's folder that cannot be used."""
 
 
 class Known(NamedTuple):
-    """A game. `started` and `ended` are the numbers of its entries."""
+    """What the monitor knows of a game. `started` and `ended` are indexes of log entries."""
 
     digest: str
     id: str | None = None
-    """None while the log has only its digest."""
+    """The game's id, or None while the log has only the game's digest."""
     started: int | None = None
     ended: int | None = None
     fed: int = 0
-    """The last pass in which the feed had it."""
+    """The number of the last pass over the feed that had the game, or 0 if none had."""
     audited: int = 0
     version: int = 0
     due: float = 0
-    """While it is in play at that version: by when it must move on, in seconds from 1970."""
+    """The time by which a game in play must move past `version`, in seconds since 1970."""
 
 
 class State:
+    """The monitor's database of the log, games and findings, locked for one process."""
+
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         folder.mkdir(parents=True, exist_ok=True)
@@ -106,7 +108,7 @@ class State:
         self.db.execute("REPLACE INTO games VALUES (?, ?, ?, ?, ?, ?, ?, ?)", game)
 
     def unsettled(self, after: str) -> list[Known]:
-        """Some of the public games that have not yet both come in the feed and been audited."""
+        """Return up to 100 public games after a digest that are unaudited or not in the feed."""
         found = self.db.execute(
             "SELECT * FROM games INDEXED BY unsettled WHERE id IS NOT NULL "
             "AND NOT (audited AND fed) AND digest > ? ORDER BY digest LIMIT 100",

@@ -21,16 +21,18 @@ class _LogInfo(Struct):
 
 
 class Look(NamedTuple):
+    """The result of one look at a server, with the number of findings that stand."""
+
     summary: str
     findings: int
     trouble: str | None
-    """Why not everything could be checked."""
+    """The reason that some checks could not be made, or None if all were."""
 
 
 def look(
     remote: Remote, state: State, pinned: Verifier | None, grace: float, tell: Callable[[str], None]
 ) -> Look:
-    """`tell` gets each new finding."""
+    """Check a server once, calling `tell` with the text of each new finding."""
     trouble = None
     try:
         _check(remote, state, pinned, grace, tell)

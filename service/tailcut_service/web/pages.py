@@ -39,7 +39,7 @@ class _File(NamedTuple):
 
 
 def router(registry: Registry, middleware: Sequence[Middleware]) -> Router:
-    """A path is only ever looked up among these, so none from a request reaches the file system."""
+    """Route the pages from a fixed table, so that no request's path reaches the file system."""
     static = _HERE / "static"
     files = {
         f"/static/{path.relative_to(static).as_posix()}": path
@@ -78,7 +78,7 @@ def _read(store: Store, page: _File) -> tuple[bytes, str]:
 
 
 def _swagger_ui() -> list[Path]:
-    """Found without importing the package, of which only these two files are wanted."""
+    """Return the paths of Swagger UI's two files, without importing its package."""
     package = find_spec("swagger_ui")
     if package is None or package.origin is None:
         raise ModuleNotFoundError("swagger-ui-py is not installed")

@@ -1,4 +1,4 @@
-"""Ending a read when nobody is left to get it. A write is always seen through."""
+"""Cancelling a read whose client has disconnected. A write always runs to its end."""
 
 import asyncio
 from contextlib import suppress

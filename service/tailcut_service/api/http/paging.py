@@ -15,7 +15,7 @@ T = TypeVar("T")
 CursorNumber = Annotated[int, Meta(ge=0, le=2**63 - 1)]
 Key = Annotated[str, Meta(pattern=r"^[ -~]*$")]
 Text = Annotated[str, Meta(pattern=r"^[^\x00]*$")]
-"""Types for the parts of a cursor, which keep a forged one from upsetting a database driver."""
+"""Types for the parts of a cursor, which keep a forged cursor from upsetting a database driver."""
 
 Cursor = Annotated[str, Meta(max_length=1_000, description="The `next` of the page before.")]
 
@@ -28,6 +28,8 @@ class Page(Struct, Generic[T]):
 
 
 class Paged(Query, kw_only=True):
+    """The query parameters of a list that is read a page at a time."""
+
     limit: Annotated[int, Meta(ge=1, le=1000, description="The most items to return.")] = 100
     cursor: Cursor | None = None
 
@@ -37,7 +39,7 @@ def write_cursor(key: object) -> str:
 
 
 def read_cursor(cursor: str | None, shape: Any) -> Any:
-    """The key that a cursor holds, or None if there is no cursor."""
+    """Return the key that a cursor holds, or None if there is no cursor."""
     if cursor is None:
         return None
     try:
@@ -47,6 +49,6 @@ def read_cursor(cursor: str | None, shape: Any) -> Any:
 
 
 def page_of(found: Sequence[T], limit: int, key: Callable[[T], object]) -> Page[T]:
-    """`found` holds one item more than the limit if the list goes on."""
+    """Make a page from `found`, which has one item more than `limit` if the list goes on."""
     more = len(found) > limit
     return Page(found[:limit], write_cursor(key(found[limit - 1])) if more else None)

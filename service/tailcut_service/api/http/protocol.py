@@ -1,6 +1,7 @@
 """uvicorn's fast HTTP/1.1 protocol, with the limits and the manners that it lacks.
 
-It leans on uvicorn's internals, so the pin is narrow, and test_protocol.py fails if they change.
+This module uses uvicorn's internals, so the pin is narrow, and test_protocol.py fails if they
+change.
 """
 
 import asyncio
@@ -23,8 +24,14 @@ _LINGER_REST_SECONDS = 0.005
 
 
 class HttpProtocol(HttpToolsProtocol):
+    """One client's HTTP connection, which uvicorn creates and feeds.
+
+    The connection bounds a request's head, its time to arrive, an ignored body and the pipeline. It
+    also serves HTTP/1.0, ignores offers of `Upgrade`, and buffers its writes.
+    """
+
     _unbroken = 0
-    """Bytes since the parser last finished something, all of which it may be holding."""
+    """Bytes received since the parser last finished a part, all of which the parser may hold."""
     _body_bytes = 0
     _offers_upgrade = False
     _lingering = False
@@ -54,7 +61,7 @@ class HttpProtocol(HttpToolsProtocol):
             self._close_after(_REQUEST_SECONDS)
 
     def _parse(self, data: bytes) -> bytes:
-        """Returns what has to be parsed again."""
+        """Feed bytes to the parser, and return any that must be parsed again."""
         self._unbroken += len(data)
         try:
             self.parser.feed_data(data)
@@ -82,7 +89,10 @@ class HttpProtocol(HttpToolsProtocol):
             _without_chunks(self.cycle)
 
     def _without_upgrade(self) -> bytes:
-        """`curl --http2` and Java offer HTTP/2, and httptools drops the body of such a request."""
+        """Restart the parser, and return the request's head without its `Upgrade` header.
+
+        `curl --http2` and Java offer HTTP/2, and httptools drops the body of such a request.
+        """
         method, version = self.parser.get_method(), self.parser.get_http_version().encode()
         lines = [b"%b:%b\r\n" % header for header in self.headers if header[0] != b"upgrade"]
         self.parser = httptools.HttpRequestParser(self)
@@ -121,12 +131,12 @@ class HttpProtocol(HttpToolsProtocol):
                 + body
             )
             self._linger()
-        else:  # A reply now would pass for that of an earlier request.
+        else:  # A reply now would be taken as the reply to an earlier request.
             self._lingering = True
             self.transport.close()
 
     def _linger(self) -> None:
-        """Closing at once would reset the connection before the client had read why."""
+        """Close after a delay, since a reset now could keep the client from reading the refusal."""
         self._lingering = True
         if self._answering is None:
             self.transport.write_eof()
@@ -143,7 +153,7 @@ class HttpProtocol(HttpToolsProtocol):
 
 
 def _without_chunks(cycle: RequestResponseCycle) -> None:
-    """To HTTP/1.0, a body of unknown length ends when the connection does."""
+    """Send a reply of unknown length unchunked, since HTTP/1.0 ends one by closing."""
     send, unsized = cycle.send, False
 
     async def send_plainly(message: Any) -> None:

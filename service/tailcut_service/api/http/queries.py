@@ -51,7 +51,7 @@ _CONTROL = re.compile(r"[\x00-\x1f]")
 
 
 class Query(Struct, kw_only=True):
-    """A route's query parameters. `__post_init__` may raise a Refusal."""
+    """The base of a route's query parameters. `__post_init__` may raise a Refusal."""
 
 
 def read_query(query_string: bytes, kind: type[Q]) -> Q:
@@ -73,7 +73,7 @@ def read_query(query_string: bytes, kind: type[Q]) -> Q:
 
 
 def read_moment(name: str, text: str | None, zone: tzinfo = UTC) -> Instant | None:
-    """A date or an RFC 3339 time, as the first stored time that is not before it."""
+    """Parse a date or an RFC 3339 time, rounded up to the millisecond as times are stored."""
     if text is None:
         return None
     try:
@@ -89,7 +89,7 @@ def read_moment(name: str, text: str | None, zone: tzinfo = UTC) -> Instant | No
 
 
 def read_zone(text: str) -> tzinfo:
-    """In any case. A space is a "+" that was not percent-encoded, or stands for a "_"."""
+    """Parse a time zone's name in any case. A space stands for an unencoded "+" or for "_"."""
     for sign in "+_":
         if name := _ZONES.get(text.replace(" ", sign).lower()):
             return UTC if name == "UTC" else ZoneInfo(name)

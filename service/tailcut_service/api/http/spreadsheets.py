@@ -21,6 +21,8 @@ AS_CSV = {_CSV: "With `format=csv`: a line of column names, then every item."}
 
 
 class Tabular(Paged, kw_only=True):
+    """The query parameters of a list that can also be read as CSV."""
+
     format: Annotated[
         Literal["json", "csv"],
         Meta(description="`csv` gives the whole table at once, whatever `limit` and `cursor` say."),
@@ -31,18 +33,20 @@ class Tabular(Paged, kw_only=True):
 
 
 class Sheet(NamedTuple):
+    """A list to send as CSV: the file's name, its columns and the way to find its rows."""
+
     name: str
     columns: Sequence[str]
     find: Callable[[Store, Any, Any, int], Sequence[tuple[Any, Iterable[object]]]]
-    """From what is wanted, a key to start after and a limit: rows, each with its key."""
+    """Return rows with their keys, given the store, `wanted`, a key to start after and a limit."""
     wanted: object
 
 
 async def csv_reply(
     request: RequestContext, query: Tabular, bulk: FairQueue, sheet: Sheet
 ) -> ASGIResponse:
-    """A failure on the way breaks the transfer off, so part of a table never passes for all."""
-    first = await bulk.run(_part, sheet, None)  # Before the reply begins: it may be a 503.
+    """Stream a sheet as CSV. A failure breaks the transfer, so no part passes for the whole."""
+    first = await bulk.run(_part, sheet, None)  # Read early, so that a 503 is possible.
 
     async def parts() -> AsyncIterator[bytes]:
         lines, after = first
@@ -56,6 +60,6 @@ async def csv_reply(
 
 
 def _part(store: Store, sheet: Sheet, after: object) -> tuple[bytes, object]:
-    """Some lines, and the key that the next part starts after, if there is one."""
+    """Return the CSV lines after a key, and the key to go on from, or None at the end."""
     found = sheet.find(store, sheet.wanted, after, _ROWS_AT_ONCE)
     return csv_lines(row for _, row in found), found[-1][0] if len(found) == _ROWS_AT_ONCE else None

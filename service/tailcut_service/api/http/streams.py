@@ -38,7 +38,11 @@ def last_event_id(request: RequestContext) -> int | None:
 
 
 class EventStream(ASGIStreamingResponse, ABC):
-    """It keeps only its own place, so a slow reader holds nothing but that number."""
+    """A reply that sends server-sent events each time that its subscription is woken.
+
+    A route returns a subclass, whose `_news` reads what the client lacks. The stream keeps only its
+    own position and no queue, so a slow reader holds nothing else.
+    """
 
     def __init__(
         self,
@@ -57,13 +61,13 @@ class EventStream(ASGIStreamingResponse, ABC):
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         with self._subscribing as subscription:
-            # Before the reply begins, so that it can still be a 429 or a 503.
+            # Read before the reply begins, so that the reply can still be a 429 or a 503.
             opening = [await self._news(subscription.channel)]
             await self.start_response(send)
             # A revoked token or a lost seat ends the stream, and reconnecting says why.
             with suppress(Refusal, UnreadableGame):
                 if self._request.method == "GET":
-                    # Its own task and send, or each message would pass through every layer twice.
+                    # Use a task and a direct send, or each message passes every layer twice.
                     direct = body_sender(scope)
                     await asyncio.create_task(self._follow(subscription, direct, opening))
             await send({"type": "http.response.body", "body": b"", "more_body": False})
@@ -74,12 +78,12 @@ class EventStream(ASGIStreamingResponse, ABC):
         subscription.set_alarm(self._heartbeat)
         chunk, progress = opening.pop()
         chunk, failing = _OPENING + chunk, False
-        if self._request.auth.in_doubt:  # Since before there was a subscription to wake.
+        if self._request.auth.in_doubt:  # The doubt arose before a subscription could be woken.
             subscription.wake()
         while True:
             if chunk:
                 await send({"type": "http.response.body", "body": chunk, "more_body": True})
-                del chunk  # A whole backlog, perhaps, which an idle stream would keep.
+                del chunk  # An idle stream would otherwise keep what may be a whole backlog.
             if progress == "current":
                 await subscription.wait()
             if progress == "ended" or subscription.closed:

@@ -16,6 +16,12 @@ T = TypeVar("T")
 
 
 class Waits:
+    """The one way for routes to open a stream or a long poll.
+
+    Each wait is subscribed to its topic, counted against the client's quota and shown in the
+    metrics for exactly as long as the wait is open.
+    """
+
     def __init__(self, notifier: Notifier, quotas: Quotas) -> None:
         self._notifier = notifier
         self._quotas = quotas
@@ -38,7 +44,7 @@ async def hold(
     look: Callable[[], Awaitable[T]],
     enough: Callable[[T], object],
 ) -> T:
-    """Look now and at each piece of news, until what is seen is enough or the time is up."""
+    """Call `look` now and at each wake; return its result once `enough` or after `seconds`."""
     subscription.set_alarm(seconds)
     while True:
         seen = await look()

@@ -11,6 +11,8 @@ _MOST_HELD_BYTES = 16_384
 
 
 class BufferedTransport:
+    """A transport that holds small writes until the event loop's current round is over."""
+
     __slots__ = ("_ended", "_held", "_transport", "is_closing")
     _holding: ClassVar[list["BufferedTransport"]] = []
 
@@ -26,7 +28,7 @@ class BufferedTransport:
                 asyncio.get_running_loop().call_soon(self._flush_all)
             self._holding.append(self)
         self._held += data
-        if len(self._held) > _MOST_HELD_BYTES:  # So that a slow reader slows its writer.
+        if len(self._held) > _MOST_HELD_BYTES:  # Flush, so that a slow reader slows its writer.
             self._flush()
 
     def write_eof(self) -> None:

@@ -23,7 +23,7 @@ _SEEN_AT_MOVE = 8
 
 
 def examples(ruleset: AnyRuleset) -> dict[type, object]:
-    """The first value of each wire type that is seen in some games against bots."""
+    """Return the first value of each wire type that occurs in some games against bots."""
     first: dict[type, object] = {}
     seats = max(ruleset.seats[0], min(ruleset.seats[-1], 4))
     defaults = msgspec.structs.asdict(ruleset.default_options(seats))
@@ -36,7 +36,7 @@ def examples(ruleset: AnyRuleset) -> dict[type, object]:
 
 
 def _of_an_organiser(ruleset: AnyRuleset, seats: int) -> list[Event]:
-    """A guest declines, and the substitute comes late."""
+    """Return the events of a game in which a guest declines and the substitute comes late."""
     table, seed = [_GUEST, *["open"] * (seats - 1)], practice_seed("")
     draft = Draft.new_game(_GAME, ruleset, table, creator=_PLAYER, seed=seed, now=_NOW)
     draft.append(seating.decline(draft.table, _GUEST))

@@ -22,7 +22,7 @@ def ref(name: str) -> Schema:
 
 
 class Schemas:
-    """Collects named schemas. A name never depends on what else there is, so it never changes."""
+    """A collection of named schemas. A schema's name never depends on the others, or changes."""
 
     def __init__(self, registry: Registry) -> None:
         self._registry = registry
@@ -44,7 +44,7 @@ class Schemas:
         return dict(_tidy(schema, names))
 
     def of_ruleset(self, kind: type, ruleset: AnyRuleset) -> Schema:
-        """A ruleset's types carry its name, apart from those that all games share."""
+        """Refer to a ruleset's type, prefixed with the ruleset's name unless games share it."""
         if kind not in self._of_rulesets:
             shared = kind.__module__ == Action.__module__
             self._of_rulesets[kind] = self.of(kind, "" if shared else _prefix(ruleset))
@@ -55,7 +55,7 @@ class Schemas:
         return str(reference["$ref"]).removeprefix(_COMPONENTS)
 
     def components(self) -> dict[str, Schema]:
-        """Every schema so far. The base classes become unions of what the rulesets offer."""
+        """Return every schema so far, with base classes as unions of the rulesets' types."""
         rulesets = self._registry.every_version
         unions: dict[type, dict[Any, Schema]] = {
             Action: {kind: self.of_ruleset(kind, it) for it in rulesets for kind in it.actions},
@@ -84,7 +84,7 @@ class Schemas:
         return {name: _defaults_in_words(named[name]) for name in sorted(named)}
 
     def _by_ruleset(self) -> Schema:
-        """TypeScript narrows a game by this. Inside `allOf`, generators of classes pass over it."""
+        """Return the union by which TypeScript narrows a game; class generators skip `allOf`."""
         choices = [
             {
                 "type": "object",
@@ -100,7 +100,7 @@ class Schemas:
         return {"allOf": [{"anyOf": choices}]}
 
     def _settled_options(self, ruleset: AnyRuleset) -> Schema:
-        """In a reply every option is there, and a later release may add more."""
+        """Refer to a reply's options, where every option is required and more may be added."""
         reference = self.of_ruleset(ruleset.options_type, ruleset)
         schema = self._named[self.name_of(ruleset.options_type)]
         schema["required"] = list(schema["properties"])
@@ -108,7 +108,7 @@ class Schemas:
         return reference
 
     def _new_games(self, general: Schema) -> dict[str, Schema]:
-        """The request for a new game, split by ruleset, so that seats and options are exact."""
+        """Split the request for a new game by ruleset, so that seats and options are exact."""
         named: dict[str, Schema] = {}
         choices = {}
         for ruleset in self._registry:
@@ -140,7 +140,7 @@ class Schemas:
 
 
 def _defaults_in_words(schema: Schema) -> Schema:
-    """openapi-typescript takes a field with a `default` to be required, even in a request."""
+    """Move defaults into descriptions: openapi-typescript makes a field with one required."""
     if "properties" not in schema:
         return schema
     properties = {name: dict(it) for name, it in schema["properties"].items()}
