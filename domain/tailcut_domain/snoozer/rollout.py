@@ -58,6 +58,11 @@ def by_worth(trumps: int) -> list[int]:
     return sorted((bit for bit in _SPADES if bit & trumps), key=lambda bit: (_POINTS[bit], bit))
 
 
+@cache
+def points_of(trumps: int) -> int:
+    return sum(points for bit, points in _POINTS.items() if bit & trumps)
+
+
 def cheapest(cards: int) -> int:
     if cards <= TRUMPS:
         return by_worth(cards)[0]
@@ -75,22 +80,22 @@ def best_six(hand: int) -> int:
 def play_out(
     options: SnoozerOptions,
     hands: list[int],
-    won: list[int],
+    taken: list[int],
     leader: int,
     forced: Sequence[int],
     unplayed: int,
     opening: bool,
 ) -> list[int]:
-    """Play the round out, emptying `hands`, and return `won` with each side's points added.
+    """Play the round out, using up `hands`, and return `taken` with sides' point cards added.
 
     The trick begins with the `forced` cards, which are in no hand. `unplayed` has the trumps that
     were not played to an earlier trick, and `opening` says whether this trick is the first.
     """
-    seats, sides, must_trump = len(hands), len(won), options.void_must_trump
+    seats, sides, must_trump = len(hands), len(taken), options.void_must_trump
     last, given, to_come = seats - 1, len(forced), (sum(hands) | sum(forced)) & SCORING
     while to_come:
         seat = winner = leader
-        best = led = points = 0
+        best = led = at_stake = 0
         for place in range(seats):
             if place < given:
                 card = forced[place]
@@ -116,7 +121,7 @@ def play_out(
                     safe = legal if ours else winning if place == last else winning & masters
                     if safe & SCORING:
                         card = by_worth(safe & SCORING)[-1]
-                    elif winning and points and not ours:
+                    elif winning and at_stake and not ours:
                         card = (
                             cheapest(safe)
                             if safe
@@ -128,13 +133,13 @@ def play_out(
             if not place:
                 best, led = card, _SUIT_OF[card]
             if card <= TRUMPS:
-                points += _POINTS[card]
+                at_stake |= card & SCORING
                 unplayed &= ~card
                 if card > best or best > TRUMPS:
                     best, winner = card, seat
             elif card & led and card > best > TRUMPS:
                 best, winner = card, seat
             seat = seat + 1 if seat < last else 0
-        won[winner % sides] += points
+        taken[winner % sides] |= at_stake
         leader, given, opening, to_come = winner, 0, False, to_come & unplayed
-    return won
+    return taken

@@ -1,8 +1,10 @@
 """What a round is worth, and who has won after it."""
 
-from tailcut_domain.cards import Suit
+from collections.abc import Mapping
+
+from tailcut_domain.cards import Card, Suit
 from tailcut_domain.snoozer.options import SnoozerOptions
-from tailcut_domain.snoozer.tricks import POINTS, Trick
+from tailcut_domain.snoozer.tricks import POINTS
 
 PerSide = tuple[int, ...]
 
@@ -18,19 +20,14 @@ def bidder_change(won: int, bid: int, options: SnoozerOptions) -> int:
 
 
 def count_out(
-    before: PerSide,
-    tricks: tuple[Trick, ...],
-    trump: Suit,
-    failed_side: int | None,
-    options: SnoozerOptions,
+    before: PerSide, taker: Mapping[Card, int], trump: Suit, failed_side: int | None, target: int
 ) -> int:
     """Return the first side to reach the target as the point cards are counted one by one."""
-    taker = {card: side_of(trick.winner, options) for trick in tricks for card in trick.cards}
     running = list(before)
     for card, points in POINTS[trump].items():
         side = taker.get(card)
         if side is not None and side != failed_side:
             running[side] += points
-            if running[side] >= options.target:
+            if running[side] >= target:
                 return side
     raise ValueError("no side reaches the target in this round")

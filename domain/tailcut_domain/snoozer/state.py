@@ -156,7 +156,8 @@ def _result(state: State, score: RoundScored) -> Outcome | None:
         return Outcome(_seats_of(state, home), "target")
     if home:
         failed_side = None if score.made else side_of(score.bidder, options)
-        first = count_out(state.totals, state.tricks, state.trump, failed_side, options)
+        taker = {card: side_of(it.winner, options) for it in state.tricks for card in it.cards}
+        first = count_out(state.totals, taker, state.trump, failed_side, options.target)
         return Outcome(_seats_of(state, [first]), "count_out")
     if score.round >= options.max_rounds:
         leaders = [side for side, total in enumerate(score.totals) if total == max(score.totals)]

@@ -14,19 +14,24 @@ from tailcut_domain.snoozer.beliefs import Beliefs
 from tailcut_domain.snoozer.bot import Seen, caution, heuristic
 from tailcut_domain.snoozer.rollout import (
     BIT,
+    SCORING,
     TRUMPS,
     best_six,
     bits,
     play_out,
+    points_of,
     promises,
     with_trumps,
 )
-from tailcut_domain.snoozer.scoring import bidder_change
+from tailcut_domain.snoozer.scoring import bidder_change, count_out
+from tailcut_domain.snoozer.tricks import ALL_POINTS, POINTS
 
 Course = TypeVar("Course", bound=Hashable)
-Won = tuple[int, ...]
+Taken = tuple[int, ...]
+"""Per side, the point cards taken in a round, as `with_trumps` bits."""
 
 _BUDGETS = {"bid": 1_500, "trump": 240, "discard": 100, "play": 480}
+_COUNTED = [(card, with_trumps(BIT[card], 0)) for card in POINTS[SUITS[0]]]
 _POINTS_A_ROUND = 10
 _SWING = 9.0
 """The lead in points that, with one round to go, makes a side e times as likely to win."""
@@ -67,6 +72,10 @@ class _Decision:
         self._trick = [with_trumps(BIT[played.card], self._trump) for played in view.trick]
         gone = bits(card for trick in view.tricks for card in trick.cards)
         self._unplayed = TRUMPS & ~with_trumps(gone, self._trump)
+        self._taken = [0] * len(view.won)
+        for trick in view.tricks:
+            cards = with_trumps(bits(trick.cards), self._trump)
+            self._taken[view.side_of[trick.winner]] |= cards & SCORING
         self._chance = cache(partial(_chance_to_win, seen))
 
     def suit(self, action: Action) -> int:
@@ -87,12 +96,12 @@ class _Decision:
         """Value each bid (0 is a pass), assuming that later seats bid what their hands promise."""
         view, me, seats = self._view, self._seen.seat, len(hands)
         by_suit = list(map(promises, hands))
-        limits = [int(max(it) * caution(self._seen.options)) for it in by_suit]
+        limits = [min(int(max(it) * caution(self._seen.options)), ALL_POINTS) for it in by_suit]
         later = [(me + step) % seats for step in range(1, seats - len(view.bids))]
         standing = [(it.seat, it.points) for it in view.bids if it.points] or [(me, 0)]
 
         @cache
-        def won_under(bidder: int) -> Won:
+        def taken_under(bidder: int) -> Taken:
             return self._round(
                 self._ready(hands, by_suit[bidder].index(max(by_suit[bidder]))), bidder
             )
@@ -105,12 +114,12 @@ class _Decision:
                     bidder, bid = seat, limits[seat]
                 elif seat == view.dealer and (limits[seat] >= bid or not bid):
                     bidder, bid = seat, max(bid, 1)
-            chances.append(self._chance(bidder, bid, won_under(bidder)))
+            chances.append(self._chance(bidder, bid, taken_under(bidder)))
         return chances
 
     def calls(self, hands: list[int], suits: Sequence[int]) -> list[float]:
         rounds = [self._round(self._ready(hands, suit), self._seen.seat) for suit in suits]
-        return [self._chance(*self._contract, won) for won in rounds]
+        return [self._chance(*self._contract, taken) for taken in rounds]
 
     def discards(self, hands: list[int], choices: Sequence[int]) -> list[float]:
         hands, chances = self._ready(hands, self._trump), []
@@ -125,26 +134,29 @@ class _Decision:
         for card in cards:
             left, trick = hands[:], [*self._trick, card]
             left[me] ^= card
-            won = play_out(
-                self._seen.options, left, [*view.won], leader, trick, self._unplayed, False
+            taken = play_out(
+                self._seen.options, left, self._taken[:], leader, trick, self._unplayed, False
             )
-            chances.append(self._chance(*self._contract, tuple(won)))
+            chances.append(self._chance(*self._contract, tuple(taken)))
         return chances
 
     def _ready(self, hands: list[int], trump: int) -> list[int]:
         return [best_six(with_trumps(hand, trump)) for hand in hands]
 
-    def _round(self, hands: list[int], bidder: int) -> Won:
-        won = [0] * len(self._view.won)
-        return tuple(play_out(self._seen.options, hands, won, bidder, (), TRUMPS, True))
+    def _round(self, hands: list[int], bidder: int) -> Taken:
+        return tuple(play_out(self._seen.options, hands, self._taken[:], bidder, (), TRUMPS, True))
 
 
-def _chance_to_win(seen: Seen, bidder: int, bid: int, won: Won) -> float:
+def _chance_to_win(seen: Seen, bidder: int, bid: int, taken: Taken) -> float:
     """Estimate the seat's chance to win after this round, with later rounds a random walk."""
-    view, options = seen.view, seen.options
+    view, options, won = seen.view, seen.options, list(map(points_of, taken))
     totals = [total + points for total, points in zip(view.totals, won, strict=True)]
     side, ours = view.side_of[bidder], view.side_of[seen.seat]
     totals[side] += bidder_change(won[side], bid, options) - won[side]
+    if sum(total >= options.target for total in totals) > 1:
+        taker = {card: it for it, its in enumerate(taken) for card, bit in _COUNTED if bit & its}
+        failed = side if won[side] < bid else None
+        return float(ours == count_out(view.totals, taker, SUITS[0], failed, options.target))
     best = max(totals)
     if best >= options.target or view.round >= options.max_rounds:
         return float(totals[ours] == best)
