@@ -61,7 +61,10 @@ def test_no_row_of_a_big_hand_hides_a_badge(server, visit):
         player, game, lambda it: sum(len(a.get("cards", ())) > 1 for a in it["legal_actions"]) > 9
     )
     ada = visit(server, address_of(game), player=player, screen=SCREENS[1])
-    ada.page.locator(".note").last.click(trial=True)
+    ada.await_turn()
+    # A guarded page is hit by nothing, and neither is a point that is off the screen.
+    expect(ada.page.locator("body.guarded")).to_have_count(0)
+    ada.page.locator(".hand").evaluate("hand => hand.scrollIntoView({ block: 'center' })")
     on_top = ada.page.locator(".note").evaluate_all("""(notes) => notes.map((note) => {
         const { x, y, width, height } = note.getBoundingClientRect();
         return document.elementFromPoint(x + width / 2, y + height / 2) === note;
