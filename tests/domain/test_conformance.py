@@ -11,6 +11,7 @@ from tailcut_domain.chance import Chance
 from tailcut_domain.messages import Move
 from tailcut_domain.playout import Playout
 from tailcut_domain.ruleset import SEARCH
+from tailcut_domain.search import searching
 from tests.domain.conformance import (
     SETUPS,
     answer,
@@ -29,6 +30,14 @@ pytestmark = pytest.mark.parametrize(
     SETUPS,
     ids=[f"{ruleset.name}-{seats}-{'-'.join(options)}" for ruleset, seats, options in SETUPS],
 )
+
+
+@pytest.fixture
+def hurried_search(ruleset, monkeypatch):
+    """The search bot makes the fewest tries that it can, since its strength is not in question."""
+    if SEARCH in ruleset.bots:
+        bot = searching(lambda seen, dice: ruleset.trials(seen, dice)._replace(budget=0))
+        monkeypatch.setitem(ruleset.bots, SEARCH, bot)
 
 
 def test_cards_are_conserved(ruleset, seats, options):
@@ -80,6 +89,7 @@ def test_legal_and_decide_agree(ruleset, seats, options):
                     assert not accepted or is_listed(game, seat, action), action
 
 
+@pytest.mark.usefixtures("hurried_search")
 def test_bots_choose_legal_actions(ruleset, seats, options):
     for number, game in enumerate(moments(ruleset, seats, options)):
         bots = [bot for bot in ruleset.bots if bot != SEARCH or number % 29 == seats]
@@ -158,6 +168,7 @@ def test_a_sample_for_one_who_sees_all_is_the_game_itself(ruleset, seats, option
         assert sample_of(game, "all", Random(0))[1] == (game.events, game.state)
 
 
+@pytest.mark.usefixtures("hurried_search")
 def test_other_hidden_cards_change_no_bots_move(ruleset, seats, options):
     rng = Random(0)
     for game in islice(moments(ruleset, seats, options), 1, 130, 43):
