@@ -55,9 +55,12 @@ def test_each_figure_has_its_interval_and_size_and_leads_to_its_games(played, vi
 
 def test_the_leaderboard_leads_to_a_players_rating_history(played, visit):
     player = played.register(HOSTILE)
-    for _ in range(3):
+    for _ in range(10):  # A rated game takes no seed, and one that is over too soon is not rated.
         player.play_out(player.create("dragons_tail", ["me", "bot", "bot"]))
-    board = player.items("/v1/leaderboard", ruleset="dragons_tail")
+        board = player.items("/v1/leaderboard", ruleset="dragons_tail")
+        own = next((it for it in board if it["player"] == player.id), None)
+        if own and own["rated_games"] == 3:
+            break
     reader = visit(played, "/stats", screen=PHONE)
     names = reader.region("Dragon\u2019s Tail leaderboard").locator("a.player")
     expect(names).to_have_text([standing["name"] for standing in board])
@@ -65,11 +68,10 @@ def test_the_leaderboard_leads_to_a_players_rating_history(played, visit):
 
     names.filter(has_text=HOSTILE).click()
     expect(reader.page.get_by_role("heading", level=1)).to_have_text(HOSTILE)
-    rating = next(it["rating"] for it in board if it["player"] == player.id)
     record = reader.region("Dragon\u2019s Tail")
-    expect(record).to_contain_text(f"{rating:.1f}provisional".replace("-", "\u2212"))
+    expect(record).to_contain_text(f"{own['rating']:.1f}provisional".replace("-", "\u2212"))
     assert len(record.locator("polyline").get_attribute("points").split()) == 3
-    expect(reader.region("Latest games").get_by_role("link")).to_have_count(3)
+    expect(reader.region("Latest games").get_by_role("link")).to_have_count(own["games"])
     assert reader.page.locator("main img").count() == 0
     assert reader.fits_screen()
 
