@@ -1,3 +1,4 @@
+import shutil
 from functools import partial
 
 import pytest
@@ -17,17 +18,18 @@ OFFLINE = [
 
 
 # Playwright runs an event loop in this thread, which must be gone before other tests start theirs.
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="package")
 def playwright():
     expect.set_options(timeout=PATIENCE_MS)
     with sync_playwright() as playwright:
         yield playwright
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="package")
 def new_profile(playwright):
-    program = require_program("chromium", "chromium")
-    browser = playwright.chromium.launch(executable_path=program, args=OFFLINE)
+    # The shell is the same engine without a window's controls, which are most of a profile's cost.
+    program = shutil.which("chromium-headless-shell") or require_program("chromium", "chromium")
+    browser = playwright.chromium.launch(executable_path=program, args=[*OFFLINE, "--disable-gpu"])
     return partial(browser.new_context, reduced_motion="reduce")
 
 
