@@ -1,7 +1,7 @@
 """Playing a round out fast, by rules of thumb that look at no other seat's cards.
 
 A set of cards is an int. Each suit has 14 bits: one for the joker, and then from the 2 up to the
-Ace. `with_trumps` turns a set so that the trump suit, with the joker, has the lowest.
+Ace. `with_trumps` rotates a set so that the trump suit, with the joker, has the lowest bits.
 """
 
 from collections.abc import Iterable, Sequence
@@ -42,7 +42,7 @@ def _promise(trumps: int) -> float:
 
 
 def promises(hand: int) -> tuple[float, float, float, float]:
-    """With each suit as trumps, the points that the hand may expect."""
+    """Return the points that the hand may expect with each suit as trumps."""
     joker = hand >> _JOKER_ALONE
     return (
         _promise(hand & TRUMPS | joker),
@@ -54,8 +54,13 @@ def promises(hand: int) -> tuple[float, float, float, float]:
 
 @cache
 def by_worth(trumps: int) -> list[int]:
-    """The cheapest to lose first."""
+    """Split a set of trumps into single cards, the cheapest to lose first."""
     return sorted((bit for bit in _SPADES if bit & trumps), key=lambda bit: (_POINTS[bit], bit))
+
+
+@cache
+def points_of(trumps: int) -> int:
+    return sum(points for bit, points in _POINTS.items() if bit & trumps)
 
 
 def cheapest(cards: int) -> int:
@@ -75,22 +80,22 @@ def best_six(hand: int) -> int:
 def play_out(
     options: SnoozerOptions,
     hands: list[int],
-    won: list[int],
+    taken: list[int],
     leader: int,
     forced: Sequence[int],
     unplayed: int,
     opening: bool,
 ) -> list[int]:
-    """Adds the points still to be won to `won`, by side, and uses up `hands`.
+    """Play the round out, using up `hands`, and return `taken` with sides' point cards added.
 
     The trick begins with the `forced` cards, which are in no hand. `unplayed` has the trumps that
     were not played to an earlier trick, and `opening` says whether this trick is the first.
     """
-    seats, sides, must_trump = len(hands), len(won), options.void_must_trump
+    seats, sides, must_trump = len(hands), len(taken), options.void_must_trump
     last, given, to_come = seats - 1, len(forced), (sum(hands) | sum(forced)) & SCORING
     while to_come:
         seat = winner = leader
-        best = led = points = 0
+        best = led = at_stake = 0
         for place in range(seats):
             if place < given:
                 card = forced[place]
@@ -116,7 +121,7 @@ def play_out(
                     safe = legal if ours else winning if place == last else winning & masters
                     if safe & SCORING:
                         card = by_worth(safe & SCORING)[-1]
-                    elif winning and points and not ours:
+                    elif winning and at_stake and not ours:
                         card = (
                             cheapest(safe)
                             if safe
@@ -128,13 +133,13 @@ def play_out(
             if not place:
                 best, led = card, _SUIT_OF[card]
             if card <= TRUMPS:
-                points += _POINTS[card]
+                at_stake |= card & SCORING
                 unplayed &= ~card
                 if card > best or best > TRUMPS:
                     best, winner = card, seat
             elif card & led and card > best > TRUMPS:
                 best, winner = card, seat
             seat = seat + 1 if seat < last else 0
-        won[winner % sides] += points
+        taken[winner % sides] |= at_stake
         leader, given, opening, to_come = winner, 0, False, to_come & unplayed
-    return won
+    return taken
