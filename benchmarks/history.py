@@ -1,11 +1,10 @@
 """How the service copes with a long history.
 
-    python -m benchmarks.history [--sizes 2000 200000] [--keep DIR]
+    python -m benchmarks.history [--sizes 100000] [--keep DIR]
 
 For each database and size: a rebuild, the bytes stored, start-up, every query that
 docs/statistics.md shows and some harder ones, and a move's latency with and without heavy queries.
-Requests go over loopback to a real server, one at a time. Past 20,000 games only the read models
-are filled, so there is no log to rebuild from.
+Requests go over loopback to a real server, one at a time. The games are stored packed.
 """
 
 import argparse
@@ -19,7 +18,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
-from benchmarks.history_fill import PLAYERS, fill, fill_read_models
+from benchmarks.history_fill import PLAYERS, any_game, fill
 from benchmarks.measuring import run_measured, table, timed
 from tailcut_service.readmodels.models import READ_MODELS
 from tailcut_service.store.store import Store
@@ -64,14 +63,13 @@ HARDER = [
 ]
 HEAVIEST = "/v1/stats/results?group_by=day,player,seats"
 MOVES = 300
-LARGEST_LOG = 20_000
 
 Column = dict[str, str]
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--sizes", type=int, nargs="+", default=[2_000, 200_000])
+    parser.add_argument("--sizes", type=int, nargs="+", default=[100_000])
     backends = ["sqlite", "postgresql"]
     parser.add_argument("--databases", nargs="+", choices=backends, default=backends)
     parser.add_argument("--repeats", type=int, default=20, help="requests for each query")
@@ -87,7 +85,7 @@ def main() -> None:
         for backend in given.databases:
             for size in given.sizes:
                 with filled(folder, backend, size) as database:
-                    rebuilt = {} if given.no_rebuild or size > LARGEST_LOG else rebuild(database)
+                    rebuilt = {} if given.no_rebuild else rebuild(database)
                     measured = serve(database, given.repeats) | storage(database, size)
                 columns[f"{backend} {size:,}"] = rebuilt | measured
     labels = next(iter(columns.values()))
@@ -112,14 +110,16 @@ def filled(folder: Path, backend: str, size: int) -> Iterator[str]:
             database = (cluster if done.exists() else cluster.create()).start().url()
             stack.callback(cluster.stop)
         if not done.exists():
-            (fill if size <= LARGEST_LOG else fill_read_models)(database, size)
+            fill(database, size, any_game, packed=True)
             done.touch()
         yield database
 
 
 def rebuild(database: str) -> Column:
     with Store(database) as store:
-        events = store.log.head()
+        ((events,),) = store.database.query(
+            "SELECT CAST(SUM(originator_version) AS BIGINT) FROM stored_events WHERE topic = 'GameEnded'"
+        )
     seconds, cpu, megabytes = run_measured("rebuild", "--database", database)
     return {
         "Events": f"{events:,}",
@@ -140,7 +140,7 @@ def storage(database: str, games: int) -> Column:
         sizes = store.database.query(statement)
     parts = {
         "in all": "",
-        "log": "stored_events",
+        "log and archive": ("stored_events", "archive"),
         "read models": tuple(it.series for it in READ_MODELS),
     }
     total = {part: sum(n for it, n in sizes if it.startswith(parts[part])) for part in parts}

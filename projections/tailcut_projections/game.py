@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Annotated, Literal
 
 from msgspec import UNSET, Meta, Struct, UnsetType
+from msgspec.structs import replace
 
 from tailcut_domain.messages import Action, Outcome, View
 from tailcut_domain.refusal import Refusal, invalid
@@ -136,21 +137,27 @@ def occupants(table: Table, profiles: Profiles) -> list[Occupant]:
 
 
 def game_for(table: Table, viewer: Viewer, profiles: Profiles) -> Game:
-    return game_with_seats(
-        table, viewer, occupants(table, profiles), rated_table(table) is not None
-    )
+    """Return a game as one viewer sees it."""
+    common = common_part(table, occupants(table, profiles), rated_table(table) is not None)
+    return with_own_part(common, table, viewer)
 
 
-def game_with_seats(table: Table, viewer: Viewer, seats: list[Occupant], rated: bool) -> Game:
-    """Build a viewer's game from `seats` and `rated`, which are reusable until a chair changes."""
-    ruleset, setup, turn = table.ruleset, table.setup, table.turn
+def with_own_part(common: Game, table: Table, viewer: Viewer) -> Game:
+    """Return the common part of a game with one viewer's seat, actions and cards added."""
+    ruleset, state = table.ruleset, table.state
     you = viewer if isinstance(viewer, int) else None
     legal: Sequence[Action] = ()
     anytime: Sequence[Action] = ()
-    if you is not None and turn:
-        legal = ruleset.legal(table.state, you)
-        if not table.bot_moves_for(you):
-            anytime = ruleset.anytime(table.state, you)
+    if you is not None and common.turn:
+        legal = ruleset.legal(state, you) if you in common.turn else ()
+        anytime = () if table.bot_moves_for(you) else ruleset.anytime(state, you)
+    view = None if state is None else ruleset.view(state, viewer)
+    return replace(common, you=you, legal_actions=legal, anytime_actions=anytime, view=view)
+
+
+def common_part(table: Table, seats: list[Occupant], rated: bool) -> Game:
+    """Return what all viewers of a table see alike, with no cards and no actions."""
+    ruleset, setup, turn = table.ruleset, table.setup, table.turn
     return Game(
         id=table.id,
         ruleset=ruleset.name,
@@ -165,12 +172,12 @@ def game_with_seats(table: Table, viewer: Viewer, seats: list[Occupant], rated: 
         hash=table.hash,
         commitment=setup.commitment,
         seats=seats,
-        you=you,
+        you=None,
         turn=turn,
         deadline=deadline(table),
-        legal_actions=legal,
-        anytime_actions=anytime,
-        view=None if table.state is None else ruleset.view(table.state, viewer),
+        legal_actions=(),
+        anytime_actions=(),
+        view=None,
         outcome=table.outcome,
         tag=table.notes.tag,
         rated=rated,

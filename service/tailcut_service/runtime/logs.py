@@ -4,7 +4,6 @@ import json
 import logging
 import os
 import re
-import sys
 import threading
 import time
 import traceback
@@ -14,6 +13,7 @@ from contextvars import ContextVar
 from datetime import UTC, datetime
 from pathlib import Path
 
+import msgspec
 from cachetools import LRUCache
 
 from tailcut_domain.table.records import instant
@@ -29,9 +29,9 @@ _encode = json.JSONEncoder(separators=(",", ":")).encode
 
 
 def log_request(fields: Mapping[str, object]) -> None:
-    """Write a request's line directly, since `logging` would add several percent to a move."""
+    """Write a request's line, whose fields must be ASCII. `logging` would slow every move."""
     with suppress(OSError):  # A full disk must not stop the service as well.
-        sys.stderr.write(_encode(_line(time.time(), "info", "request", fields)) + "\n")
+        os.write(2, msgspec.json.encode(_line(time.time(), "info", "request", fields)) + b"\n")
 
 
 def _line(at: float, level: str, message: str, fields: Mapping[str, object]) -> dict[str, object]:

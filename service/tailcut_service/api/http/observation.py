@@ -61,7 +61,7 @@ def observed(app: ASGIApp, quotas: Quotas, *, logs_requests: bool) -> ASGIApp:
             if logs_requests:
                 milliseconds = round(1000 * (time.perf_counter() - started), 1)
                 fields = {"operation": operation, "status": status, "ms": milliseconds}
-                fields["address"] = host
+                fields["address"] = ascii(host)[1:-1]
                 if status < 400 and "auth" in scope and (about := _id_in(scope)):
                     fields["id"] = about
                 log_request(fields)

@@ -76,9 +76,10 @@ class EventStream(ASGIStreamingResponse, ABC):
         self, subscription: Subscription, send: Send, opening: list[tuple[bytes, Progress]]
     ) -> None:
         subscription.set_alarm(self._heartbeat)
+        admission = self._request.auth
         chunk, progress = opening.pop()
         chunk, failing = _OPENING + chunk, False
-        if self._request.auth.in_doubt:  # The doubt arose before a subscription could be woken.
+        if admission.in_doubt:  # The doubt arose before a subscription could be woken.
             subscription.wake()
         while True:
             if chunk:
@@ -89,8 +90,8 @@ class EventStream(ASGIStreamingResponse, ABC):
             if progress == "ended" or subscription.closed:
                 return
             try:
-                if self._request.auth.in_doubt:
-                    await self._request.auth.account()
+                if admission.in_doubt:
+                    await admission.account()
                 (chunk, progress), failing = await self._news(subscription.channel), False
             except Damaged as found:
                 damage.report(found)

@@ -5,12 +5,18 @@ from contextlib import contextmanager
 from typing import Annotated, Literal, cast
 
 import msgspec
-from cachetools import FIFOCache
 from msgspec import Meta, Raw, Struct
 
 from tailcut_domain.seats import VIEWER_PATTERN, Viewer, read_viewer
-from tailcut_domain.table.state import Chair, Table
-from tailcut_projections.game import Occupant, game_with_seats, occupants, viewer_for
+from tailcut_domain.table.state import Table
+from tailcut_projections.game import (
+    Game,
+    Occupant,
+    common_part,
+    occupants,
+    viewer_for,
+    with_own_part,
+)
 from tailcut_projections.rated import rated_table
 from tailcut_projections.transparency.signed_notes import Signer
 from tailcut_projections.transparency.statements import Receipt
@@ -35,17 +41,16 @@ ViewerName = Annotated[
     ),
 ]
 
-_GAMES_WITH_SEATS = 4_096
+_COMMON_PARTS = 4_096
 _encode = msgspec.json.Encoder().encode
 
 
-class _Seats(Struct, frozen=True, gc=False):
-    """A game's seats as JSON, which all its viewers share until a chair or a player changes."""
+class _Common(Struct, frozen=True, gc=False):
+    """What all the viewers of a table see alike, as of a revision of the players."""
 
-    chairs: tuple[Chair, ...]
+    table: Table
     revision: int
-    json: Raw
-    rated: bool
+    game: Game
 
 
 def viewer_of(request: RequestContext, table: Table, name: str | None = None) -> Viewer:
@@ -73,7 +78,7 @@ class GameViews:
         self._players = players
         self._notifier = notifier
         self._waits = waits
-        self._seats: FIFOCache[str, _Seats] = FIFOCache(_GAMES_WITH_SEATS)
+        self._common: dict[str, _Common] = {}
 
     async def current(self, request: RequestContext, game_id: str) -> CachedGame:
         return await self._games.get(game_id, request.auth.game_version)
@@ -84,11 +89,10 @@ class GameViews:
         views = channel.views if channel and channel.game and channel.game.table is table else {}
         revision, encoded = self._players.revision, views.get(viewer)
         if encoded is None or encoded[0] != revision:
-            seats = self._seats.get(table.id)
-            if not (seats and seats.chairs is table.chairs and seats.revision == revision):
-                seats = await self._encode_seats(table)
-            game = game_with_seats(table, viewer, cast(list[Occupant], seats.json), seats.rated)
-            encoded = views[viewer] = revision, _encode(game)
+            common = self._common.get(table.id)
+            if not (common and common.table is table and common.revision == revision):
+                common = self._common[table.id] = await self._common_part(table, common)
+            encoded = views[viewer] = revision, _encode(with_own_part(common.game, table, viewer))
         return EncodedGame(table.id, table.version, encoded[1])
 
     async def acknowledge(self, request: RequestContext, table: Table) -> EncodedGame:
@@ -100,12 +104,18 @@ class GameViews:
         json = b'%b,"receipt":%b}' % (game.json[:-1], receipt)
         return EncodedGame(table.id, table.version, json, "receipt")
 
-    async def _encode_seats(self, table: Table) -> _Seats:
+    async def _common_part(self, table: Table, earlier: _Common | None) -> _Common:
+        """The seats of an earlier state serve again, until a chair or a player changes."""
+        if len(self._common) > _COMMON_PARTS:
+            self._common.clear()
         revision = self._players.revision
-        profiles = await self._players.profiles([chair.player for chair in table.chairs])
-        json, rated = Raw(_encode(occupants(table, profiles))), rated_table(table) is not None
-        seats = self._seats[table.id] = _Seats(table.chairs, revision, json, rated)
-        return seats
+        if earlier and earlier.table.chairs is table.chairs and earlier.revision == revision:
+            seats, rated = earlier.game.seats, earlier.game.rated
+        else:
+            profiles = await self._players.profiles([chair.player for chair in table.chairs])
+            seats = cast(list[Occupant], Raw(_encode(occupants(table, profiles))))
+            rated = rated_table(table) is not None
+        return _Common(table, revision, common_part(table, seats, rated))
 
     @contextmanager
     def watching(

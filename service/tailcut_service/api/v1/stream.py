@@ -7,6 +7,8 @@ from litestar.params import FromPath
 from litestar.response.base import ASGIResponse
 from msgspec import Meta
 
+from tailcut_domain.seats import read_viewer
+from tailcut_projections.game import viewer_for
 from tailcut_service.api.http.context import RequestContext
 from tailcut_service.api.http.operation import operation
 from tailcut_service.api.http.queries import Query
@@ -47,6 +49,8 @@ class _Stream(EventStream):
         super().__init__(request, views.watching(game, "stream"), heartbeat)
         self._query = query
         self._views = views
+        self._player = request.player_id
+        self._wanted = None if query.viewer is None else read_viewer(query.viewer)
         self._after = query.after
         self._shown_version = 0
 
@@ -54,7 +58,7 @@ class _Stream(EventStream):
         game, only, after = cast(CachedGame, channel.game), self._query.only, self._after
         table = game.table
         # Seats change hands while a game is waiting, so each batch finds its viewer anew.
-        viewer, messages = viewer_of(self._request, table, self._query.viewer), []
+        viewer, messages = viewer_for(table, self._player, self._wanted), []
         if only != "game":
             if (records := channel.records(game, viewer, after)) is None:
                 records = await self._views.history.records(game, viewer, after, _PAGE)
