@@ -112,7 +112,7 @@ def test_a_full_disk_is_one_line(files):
     with Path("/dev/full").open("wb") as full:
         command, buffered = [*TAILCUT, "replay", "good"], os.environ | {"PYTHONUNBUFFERED": ""}
         done = subprocess.run(command, stdout=full, stderr=subprocess.PIPE, env=buffered)
-    assert done.returncode == 1
+    assert done.returncode == 70
     assert done.stderr == b"Error: Cannot write the output: No space left on device.\n"
 
 

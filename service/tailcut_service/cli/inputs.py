@@ -12,16 +12,17 @@ from tailcut_domain.registry import RULESETS
 from tailcut_projections.audit import audit, needs_newer_release
 from tailcut_projections.export import UnverifiedExport
 from tailcut_service.cli.output import FAILED, UNREADABLE, say
+from tailcut_service.cli.paths import LOCATION
 from tailcut_service.exports.files import Found, OnEvidence, read_exports
 from tailcut_service.exports.json_stream import Unreadable
 
 _STANDARD_INPUT = "-"
 
-files_argument = click.argument("files", metavar="[FILE]...", nargs=-1)
+files_argument = click.argument("files", metavar="[FILE]...", nargs=-1, type=LOCATION)
 
 
 class Inputs:
-    """The games in some files. One that cannot be read is reported, and the next is tried."""
+    """The games in some files. A file that cannot be read is reported, and the next is tried."""
 
     def __init__(self, files: Sequence[str]) -> None:
         if not files and (sys.stdin is None or sys.stdin.isatty()):
@@ -31,7 +32,7 @@ class Inputs:
         self.invalid = 0
 
     def size(self) -> int | None:
-        """The bytes in all the files, if that can be known."""
+        """Return the size of all the files in bytes, or None if it cannot be known."""
         try:
             sizes = [
                 0 if name == _STANDARD_INPUT else Path(name).stat().st_size for name in self._files
@@ -53,7 +54,7 @@ class Inputs:
                 say(str(error), err=True)
 
     def valid_games(self, if_too_new: str) -> Iterator[UnverifiedExport]:
-        """Those that pass the audit. Each of the others is reported."""
+        """Yield the games that pass the audit, and report each of the others."""
         for export, place in self.games():
             if (report := audit(export, RULESETS)).valid:
                 yield export

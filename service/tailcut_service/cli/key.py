@@ -1,4 +1,4 @@
-"""`tailcut key`."""
+"""The `tailcut key` command."""
 
 from pathlib import Path
 
@@ -6,6 +6,7 @@ import click
 
 from tailcut_projections.transparency.signed_notes import Signer
 from tailcut_service.cli.options import database_option, key_file_option, opened, origin_option
+from tailcut_service.cli.paths import UserPath
 from tailcut_service.store.store import Store
 from tailcut_service.transparency.keys import new_signer, read_key, write_key
 
@@ -24,7 +25,7 @@ def show(database: str) -> None:
 
 
 @command.command()
-@click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
+@click.argument("file", type=UserPath(dir_okay=False))
 @database_option
 def move(file: Path, database: str) -> None:
     """Move the private key out of the database into FILE. Servers then need --log-key-file."""

@@ -1,4 +1,4 @@
-"""`tailcut monitor`."""
+"""The `tailcut monitor` command."""
 
 import sqlite3
 import time
@@ -10,6 +10,7 @@ import click
 from tailcut_projections.story.words import counted
 from tailcut_projections.transparency.signed_notes import Verifier
 from tailcut_service.cli.output import FAILED, UNREADABLE, say
+from tailcut_service.cli.paths import UserPath
 from tailcut_service.cli.signatures import read_key
 from tailcut_service.monitor.state import State, StateError
 from tailcut_service.monitor.watch import Look, look
@@ -23,7 +24,7 @@ from tailcut_service.remote.client import Remote, RemoteError
     "folder",
     required=True,
     metavar="DIR",
-    type=click.Path(path_type=Path),
+    type=UserPath(),
     help="Where it remembers the server's key and log, and puts evidence.",
 )
 @click.option("--key", callback=read_key, help="The key to expect.  [default: the first one seen]")
@@ -62,6 +63,8 @@ def command(
                 last = latest
     except KeyboardInterrupt:
         pass
+    except BrokenPipeError:
+        raise  # The folder is not to blame.
     except RemoteError as error:
         say(str(error), err=True)
     except (OSError, sqlite3.Error, StateError) as error:

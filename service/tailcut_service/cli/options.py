@@ -1,8 +1,7 @@
-"""What the commands share."""
+"""The options that several commands share, and the opening of their database."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
 
 import click
 import msgspec
@@ -10,6 +9,7 @@ import msgspec
 from tailcut_domain.refusal import Refusal
 from tailcut_domain.registry import RULESETS, Registry
 from tailcut_projections.transparency.signed_notes import is_key_name
+from tailcut_service.cli.paths import LOCATION, UserPath
 from tailcut_service.runtime.parallel import cores
 from tailcut_service.settings import Settings
 from tailcut_service.store.errors import StoreError
@@ -22,6 +22,7 @@ database_option = click.option(
     show_default=True,
     show_envvar=True,
     metavar="PATH|URL",
+    type=LOCATION,
     help="A SQLite file's path, or a postgresql:// URL.",
 )
 key_file_option = click.option(
@@ -29,8 +30,7 @@ key_file_option = click.option(
     envvar="TAILCUT_LOG_KEY_FILE",
     default=None,
     show_envvar=True,
-    type=click.Path(dir_okay=False, readable=False, path_type=Path),
-    callback=lambda context, option, path: path and path.expanduser(),
+    type=UserPath(dir_okay=False),
     help="Where the key that signs the public log is kept, if not in the database.",
 )
 

@@ -1,4 +1,4 @@
-"""What a command prints, which may have come from a file or a database, and how it exits."""
+"""Printing text that may have come from a file or a database, and the commands' exit codes."""
 
 import sys
 from collections.abc import Iterator
@@ -9,7 +9,15 @@ import click
 from tailcut_projections.story.words import printable
 
 FAILED, UNREADABLE = 1, 2
-"""Exit codes."""
+"""The exit codes that are verdicts: something failed its check, or could not be checked."""
+CRASHED, INTERRUPTED, PIPE_CLOSED = 70, 130, 141
+"""The exit codes of a command that reached no verdict. A shell gives the last two for signals."""
+
+
+class Crash(click.ClickException):
+    """A failure of the command itself, which says nothing about what the command was checking."""
+
+    exit_code = CRASHED
 
 
 def say(line: str, *, err: bool = False) -> None:
@@ -19,6 +27,13 @@ def say(line: str, *, err: bool = False) -> None:
     safe = printable(line).encode(encoding, "backslashreplace").decode(encoding)
     with _writing():
         print(safe, file=stream, flush=True)
+
+
+def warn(*texts: str) -> None:
+    """Print each line of the texts on standard error."""
+    for text in texts:
+        for line in text.splitlines():
+            say(line, err=True)
 
 
 def emit(line: bytes) -> None:
@@ -33,8 +48,8 @@ def _writing() -> Iterator[None]:
     try:
         yield
     except BrokenPipeError:
-        raise  # The reader has had enough, which click takes quietly.
+        raise  # The reader has had enough, which `main` takes quietly.
     except OSError as error:
         with suppress(OSError):
             sys.stdout.close()  # Or Python tries again at exit, and complains.
-        raise click.ClickException(f"Cannot write the output: {error.strerror}.") from None
+        raise Crash(f"Cannot write the output: {error.strerror}.") from None

@@ -9,15 +9,18 @@ import click
 
 from tailcut_projections.transparency.signed_notes import Unproven, Verifier
 from tailcut_projections.transparency.statements import Receipt
+from tailcut_service.cli.paths import expanded
 
 _LARGEST_RECEIPT = 1 << 20
 
 
 class KeptReceipt(NamedTuple):
+    """A receipt that a player has kept: a record's hash, perhaps in a signed note."""
+
     label: str
     hash: str
     note: str | None = None
-    """None for a bare hash."""
+    """The signed note, or None for a bare hash."""
 
 
 def read_key(context: click.Context, option: click.Parameter, given: str | None) -> Verifier | None:
@@ -30,7 +33,7 @@ def read_key(context: click.Context, option: click.Parameter, given: str | None)
 def read_receipts(
     context: click.Context, option: click.Parameter, given: list[str]
 ) -> list[KeptReceipt]:
-    """A bad paste must not look like a failed audit."""
+    """Read the receipts before any game, so that a bad paste cannot look like a failed audit."""
     return [_receipt(text) for text in given]
 
 
@@ -38,7 +41,7 @@ def _receipt(given: str) -> KeptReceipt:
     if re.fullmatch("[0-9a-f]{64}", typed := given.strip().lower()):
         return KeptReceipt(typed, typed)
     try:
-        with Path(given).open("rb") as file:
+        with Path(expanded(given)).open("rb") as file:
             saved = file.read(_LARGEST_RECEIPT)
         # Editors and shells change a file's encoding and its line ends, but not what was signed.
         lines = saved.decode(json.detect_encoding(saved)).strip().splitlines()

@@ -1,4 +1,4 @@
-"""`tailcut verify`."""
+"""The `tailcut verify` command."""
 
 from collections.abc import Sequence
 from contextlib import closing
@@ -10,7 +10,8 @@ from tailcut_domain.registry import RULESETS
 from tailcut_projections.audit import audit
 from tailcut_projections.transparency.signed_notes import Verifier
 from tailcut_service.cli.inputs import Inputs, files_argument
-from tailcut_service.cli.output import UNREADABLE, say
+from tailcut_service.cli.output import UNREADABLE, Crash, say
+from tailcut_service.cli.paths import LOCATION
 from tailcut_service.cli.progress import progress
 from tailcut_service.cli.signatures import KeptReceipt, read_key, read_receipts
 from tailcut_service.cli.verdicts import Verdicts
@@ -36,6 +37,7 @@ from tailcut_service.cli.verdicts import Verdicts
 @click.option(
     "--database",
     metavar="PATH|URL",
+    type=LOCATION,
     help="Instead of files, audit every game in this database, the unfinished ones too.",
 )
 @click.pass_context
@@ -78,6 +80,8 @@ def _audit_database(location: str, verdicts: Verdicts) -> None:
                 so_far = "" if stored.ended else " so far"
                 verdicts.add(stored.export, stored.audit(store), so_far=so_far)
                 advance(0)
+    except Crash:
+        raise
     except click.ClickException as error:
         raise _UnreadableDatabase(error.message) from None
 

@@ -1,11 +1,14 @@
 """Requests that outlast a busy or restarting server, and take none of its replies on trust."""
 
+import os
+import re
 import time
 import uuid
 import zlib
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from typing import Any, TypeVar
+from urllib.request import getproxies, proxy_bypass
 
 import httpx
 import msgspec
@@ -15,8 +18,10 @@ Query = Mapping[str, str | int | None]
 
 SMALL_REPLY = 1 << 20
 LARGE_REPLY = 24 << 20
-"""A page of the feed, which may be one very long game."""
+"""The most bytes in a page of the feed, which may be one very long game."""
 
+_PAGE_OF_THE_SERVER = re.compile(r"(?<!/)(/v1)?(/log|/docs|/openapi\.json)?/*([?#].*)?$")
+"""What may follow a server's address in a URL that is pasted from a browser."""
 _REPLY_SECONDS = 120
 _LONGEST_PAUSE_SECONDS = 30
 
@@ -26,6 +31,8 @@ class RemoteError(Exception):
 
 
 class Refused(RemoteError):
+    """The server has answered with an error, whose `code` says which."""
+
     def __init__(self, path: str, status: int, code: str, detail: str) -> None:
         super().__init__(f"{path} answered {status}: {detail[:200]}")
         self.status = status
@@ -39,25 +46,48 @@ class _Problem(msgspec.Struct):
 
 
 class Remote:
-    """A server that may be away for `timeout_seconds`, or for longer if it answers 429."""
+    """The client by which commands reach a server.
+
+    A request is tried again for `timeout_seconds` while the server is away, and for longer while
+    the server answers 429. A redirect is reported and never followed.
+    """
 
     def __init__(self, url: str, *, token: str | None = None, timeout_seconds: float = 10) -> None:
-        self.url = url.strip().rstrip("/").removesuffix("/log").removesuffix("/v1")
+        self.url = _PAGE_OF_THE_SERVER.sub("", url.strip(), count=1)
         self.timeout_seconds = timeout_seconds
         headers = {"Accept-Encoding": "gzip"} | (
             {"Authorization": f"Bearer {token}"} if token else {}
         )
         try:
-            self._http = httpx.Client(
-                base_url=f"{self.url}/v1",
-                headers=headers,
-                timeout=httpx.Timeout(75, connect=5),
-                limits=httpx.Limits(max_connections=None),
-            )
-            if self._http.base_url.scheme not in ("http", "https"):
+            if (base := httpx.URL(f"{self.url}/v1")).scheme not in ("http", "https"):
                 raise httpx.InvalidURL("it does not begin http:// or https://")
         except (httpx.InvalidURL, UnicodeError) as error:
             raise RemoteError(f"{url} is not a server's URL: {error}.") from None
+        try:
+            certificates = httpx.create_ssl_context()
+        except OSError as error:
+            setting = f"SSL_CERT_FILE={os.environ.get('SSL_CERT_FILE', '')}"
+            raise RemoteError(f"Cannot read {setting}: {error.strerror}.") from None
+        self._proxy = _proxy_setting(base)
+        try:
+            self._http = httpx.Client(
+                base_url=base,
+                headers=headers,
+                timeout=httpx.Timeout(75, connect=5),
+                limits=httpx.Limits(max_connections=None),
+                verify=certificates,
+                trust_env=self._proxy is not None,  # Unused settings need not be readable.
+            )
+        except ImportError:
+            raise RemoteError(
+                "A SOCKS proxy is set in ALL_PROXY, HTTP_PROXY or HTTPS_PROXY. Either pip install "
+                f"'httpx[socks]', or add {base.host} to NO_PROXY."
+            ) from None
+        except (httpx.InvalidURL, ValueError) as error:
+            raise RemoteError(
+                f"Cannot use the proxy settings in {self._proxy} and NO_PROXY: {error}. Name the "
+                "proxy as http://HOST:PORT, and list no IPv6 network in NO_PROXY."
+            ) from None
 
     def close(self) -> None:
         self._http.close()
@@ -70,7 +100,7 @@ class Remote:
         return decode(path, self.read(path, query, LARGE_REPLY), kind)
 
     def post(self, path: str, kind: type[T], body: object, if_match: int | None = None) -> T:
-        """It takes effect once, however often it has to be sent."""
+        """Send a request that takes effect once, however often it has to be sent."""
         headers = {"Idempotency-Key": uuid.uuid4().hex}
         headers |= {"If-Match": str(if_match)} if if_match else {}
         content = msgspec.json.encode(body)
@@ -86,6 +116,12 @@ class Remote:
                     body = _body(path, reply, most)
                 if reply.is_success:
                     return body
+                if reply.next_request:
+                    moved = str(reply.next_request.url).partition(f"/v1{path}")[0]
+                    raise RemoteError(
+                        f"{self.url} redirects to {moved[:200]}. If that is the server, give "
+                        "that address."
+                    )
                 failure: RemoteError = _refusal(path, reply.status_code, body)
                 if reply.status_code not in (429, 502, 503, 504):
                     raise failure
@@ -93,7 +129,9 @@ class Remote:
                 with suppress(ValueError):
                     pause = max(pause, min(int(reply.headers.get("retry-after", "")), 86_400))
             except httpx.HTTPError as error:
-                failure = RemoteError(f"Cannot reach {self.url}: {error or type(error).__name__}")
+                route = f" with the proxy in {self._proxy}" if self._proxy else ""
+                cause = str(error) or type(error).__name__
+                failure = RemoteError(f"Cannot reach {self.url}{route}: {cause}")
             if time.monotonic() + pause - began > timeout_seconds:
                 raise failure
             time.sleep(pause)
@@ -107,6 +145,12 @@ def decode(path: str, body: bytes | msgspec.Raw, kind: type[T]) -> T:
         raise RemoteError(f"{path} answered nonsense: {str(error)[:200]}.") from None
 
 
+def _proxy_setting(url: httpx.URL) -> str | None:
+    """Return the name of the variable that sets a proxy for this URL, or None if none does."""
+    schemes = [it for it in (url.scheme, "all") if it in getproxies()]
+    return f"{schemes[0].upper()}_PROXY" if schemes and not proxy_bypass(url.host) else None
+
+
 def _refusal(path: str, status: int, body: bytes) -> Refused:
     problem = _Problem()
     with suppress(RemoteError):
@@ -115,7 +159,7 @@ def _refusal(path: str, status: int, body: bytes) -> Refused:
 
 
 def _body(path: str, reply: httpx.Response, most: int) -> bytes:
-    """httpx would unpack each piece whole, however large that turns out."""
+    """Return a body of at most `most` bytes. httpx would unpack a piece however large it is."""
     packed = reply.headers.get("content-encoding") == "gzip"
     body = _bounded(path, reply.iter_raw(), most)
     try:

@@ -15,7 +15,7 @@ def new_signer(origin: str | None) -> Signer:
 
 
 def load_signer(store: Store, file: Path | None, origin: str | None) -> Signer:
-    """The key of this database's log, which is made if it has none. Any other key is refused."""
+    """Return the key of the database's log, making one if it has none. Refuse any other key."""
     label = store.database.label
     if store.tree.head().key is None:
         if file and not file.exists():
@@ -35,15 +35,17 @@ def load_signer(store: Store, file: Path | None, origin: str | None) -> Signer:
 
 def read_key(file: Path) -> Signer:
     try:
-        return Signer.read(file.read_text("utf-8-sig", "replace").strip())
+        return Signer.read(file.read_text("utf-8-sig").strip())
+    except UnicodeError:
+        raise StoreError(f"{file} is not UTF-8 text. If it is UTF-16, save it as UTF-8.") from None
     except OSError as error:
         raise StoreError(f"Cannot read the key in {file}: {error.strerror}.") from None
     except Unproven as malformed:
-        raise StoreError(f"{file} holds no key: {malformed}.") from None
+        raise StoreError(f"{file} holds no key: {malformed}, in UTF-8.") from None
 
 
 def write_key(file: Path, signer: Signer) -> None:
-    """Whole, synced, and readable by its owner alone. A file that is there already stays."""
+    """Write the key whole, synced and readable by its owner alone. An existing file is kept."""
     draft = file.with_name(f"{file.name}.{secrets.token_hex(4)}")
     try:
         with open(draft, "x", opener=lambda path, flags: os.open(path, flags, 0o600)) as out:

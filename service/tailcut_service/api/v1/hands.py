@@ -74,7 +74,7 @@ async def explore_hand(
 
 def _read_hand(text: str) -> Cards:
     try:
-        hand = tuple(map(read_card, re.findall(r"[^\s,]+", text)))
+        hand = tuple(map(read_card, re.findall(r"[^\s,;]+", text)))
     except ValueError as error:
         raise invalid(f"Bad cards: {error}.") from None
     if repeated := [card for card in hand if hand.count(card) > 1]:
