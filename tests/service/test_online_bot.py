@@ -1,13 +1,15 @@
 """`tailcut bot`."""
 
+import re
+import signal
 import subprocess
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 
 import pytest
 
 from tailcut_service.remote.client import Remote
 from tailcut_service.simulation import online
-from tailcut_service.simulation.bot_turns import Visitor, built_in
+from tailcut_service.simulation.bot_turns import BuiltInBot, Visitor
 from tests.client import path_of
 from tests.programs import eventually
 from tests.servers import TAILCUT, clean_environment, tailcut
@@ -129,15 +131,58 @@ def test_tables_that_never_start_or_move_do_not_keep_it_from_others(
     stranger.create(seats=[player.id, "me", "bot", "bot"])
     wanted = friend.create(seats=[player.id, "bot", "bot", "bot"], options=ONE_ROUND)
     remote = Remote(server.url, token=player.token)
-    visitor = Visitor(remote, player.id, built_in(None), pytest.fail)
+    visitor = Visitor(remote, player.id, BuiltInBot(), pytest.fail)
     bot = online.OnlineBot(remote, visitor, online.Appetite(games=1, at_once=1, match=None))
-    assert next(bot.play()).game == wanted["id"]
+    with closing(bot.play()) as news:
+        assert next(news).game == wanted["id"]
 
 
 @pytest.mark.slow
-def test_a_missed_turn_is_reported(server, start_bot, tmp_path):
-    (tmp_path / "slow.py").write_text("import time\ndef choose(game): time.sleep(60)")
-    bot = start_bot(server, player := server.register(), "slow.py")
+def test_a_missed_turn_is_reported(server, start_bot):
+    bot = start_bot(server, player := server.register(), "mybot.py")
     assert bot.stdout.readline().startswith("Playing as")
-    game = server.register().create(seats=[player.id, "bot", "bot", "bot"], turn_seconds=1)
+    host = server.register()
+    game = host.create(seats=[player.id, "open", "bot", "bot"], turn_seconds=1)
+    eventually(lambda: player.game(game)["you"] == 0)
+    bot.send_signal(signal.SIGSTOP)
+    host.ok("POST", path_of(game, "start"))
+    eventually(lambda: "timed_out" in player.get("/v1/me/notices").text)
+    bot.send_signal(signal.SIGCONT)
     assert bot.stdout.readline().startswith(f"Missed a turn in {game['id']}")
+
+
+STUCK_ONCE = """
+import os, time
+def choose(game):
+    if not os.path.exists("stuck"):
+        os.mkdir("stuck")
+        time.sleep(600)
+    return game["legal_actions"][0]
+"""
+
+
+@pytest.mark.slow
+def test_a_call_that_never_returns_is_named_and_every_game_goes_on(server, start_bot, tmp_path):
+    (tmp_path / "stuck.py").write_text(STUCK_ONCE)
+    host, player = server.register(), server.register()
+    for _ in range(3):
+        host.create(seats=[player.id, "bot", "bot", "bot"], options=ONE_ROUND, turn_seconds=6)
+    output = ended(start_bot(server, player, "stuck.py --games 3"), status=1)
+    assert len(re.findall(r"stuck.py in g_.* stopped .*/stuck.py, line 6, in choose", output)) == 1
+    assert "won of 3." in output
+    assert not any(it["seats"][0]["control"] == "bot" for it in map(player.game, games_of(player)))
+
+
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
+def test_a_bot_that_is_stopped_leaves_the_tables_that_have_not_started(server, start_bot, stop):
+    host, player = server.register(), server.register()
+    invited = host.create(seats=[player.id, "open", "bot", "bot"])
+    table = {"ruleset": "dragons_tail", "seats": 2, "turn_seconds": 700 + stop, "bots_after": 60}
+    match = f"--match dragons_tail --seats 2 --turn-seconds {table['turn_seconds']}"
+    bot = start_bot(server, player, f"mybot.py {match}")
+    eventually(lambda: len(games_of(player)) == 2 and player.game(invited)["you"] == 0)
+    bot.send_signal(stop)
+    assert "Stopped." in ended(bot)
+    assert host.ok("POST", "/v1/matchmaking", json=table)["status"] == "waiting"
+    seat = host.game(invited)["seats"][0]
+    assert (seat["player"], seat["reserved_for"]) == (None, player.id)

@@ -1,7 +1,10 @@
-"""`tailcut bot`."""
+"""The `tailcut bot` command."""
 
 import math
 import os
+import signal
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 
 import click
 
@@ -11,12 +14,11 @@ from tailcut_domain.table.state import BOT_PREFIX
 from tailcut_projections.notices import Notice
 from tailcut_projections.story.words import printable
 from tailcut_service.cli.options import ruleset_options
-from tailcut_service.cli.output import FAILED, say
+from tailcut_service.cli.output import FAILED, say, warn
 from tailcut_service.remote.client import Remote, RemoteError
-from tailcut_service.simulation import own_bots
-from tailcut_service.simulation.bot_turns import Visitor, built_in
+from tailcut_service.simulation.bot_turns import Bot, BuiltInBot, Visit, Visitor
 from tailcut_service.simulation.online import Appetite, OnlineBot
-from tailcut_service.simulation.own_bots import BotError, Json, OwnBot
+from tailcut_service.simulation.own_bots import BotError, Json, OwnBot, is_own
 
 
 @click.command("bot")
@@ -63,33 +65,29 @@ def command(
     try:
         bot = _bot(name)
     except Refusal as refusal:
-        raise click.UsageError(refusal.detail) from None
+        raise click.UsageError(printable(refusal.detail)) from None
     token = os.environ.get("TAILCUT_TOKEN", "").strip().removeprefix("Bearer ")
     if not (token.isascii() and token.isprintable() and token):
         raise click.UsageError(
             "Set TAILCUT_TOKEN to a player's token. To get one, "
             'POST {"name": "My bot", "bot": true} to /v1/players.'
         )
-    failures = won = played = 0
+    failures = 0
 
     def complain(error: BotError) -> None:
         nonlocal failures
         failures += 1
-        for line in (*error.trace.splitlines(), f"{name} {error.what}"):
-            say(line, err=True)
+        warn(error.trace, f"{name} {error.what}")
 
     appetite = Appetite(games, at_once, {"ruleset": ruleset, **table} if ruleset else None)
     try:
         remote = Remote(server, token=token)
         me = remote.get("/me", Json)
         remote.timeout_seconds = math.inf  # It is there, so from now on it can only be restarting.
-        say(f"Playing as {me['name']} ({me['id']}) at {remote.url}.")
-        for game in OnlineBot(remote, Visitor(remote, me["id"], bot, complain), appetite).play():
-            if isinstance(game, Notice):
-                say(f"Missed a turn in {game.game}. If it is too busy, lower --at-once.", err=True)
-                continue
-            won, played = won + game.won, played + 1
-            say(f"{'Won' if game.won else 'Lost'} {game.game}. That is {won:,} won of {played:,}.")
+        online = OnlineBot(remote, Visitor(remote, me["id"], bot, complain), appetite)
+        with _stopped_by_signals(online), closing(online.play()) as news:
+            say(f"Playing as {me['name']} ({me['id']}) at {remote.url}.")
+            _tell(news)
     except RemoteError as error:
         raise click.ClickException(printable(str(error))) from None
     except KeyboardInterrupt:
@@ -97,10 +95,41 @@ def command(
     click.get_current_context().exit(FAILED * bool(failures))
 
 
-def _bot(name: str) -> OwnBot:
-    if own_bots.is_own(name):
-        return own_bots.load(name)
+def _tell(news: Iterator[Visit | Notice]) -> None:
+    won = played = 0
+    for game in news:
+        if isinstance(game, Notice):
+            warn(f"Missed a turn in {game.game}. If every move is slow, lower --at-once.")
+            continue
+        won, played = won + game.won, played + 1
+        say(f"{'Won' if game.won else 'Lost'} {game.game}. That is {won:,} won of {played:,}.")
+
+
+@contextmanager
+def _stopped_by_signals(online: OnlineBot) -> Iterator[None]:
+    """Let Ctrl-C or SIGTERM stop the bot tidily. A second signal acts at once."""
+
+    def restore() -> None:
+        for number, handler in earlier.items():
+            signal.signal(number, handler)
+
+    def stop(*_: object) -> None:
+        restore()
+        online.stop()
+
+    earlier = {it: signal.signal(it, stop) for it in (signal.SIGINT, signal.SIGTERM)}
+    try:
+        yield
+    finally:
+        restore()
+
+
+def _bot(name: str) -> Bot:
+    if is_own(name):
+        own = OwnBot(name, lambda slow: warn(slow.trace, slow.what))
+        click.get_current_context().call_on_close(own.close)
+        return own
     known = dict.fromkeys(bot for ruleset in RULESETS for bot in ruleset.bots)
     if (name := name.removeprefix(BOT_PREFIX)) not in known:
         raise invalid(f"Give FILE.py:FUNCTION, or a built-in bot: {', '.join(known)}.")
-    return built_in(name)
+    return BuiltInBot(name)

@@ -1,6 +1,6 @@
-"""`tailcut simulate`"""
+"""The `tailcut simulate` command."""
 
-from concurrent.futures import BrokenExecutor
+import math
 from contextlib import closing, nullcontext
 
 import click
@@ -8,13 +8,19 @@ import click
 from tailcut_domain.refusal import Refusal
 from tailcut_projections.story.words import printable
 from tailcut_service.cli.options import jobs_option, opened, printable_text, ruleset_options
-from tailcut_service.cli.output import say
+from tailcut_service.cli.output import warn
+from tailcut_service.cli.paths import LOCATION
 from tailcut_service.cli.progress import progress
-from tailcut_service.simulation.own_bots import BotError, is_own
+from tailcut_service.simulation.own_bots import BotError
 from tailcut_service.simulation.plan import Plan
-from tailcut_service.simulation.runner import simulate
+from tailcut_service.simulation.runner import Arena, close_bots, simulate
+from tailcut_service.simulation.stored_games import introduce_bots
 from tailcut_service.simulation.summary import Summary
 from tailcut_service.store.bulk import BulkAppender
+
+
+def _report_slow(slow: BotError) -> None:
+    warn(slow.trace, f"{slow.what} --move-seconds sets a limit.")
 
 
 @click.command("simulate")
@@ -42,11 +48,17 @@ from tailcut_service.store.bulk import BulkAppender
     callback=printable_text,
     help="Any text. The same seed gives the same games, whatever the number of jobs.",
 )
+@click.option(
+    "--move-seconds",
+    type=click.FloatRange(0, min_open=True),
+    help="Stop if a bot of your own takes longer over a move.  [default: name it, and wait]",
+)
 @jobs_option
 # Not TAILCUT_DATABASE: a variable that was set for the server must not fill its statistics.
 @click.option(
     "--database",
     metavar="PATH|URL",
+    type=LOCATION,
     help="Store the games here as finished public games, which count in its statistics.",
 )
 def command(
@@ -57,6 +69,7 @@ def command(
     bots: str,
     duplicate: bool,
     seed: str,
+    move_seconds: float | None,
     jobs: int,
     database: str | None,
 ) -> None:
@@ -67,32 +80,34 @@ def command(
     names = [name.strip() for name in bots.split(",")] if bots else []
     try:
         plan = Plan.settle(ruleset, seats, options, names, seed, duplicate=duplicate)
+        arena = Arena(plan, move_seconds or math.inf, _report_slow)
+        click.get_current_context().call_on_close(close_bots)
+        for name in plan.own_bots:
+            arena.bot(name)
     except Refusal as refusal:
-        raise click.UsageError(refusal.detail) from None
-    if database is not None and any(map(is_own, plan.bots)):
-        raise click.UsageError(
-            "Only built-in bots' games can be stored. Use tailcut bot for yours."
-        )
+        raise click.UsageError(printable(refusal.detail)) from None
     games += -games % plan.turns
-    summary = Summary(plan)
+    summary, introduced = Summary(plan), set[str]()
     with (
         nullcontext() if database is None else opened(database, create=True) as store,
-        closing(simulate(plan, games, jobs, store.secret if store else None)) as played,
+        closing(simulate(arena, games, jobs, store.secret if store else None)) as played,
         progress("Playing", games) as advance,
     ):
         appender = BulkAppender(store.log) if store else None
         try:
             for game in played:
                 summary.add(game)
-                if appender and game.write:
-                    appender.add(game.write)
+                if store and appender and game.stored:
+                    if game.stored.names.keys() - introduced:
+                        introduce_bots(store, game.stored.names)
+                        introduced.update(game.stored.names)
+                    appender.add(game.stored.write)
                 advance(1)
         except BotError as error:
-            for line in error.trace.splitlines():
-                say(line, err=True)
+            warn(error.trace)
             raise click.ClickException(printable(error.what)) from None
-        except BrokenExecutor:
-            raise click.ClickException("A worker was killed. Try fewer --jobs.") from None
+        except Refusal as refusal:  # A bot that loaded here has failed to load in a worker.
+            raise click.ClickException(printable(refusal.detail)) from None
         new = appender.finish() if appender else 0
     click.echo(summary)
     if store:

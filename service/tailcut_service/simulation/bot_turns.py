@@ -2,7 +2,9 @@
 
 import secrets
 import threading
-from collections.abc import Callable
+from collections.abc import Sequence
+from contextlib import nullcontext
+from functools import partial
 from typing import Literal, NamedTuple
 
 from msgspec import Struct
@@ -11,15 +13,21 @@ from tailcut_domain import Match, Refusal
 from tailcut_domain.registry import RULESETS
 from tailcut_domain.table.events import TABLE_EVENTS
 from tailcut_service.remote.client import Refused, Remote
-from tailcut_service.simulation.own_bots import BotError, Json, OwnBot
+from tailcut_service.simulation.own_bots import BotError, IsOverdue, Json, OwnBot, Report
 
 Involvement = Literal["invited", "waiting", "playing", "finished", "gone"]
 
 _OF_THE_TABLE = {kind.__name__ for kind in TABLE_EVENTS}
 _ENTROPY_BYTES = 16
+_SHARE_OF_A_TURN = 0.9
+"""How much of its own turn a call may take. The rest is for the heuristic bot's move."""
+_HURRIED_SECONDS = 10
+"""The least time that a call is left by another game's clock, which a stranger may have set."""
 
 
 class Visit(NamedTuple):
+    """Where a game stood once the bot had done all that the game was waiting for."""
+
     game: str
     involvement: Involvement
     won: bool = False
@@ -35,30 +43,44 @@ class _Records(Struct):
     items: list[_Record]
 
 
-def built_in(name: str | None) -> OwnBot:
-    def choose(game: Json, events: list[Json]) -> Json:
-        match = Match.sample(game, events, seed=game["hash"])
-        return match.bot_action(game["you"], name)
+class BuiltInBot:
+    """A built-in bot that plays from a client's seat. With no name, it is the default bot."""
 
-    return OwnBot(choose, wants_events=True)
+    wants_events = True
+
+    def __init__(self, name: str | None = None) -> None:
+        self._name = name
+
+    def choose(self, game: Json, events: Sequence[Json], is_overdue: IsOverdue) -> object:
+        """Return the bot's action. The work is bounded, so the call is never cut off."""
+        return Match.sample(game, events, seed=game["hash"]).bot_action(game["you"], self._name)
+
+
+Bot = OwnBot | BuiltInBot
 
 
 class Visitor:
-    """Any number of threads may use it, but each game is visited by one at a time."""
+    """The part of an online bot that joins tables, moves at them and leaves them.
 
-    def __init__(
-        self, remote: Remote, me: str, bot: OwnBot, complain: Callable[[BotError], None]
-    ) -> None:
+    Any number of threads may share a visitor, but only one at a time may visit each game. The
+    bot gets one call at a time, and a call that would cost a turn is cut off.
+    """
+
+    def __init__(self, remote: Remote, me: str, bot: Bot, complain: Report) -> None:
         self._remote = remote
         self._me = me
         self._bot = bot
         self._complain = complain
         self._thinking = threading.Lock()  # Nobody's function should have to be thread-safe.
+        self._turn_seconds: dict[str, int] = {}
+        """The length of a turn in each game that is waiting for the bot's move."""
+        self._seating = threading.Lock()
+        self._is_leaving = False
         self._seen: dict[str, tuple[int, list[Json]]] = {}
-        """Per game, a version and the events up to it."""
+        """For each game, the last version that was read and the events up to that version."""
 
     def visit(self, game_id: str, *, accept: bool) -> Visit:
-        """Do all that the game is waiting for."""
+        """Do all that a game is waiting for from the bot. `accept` allows joining it if invited."""
         path = f"/games/{game_id}"
         game: Json | None = None
         moved = False
@@ -67,7 +89,10 @@ class Visitor:
                 game = game or self._remote.get(path, Json)
                 involvement = self._involvement(game)
                 if involvement == "invited" and accept:
-                    game = self._join(path)
+                    with self._seating:
+                        if self._is_leaving:
+                            break
+                        game = self._join(path)
                 elif involvement == "playing" and game["seats"][game["you"]]["control"] == "bot":
                     game = self._remote.post(f"{path}/join", Json, {})
                 elif involvement == "playing" and game["legal_actions"]:
@@ -87,6 +112,30 @@ class Visitor:
         won = involvement == "finished" and game["you"] in game["outcome"]["winners"]
         return Visit(game_id, involvement, won, moved)
 
+    def stop_joining(self) -> None:
+        """Accept no more invitations, and wait for a join that is under way."""
+        with self._seating:
+            self._is_leaving = True
+
+    def leave_if_waiting(self, game_id: str, *, is_queue: bool) -> None:
+        """Free the bot's seat at a table that has not started, if a later run can get it back.
+
+        That holds for a matchmaking queue, and for a seat that is reserved for the bot.
+        """
+        while True:
+            game = self._remote.get(f"/games/{game_id}", Json)
+            if self._involvement(game) != "waiting":
+                return
+            if not (is_queue or game["seats"][game["you"]]["reserved_for"] == self._me):
+                return
+            try:
+                # Without the version, this could give up a game that has just started.
+                self._remote.post(f"/games/{game_id}/leave", Json, {}, if_match=game["version"])
+                return
+            except Refused as refused:
+                if refused.code not in ("stale_version", "game_over"):
+                    raise
+
     def _involvement(self, game: Json) -> Involvement:
         if game["you"] is None:
             invited = any(seat["reserved_for"] == self._me for seat in game["seats"])
@@ -101,19 +150,23 @@ class Visitor:
         return self._remote.post(f"{path}/join", Json, {"entropy": entropy})
 
     def _move(self, game: Json) -> Json:
-        """Others are waiting, so if the bot fails, the default one moves for it this once."""
+        """Make one move. Others are waiting, so if the bot fails, the default bot makes it."""
         try:
             return self._move_by(self._bot, game)
         except BotError as error:
             where = f"in {game['id']}, at version {game['version']},"
             self._complain(BotError(f"{where} {error.what}", error.trace))
-            return self._move_by(built_in(None), game)
+            return self._move_by(BuiltInBot(), game)
 
-    def _move_by(self, bot: OwnBot, game: Json) -> Json:
+    def _move_by(self, bot: Bot, game: Json) -> Json:
         path, version = f"/games/{game['id']}/actions", game["version"]
         events = self._events(game["id"], version) if bot.wants_events else []
-        with self._thinking:
-            chosen = bot.choose(game, events)
+        self._turn_seconds[game["id"]] = game["turn_seconds"]
+        try:
+            with self._thinking if bot is self._bot else nullcontext():
+                chosen = bot.choose(game, events, partial(self._is_overdue, game["id"]))
+        finally:
+            del self._turn_seconds[game["id"]]
         try:
             RULESETS.find(game["ruleset"]).read_action(chosen)
             return self._remote.post(path, Json, chosen, if_match=version)
@@ -122,8 +175,15 @@ class Visitor:
                 raise
             raise BotError(f"chose {chosen!r:.200}. {refusal.detail}") from None
 
+    def _is_overdue(self, game_id: str, seconds: float) -> bool:
+        """Return whether a call has used up its turn, or half a turn while other games wait."""
+        others = self._turn_seconds.copy()
+        own = others.pop(game_id)
+        shared = (min(own / 2, max(it / 2, _HURRIED_SECONDS)) for it in others.values())
+        return seconds > min(shared, default=own * _SHARE_OF_A_TURN)
+
     def _events(self, game_id: str, version: int) -> list[Json]:
-        """As a Match gives them."""
+        """Return the ruleset's events up to a version, in the form in which a Match gives them."""
         reached, events = self._seen.get(game_id, (0, []))
         while reached < version:
             query = {"after": reached, "limit": min(version - reached, 1_000)}

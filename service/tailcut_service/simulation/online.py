@@ -2,7 +2,7 @@
 
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator, Iterator
 from functools import partial
 from queue import Empty, SimpleQueue
 from typing import NamedTuple
@@ -17,15 +17,19 @@ from tailcut_service.simulation.own_bots import Json
 _THREADS = 8
 _PAGE = 1_000
 _QUIET_SECONDS = 120.0
-"""A game with no news for so long takes up no room, or a stranger could fill it all for a week."""
+"""The silence after which a game takes up no room, so that a stranger's idle tables block none."""
+_FAREWELL_SECONDS = 5
+"""How long a bot that is stopping keeps trying a server that is away."""
 
 
 class Appetite(NamedTuple):
+    """How many games an online bot wants, and of what kind."""
+
     games: int | None
-    """How many to finish. None is without end."""
+    """The number of games to finish, or None to play without end."""
     at_once: int
     match: Json | None
-    """What to ask of matchmaking."""
+    """The request to send to matchmaking, or None to wait for invitations only."""
 
 
 class _Notices(Struct):
@@ -33,23 +37,49 @@ class _Notices(Struct):
 
 
 class OnlineBot:
-    """One thread keeps the books. The others talk to the server, and report to it."""
+    """A player's games on one server, which `tailcut bot` plays through a Visitor.
+
+    The thread that calls `play` keeps the books. Other threads follow the player's notices and
+    visit the games, and report to it. However play ends, the bot leaves the tables that have not
+    started, so that nobody is given a game against an absent player.
+    """
 
     def __init__(self, remote: Remote, visitor: Visitor, appetite: Appetite) -> None:
         self._remote = remote
         self._visitor = visitor
         self._appetite = appetite
         self._work: SimpleQueue[Callable[[], Visit]] = SimpleQueue()
-        self._news: SimpleQueue[Visit | Notice | Exception] = SimpleQueue()
+        self._news: SimpleQueue[Visit | Notice | BaseException] = SimpleQueue()
         self._games: dict[str, Involvement] = {}
         self._visiting: dict[str, bool] = {}
-        """Whether there has been news of the game since its visit began."""
+        """For each game that is being visited, whether news has come since the visit began."""
         self._heard: dict[str, float] = {}
         self._queued_at: str | None = None
         self._finished = 0
 
-    def play(self) -> Iterator[Visit | Notice]:
-        """Gives each game as it finishes, and the notice of each missed turn."""
+    def play(self) -> Generator[Visit | Notice, None, None]:
+        """Yield each game as it finishes, and the notice of each missed turn."""
+        try:
+            yield from self._play()
+        finally:
+            self._leave_waiting_tables()
+
+    def stop(self) -> None:
+        """Make `play` raise KeyboardInterrupt between requests. A signal handler may call this.
+
+        Interrupted within a request, the bot could be queued at a table that it does not know of.
+        """
+        self._remote.timeout_seconds = _FAREWELL_SECONDS
+        self._news.put(KeyboardInterrupt())
+
+    def _leave_waiting_tables(self) -> None:
+        self._remote.timeout_seconds = _FAREWELL_SECONDS
+        self._visitor.stop_joining()
+        for game, involvement in self._games.items():
+            if involvement == "waiting":
+                self._visitor.leave_if_waiting(game, is_queue=game == self._queued_at)
+
+    def _play(self) -> Iterator[Visit | Notice]:
         after = self._resume()
         for loop in (partial(self._follow, after), *[self._run_visits] * _THREADS):
             threading.Thread(target=self._reporting, args=(loop,), daemon=True).start()
@@ -59,7 +89,7 @@ class OnlineBot:
             except Empty:
                 continue
             match news:
-                case Exception():
+                case BaseException():
                     raise news
                 case Notice() if news.type == "timed_out":
                     self._visit(news.game)
@@ -81,7 +111,7 @@ class OnlineBot:
         return game in self._games or game in self._visiting
 
     def _resume(self) -> int:
-        """Visit the games that an earlier run left unfinished. Returns the last notice's id."""
+        """Visit the games that an earlier run left unfinished, and return the last notice's id."""
         unfinished: dict[str, None] = {}
         after = 0
         while notices := self._notices(after, wait=0):
@@ -95,7 +125,7 @@ class OnlineBot:
         return after
 
     def _begin_games(self) -> bool:
-        """As far as there is room. Returns whether more are still wanted."""
+        """Accept invitations and queue while there is room. Return whether more are wanted."""
         games, at_once, match = self._appetite
         wanted = at_once if games is None else min(at_once, games - self._finished)
         if any(game not in self._games for game in self._visiting):
@@ -120,7 +150,7 @@ class OnlineBot:
             self._work.put(partial(self._visitor.visit, game, accept=accept))
 
     def _note(self, visit: Visit) -> bool:
-        """Returns whether one more game has finished."""
+        """Record a visit's result, and return whether one more game has finished."""
         has_news = self._visiting.pop(visit.game)
         if visit.involvement not in ("finished", "gone"):
             self._games[visit.game] = visit.involvement
@@ -136,7 +166,7 @@ class OnlineBot:
     def _reporting(self, loop: Callable[[], None]) -> None:
         try:
             loop()
-        except Exception as error:
+        except (Exception, KeyboardInterrupt) as error:
             self._news.put(error)
 
     def _run_visits(self) -> None:

@@ -1,24 +1,28 @@
 """Bots that users write: a function in a file or a module."""
 
-import inspect
-import sys
-import traceback
+import signal
+import time
 from collections.abc import Callable, Sequence
-from functools import cache
-from importlib import import_module
-from importlib.util import module_from_spec, spec_from_file_location
+from os.path import expanduser
 from pathlib import Path
 from typing import Any
 
-from tailcut_domain.messages import as_json
+import msgspec
+
 from tailcut_domain.refusal import invalid
 from tailcut_domain.table.state import is_bot
+from tailcut_service.simulation.bot_process import BotProcess
 
 Json = dict[str, Any]
+IsOverdue = Callable[[float], bool]
+"""Says whether to give up on a call that has taken so many seconds."""
+
+_SLOW_SECONDS = 10.0
+_POLL_SECONDS = 0.05
 
 
 class BotError(Exception):
-    """A user's bot has raised an exception, or made an illegal move."""
+    """A bot has raised an exception, made an illegal move, or not answered in time."""
 
     def __init__(self, what: str, trace: str = "") -> None:
         super().__init__(what, trace)
@@ -26,69 +30,106 @@ class BotError(Exception):
         self.trace = trace
 
 
-class OwnBot:
-    def __init__(self, function: Callable[..., object], wants_events: bool) -> None:
-        self._function = function
-        self.wants_events = wants_events
-
-    def choose(self, game: Json, events: Sequence[Json]) -> object:
-        """The function gets copies, which it may change."""
-        arguments = as_json([game, events] if self.wants_events else [game])
-        try:
-            return self._function(*arguments)
-        except (Exception, SystemExit) as error:
-            theirs = error.__traceback__ and error.__traceback__.tb_next
-            trace = "".join(traceback.format_exception(type(error), error, theirs))
-            raise BotError(f"raised {type(error).__name__}", trace) from None
+Report = Callable[[BotError], None]
 
 
 def is_own(name: str) -> bool:
-    return name.endswith(".py") or (":" in name and not is_bot(name))
+    return _is_file(name) or (":" in name and not is_bot(name))
 
 
-@cache
-def load(name: str) -> OwnBot:
-    """From `FILE.py:FUNCTION` or `MODULE:FUNCTION`. A file alone stands for its `choose`."""
-    place, function = (name, "choose") if name.endswith(".py") else name.rsplit(":", 1)
-    if not callable(found := _names_in(place).get(function)):
-        raise invalid(f"{place} has no function {function!r}.")
-    for arguments in (("game", "events"), ("game",)):
-        if _takes(found, arguments):
-            return OwnBot(found, wants_events=len(arguments) == 2)
-    raise invalid(f"{name} must take (game) or (game, events).")
+def _is_file(place: str) -> bool:
+    return place.lower().endswith(".py")
 
 
-def _names_in(place: str) -> dict[str, Any]:
-    file = Path(place).expanduser() if place.endswith(".py") else None
-    if file and not file.is_file():
-        raise invalid(f"There is no file {place}.")
-    # As when Python runs it, so that it finds the modules beside it.
-    sys.path.append(str(file.resolve().parent if file else Path.cwd()))
-    try:
-        if file is None:
-            return vars(import_module(place))
-        spec = spec_from_file_location(f"own_bot_{len(sys.modules)}", file.resolve())
-        assert spec and spec.loader
-        module = sys.modules[spec.name] = module_from_spec(spec)
-        spec.loader.exec_module(module)
-        return vars(module)
-    except (Exception, SystemExit) as error:
-        lines = [
-            it.lineno
-            for it in traceback.extract_tb(error.__traceback__)
-            if file and it.filename == str(file.resolve())
-        ]
-        where = f", line {lines[-1]}" if lines else ""
-        raise invalid(f"Cannot load {place}{where}: {type(error).__name__}: {error}") from None
+def _place_and_function(name: str) -> tuple[str, str]:
+    place, function = (name, "choose") if _is_file(name) else name.rsplit(":", 1)
+    return expanduser(place), function  # noqa: PTH111  Path's raises for an unknown user.
 
 
-def _takes(function: Callable[..., object], arguments: Sequence[str]) -> bool:
-    """A second parameter that has a default is the function's own, unless it is `events`."""
-    try:
-        signature = inspect.signature(function)
-        _, *more = signature.bind(*arguments).arguments
-    except (TypeError, ValueError):
-        return False
-    return all(
-        it == "events" or signature.parameters[it].default is inspect.Parameter.empty for it in more
-    )
+def identity(name: str) -> str:
+    """Return a text that is the same for one bot, however its name and path were typed."""
+    place, function = _place_and_function(name)
+    return f"{Path(place).resolve() if _is_file(place) else place}:{function}"
+
+
+class OwnBot:
+    """A user's function, which runs in a process of its own and gets one call at a time.
+
+    The name is `FILE.py:FUNCTION` or `MODULE:FUNCTION`, and a file alone stands for its `choose`.
+    A bot that cannot be loaded raises a Refusal. `on_slow` hears of a call that is taking long,
+    and is still awaited. After a call that was cut off, the next call loads the bot again.
+    """
+
+    def __init__(self, name: str, on_slow: Report) -> None:
+        self._name = name
+        self._on_slow = on_slow
+        self._slow_seconds = _SLOW_SECONDS
+        self._is_interrupted = False
+        self._process: BotProcess | None = None
+        place, _ = _place_and_function(name)
+        if _is_file(place) and not Path(place).is_file():
+            raise invalid(f"There is no file {place}.")
+        try:
+            self.wants_events: bool = self._load()["wants_events"]
+        except BotError as error:
+            raise invalid(error.what) from None
+
+    def choose(
+        self, game: object, events: Sequence[Json], is_overdue: IsOverdue, seed: str | None = None
+    ) -> object:
+        """Return the function's action. A `seed` is first given to the bot's `random` module."""
+        if self._is_interrupted:
+            raise KeyboardInterrupt
+        if self._process is None:
+            self._load()
+        reply = self._exchange([seed, game, *[events] * self.wants_events], is_overdue)
+        return msgspec.json.decode(reply["action"])
+
+    def close(self) -> int | None:
+        """End the bot's process, if it has one, and return the exit code."""
+        process, self._process = self._process, None
+        return process.close() if process else None
+
+    def _load(self) -> Json:
+        self._process = BotProcess(*_place_and_function(self._name))
+        try:
+            return self._exchange(None, lambda seconds: False)
+        except BaseException:
+            self.close()
+            raise
+
+    def _exchange(self, request: object, is_overdue: IsOverdue) -> Json:
+        """Send the request and wait for its reply. With no request, wait for the bot to load."""
+        process = self._process
+        assert process
+        began, doing = time.monotonic(), "choosing a move" if request else "loading"
+        try:
+            if request:
+                process.send(request)
+            while (reply := process.reply(_POLL_SECONDS)) is None:
+                if is_overdue(seconds := time.monotonic() - began):
+                    stuck = _stuck(process, f"was stopped after {seconds:.1f} s without a move")
+                    self.close()
+                    raise stuck
+                if seconds > self._slow_seconds:
+                    self._slow_seconds = 2 * seconds  # A slow bot is not reported at every move.
+                    what = f"{self._name} is still {doing} after {seconds:.0f} s"
+                    self._on_slow(_stuck(process, what))
+        except (EOFError, ConnectionError):
+            if (code := self.close()) in (None, -signal.SIGINT):  # The command is stopping.
+                self._is_interrupted = True
+                raise KeyboardInterrupt from None
+            what = "made no move" if request else f"Cannot load {self._name}"
+            raise BotError(f"{what}: the process ended with exit code {code}.") from None
+        if "failure" in reply:
+            raise BotError(reply["failure"], reply.get("trace", ""))
+        return reply
+
+
+def _stuck(process: BotProcess, what: str) -> BotError:
+    """Return an error that adds the place where the bot is, with the calls that led there."""
+    if not (stack := process.stack()):
+        return BotError(f"{what}.")
+    calls = [f'  File "{file}", line {line}, in {function}' for file, line, function in stack]
+    trace = "\n".join(["The bot's stack (most recent call last):", *reversed(calls)])
+    return BotError("{}, at {}, line {}, in {}.".format(what, *stack[0]), trace)

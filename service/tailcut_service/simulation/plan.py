@@ -12,25 +12,25 @@ from tailcut_domain.chance import practice_seed
 from tailcut_domain.refusal import Refusal, invalid
 from tailcut_domain.registry import RULESETS
 from tailcut_domain.ruleset import AnyRuleset
-from tailcut_domain.table.draft import Draft
+from tailcut_domain.table.draft import Draft, reserves
 from tailcut_domain.table.notes import Notes
-from tailcut_domain.table.seating import bot_id
+from tailcut_domain.table.seating import bot_id, join
 from tailcut_domain.table.state import BOT_PREFIX, is_bot
 from tailcut_service.runtime.clock import now
-from tailcut_service.simulation import own_bots
+from tailcut_service.simulation.own_bots import is_own
 
 _has_role = re.compile(r"[\w ]+=").match
 
 
 class Plan(Struct, frozen=True, omit_defaults=True):
-    """All that decides how each game goes. A bot is a built-in one's id, or a user's own."""
+    """The settings that decide a simulation's games. A bot is a built-in id or a user's name."""
 
     ruleset: str
     options: dict[str, Any]
     seed: str
     by_seat: tuple[str, ...]
     by_role: dict[str, str]
-    """One named for a role takes that role's seats from those in `by_seat`."""
+    """The bot that is named for each role. It has that role's seats, whatever `by_seat` says."""
     turns: int = 1
     """How often each deal is played, with the bots moved on by a seat or a role each time."""
 
@@ -45,7 +45,7 @@ class Plan(Struct, frozen=True, omit_defaults=True):
         *,
         duplicate: bool = False,
     ) -> Self:
-        """Each of `bots` is a name, and they repeat round the table; or each is `ROLE=NAME`."""
+        """Check what a user asked for. `bots` repeat round the table, or each is `ROLE=NAME`."""
         ruleset = RULESETS.find(name)
         settled = msgspec.to_builtins(ruleset.settle_options(options, seats))
         if len(bots) > seats:
@@ -69,23 +69,29 @@ class Plan(Struct, frozen=True, omit_defaults=True):
     def bots(self) -> list[str]:
         return list(dict.fromkeys((*self.by_role.values(), *self.by_seat)))
 
+    @property
+    def own_bots(self) -> list[str]:
+        return [bot for bot in self.bots if not is_bot(bot)]
+
     def seating(self, number: int) -> Sequence[str]:
-        """Games are numbered from 0, and those of one deal follow each other."""
+        """Return each seat's bot. Games count from 0, and the games of a deal follow each other."""
         turn = number % self.turns
         if not self.by_role:
             return _moved(self.by_seat, turn)
         # Roles are drawn, so a trial deal shows where each role's bot must sit.
-        table = self.deal(number, self.by_seat).table
+        table = self.deal(number, ["bot"] * len(self.by_seat)).table
         roles = table.ruleset.roles
         bots = _moved(tuple(self.by_role.get(role, self.by_seat[0]) for role in roles), turn)
         sides = table.ruleset.sides(table.state)
         role_of = {seat: side.role or "" for side in sides for seat in side.seats}
         return [bots[roles.index(role_of[seat])] for seat in range(len(self.by_seat))]
 
-    def deal(self, number: int, bots: Sequence[str], game_id: str = "") -> Draft:
-        """A game, ready for its first move. Its cards depend on no other game and on no bot."""
-        seats = [bot if is_bot(bot) else "bot" for bot in bots]
-        return Draft.new_game(
+    def deal(self, number: int, seats: Sequence[str], game_id: str = "") -> Draft:
+        """Return a game that is ready for its first move, with a bot or a player in each seat.
+
+        The cards depend on no other game, and not on who is seated.
+        """
+        draft = Draft.new_game(
             game_id,
             RULESETS.find(self.ruleset),
             seats,
@@ -95,6 +101,9 @@ class Plan(Struct, frozen=True, omit_defaults=True):
             options=self.options,
             notes=Notes(imported=True),
         )
+        for player in filter(reserves, seats):
+            draft.append(join(draft.table, player, None, ""))
+        return draft
 
 
 def _moved(ring: tuple[str, ...], by: int) -> tuple[str, ...]:
@@ -102,8 +111,7 @@ def _moved(ring: tuple[str, ...], by: int) -> tuple[str, ...]:
 
 
 def _bot(ruleset: AnyRuleset, name: str) -> str:
-    if own_bots.is_own(name):
-        own_bots.load(name)
+    if is_own(name):
         return name
     try:
         return bot_id(ruleset, None if name == "bot" else name.removeprefix(BOT_PREFIX))

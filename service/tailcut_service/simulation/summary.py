@@ -17,7 +17,7 @@ from tailcut_service.simulation.win_rates import WinRates
 
 
 class Summary:
-    """Running counts, whose size does not grow with the number of games."""
+    """A simulation's report, kept as running counts that do not grow with the number of games."""
 
     def __init__(self, plan: Plan) -> None:
         self._plan = plan

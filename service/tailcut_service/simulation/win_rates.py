@@ -12,6 +12,8 @@ _Z = NormalDist().inv_cdf(0.975)
 
 
 class WinRate(NamedTuple):
+    """A bot's number of games, its share of wins, and that share's 95% interval."""
+
     games: int
     rate: float
     low: float
@@ -19,13 +21,15 @@ class WinRate(NamedTuple):
 
 
 class WinRates:
+    """Running counts of each bot's wins, overall and by role. Games must be added in order."""
+
     def __init__(self, games_per_deal: int) -> None:
         self._games_per_deal = games_per_deal
         self._added = 0
         self._games: Counter[str] = Counter()
         self._this_deal: defaultdict[str, list[bool]] = defaultdict(list)
         self._shares: defaultdict[str, Counter[float]] = defaultdict(Counter)
-        """Per bot, in how many deals it won each share of its seats."""
+        """For each bot, the number of deals in which it won each share of its seats."""
 
     def add(self, game: Played) -> None:
         present = set()
@@ -50,7 +54,7 @@ class WinRates:
 
 
 def _rate(shares: Counter[float]) -> tuple[float, float, float]:
-    """Agresti and Coull's interval, whose imaginary wins and losses keep a short run modest."""
+    """Return the rate and Agresti and Coull's interval, which keeps a short run modest."""
     rate = sum(share * deals for share, deals in shares.items()) / shares.total()
     padded = [*shares.items(), (0.0, _Z**2 / 2), (1.0, _Z**2 / 2)]
     size = sum(deals for _, deals in padded)
