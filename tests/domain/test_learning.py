@@ -1,5 +1,6 @@
 """The PettingZoo environments."""
 
+import json
 import re
 import subprocess
 import sys
@@ -12,7 +13,7 @@ from tests.programs import unavailable
 from tests.servers import ROOT
 
 try:
-    from pettingzoo.test import api_test, seed_test
+    from pettingzoo.test import api_test, render_test, seed_test
 
     from tailcut_domain import rl
     from tailcut_domain.rl.environment import _ENCODINGS
@@ -40,6 +41,15 @@ def test_pettingzoos_own_tests(ruleset, seats, options):
     make = partial(rl.env, ruleset, seats, options=options)
     api_test(make(), num_cycles=300)
     seed_test(make, num_cycles=100)
+    render_test(make)
+
+
+def test_the_human_mode_prints_each_move_and_the_ansi_mode_nothing(capsys):
+    for mode in ("human", "ansi"):
+        table = rl.env("snoozer", render_mode=mode)
+        table.reset(seed=7)
+        table.step(table.bot_action())
+    assert json.loads(capsys.readouterr().out) == json.loads(table.render())
 
 
 def without_suits(action):

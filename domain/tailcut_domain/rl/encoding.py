@@ -10,13 +10,13 @@ Seen = Situation[Any, Any]
 
 
 class Encoding(NamedTuple):
-    """Learnt models depend on these layouts, so neither ever changes."""
+    """A game's layouts of actions and observations. Models depend on them, so they never change."""
 
     actions: Sequence[Hashable]
     """A key for each number in the action space."""
     key_of: Callable[[Action, Seen], Hashable]
     observe: Callable[[Seen], dict[str, list[float]]]
-    """The named parts of an observation, in order. Every value is from -1 to 1."""
+    """The function that gives an observation's named parts, in order, as values from -1 to 1."""
 
 
 def flags(size: int, places: Iterable[int | None]) -> list[float]:
@@ -28,6 +28,6 @@ def flags(size: int, places: Iterable[int | None]) -> list[float]:
 
 
 def clockwise(seen: Seen) -> list[int]:
-    """The seats, from the observer's own."""
+    """Return the seats in clockwise order, starting with the observer's."""
     seats = len(seen.view.hands)
     return [(seen.seat + step) % seats for step in range(seats)]

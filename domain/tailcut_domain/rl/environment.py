@@ -31,14 +31,16 @@ def env(
     options: Mapping[str, object] | None = None,
     render_mode: str | None = None,
 ) -> "CardGame":
-    """It begins with a random deal, as after `reset()`."""
+    """Return an environment for a ruleset. It begins with a random deal, as after `reset()`."""
     return CardGame(ruleset, seats, options or {}, render_mode)
 
 
 class CardGame(AECEnv):  # type: ignore[misc]
+    """One game at a time as a PettingZoo environment, in which each seat is an agent."""
+
     metadata: ClassVar[dict[str, Any]] = {
         "name": "tailcut_v0",
-        "render_modes": ["ansi"],
+        "render_modes": ["ansi", "human"],
         "is_parallelizable": False,
     }
 
@@ -46,8 +48,8 @@ class CardGame(AECEnv):  # type: ignore[misc]
         self, ruleset: str, seats: int, options: Mapping[str, object], render_mode: str | None
     ) -> None:
         super().__init__()
-        if render_mode not in (None, "ansi"):
-            raise invalid("The render_mode is ansi or None.")
+        if render_mode not in (None, *self.metadata["render_modes"]):
+            raise invalid("The render_mode is ansi, human or None.")
         if type(seats) is not int:
             raise invalid("Give the seats as a number, such as 4.")
         self.render_mode = render_mode
@@ -74,7 +76,7 @@ class CardGame(AECEnv):  # type: ignore[misc]
         return self.action_spaces[agent]
 
     def reset(self, seed: int | None = None, options: object = None) -> None:
-        """A seed gives the deals of `Match(seed=str(seed))`, and settles later resets too."""
+        """Deal a new game. A seed gives `Match(seed=str(seed))`'s deals, and fixes later resets."""
         if seed is None:
             seed = int(self._seeds.integers(2**63))
         else:
@@ -106,14 +108,16 @@ class CardGame(AECEnv):  # type: ignore[misc]
             raise illegal("masked_action", f"Action {action} is not in this turn's action_mask.")
         self._game.act(seat, chosen)
         self._move_on()
+        if self.render_mode == "human":
+            self.render()
 
     def legal_actions(self) -> dict[int, dict[str, Any]]:
-        """For the agent in turn: each allowed number, and the API's action that it stands for."""
+        """Return each number that the agent in turn may play, with the API's action for it."""
         legal = self._legal(self.possible_agents.index(self.agent_selection))
         return {number: as_json(action) for number, action in legal.items()}
 
     def bot_action(self, bot: str = "heuristic") -> int:
-        """What a built-in bot would do for the agent in turn."""
+        """Return the number that a built-in bot would play for the agent in turn."""
         game, bots = self._game, self._game.ruleset.bots
         if bot not in bots or not game.turn:
             raise invalid(f"While the game goes on, choose {', '.join(bots)}.")
@@ -121,11 +125,17 @@ class CardGame(AECEnv):  # type: ignore[misc]
         return self._numbers[_ENCODINGS[game.ruleset.name].key_of(game.ask(bot, seen.seat), seen)]
 
     def render(self) -> str | None:
-        view = self._game.ruleset.view(self._game.state, "all")
-        return json.dumps(as_json(view)) if self.render_mode else None
+        """Give the view with all cards as JSON: returned for `ansi`, and printed for `human`."""
+        if self.render_mode is None:
+            return None
+        view = json.dumps(as_json(self._game.ruleset.view(self._game.state, "all")))
+        if self.render_mode == "ansi":
+            return view
+        print(view)
+        return None
 
     def close(self) -> None:
-        """It holds nothing, but PettingZoo wants this of whatever renders."""
+        """Do nothing. PettingZoo requires this method of an environment that renders."""
 
     def _legal(self, seat: int) -> dict[int, Action]:
         game, key_of = self._game, _ENCODINGS[self._game.ruleset.name].key_of
