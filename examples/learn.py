@@ -20,7 +20,7 @@ weights = np.zeros((table.action_space("seat_0").n, inputs + 1))
 
 
 def play(seed):
-    """Returns seat 0's reward, and how to change the weights to make its moves likelier."""
+    """Return seat 0's reward, and how to change the weights to make its moves likelier."""
     gradient = np.zeros_like(weights)
     table.reset(seed=seed)
     while not table.terminations["seat_0"]:

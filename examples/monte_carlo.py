@@ -16,7 +16,7 @@ def choose(game: dict[str, Any], events: list[Any]) -> Any:
 
 
 def lead(match: Match, game: dict[str, Any], action: Any) -> int:
-    """How far ahead we are after the round, if the heuristic bot plays the other cards."""
+    """Return our lead after the round, if the heuristic bot plays all the other cards."""
     me, view = game["you"], game["view"]
     match.act(me, action)
     for _ in range(sum(map(len, view["hands"])) - 1):

@@ -21,6 +21,8 @@ def require(record, what, expected, found):
 
 
 class Chance:
+    """A game's random numbers, which follow from its seed and its players' entropy."""
+
     def __init__(self, seed, entropy):
         self.seed, self.entropy = seed, ",".join(entropy)
 

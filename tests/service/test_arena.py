@@ -101,7 +101,7 @@ def test_a_bot_that_uses_random_repeats_whatever_the_number_of_jobs():
         ("forgetful", "chose None. Bad action"),
         ("unspeakable", "chose <function choose.*Bad action"),
         ("dying", "made no move: the process ended with exit code 3"),
-        ("spinning --move-seconds 0.1", r"was stopped after .* at \S*mybot.py, line 35, in spin"),
+        ("spinning --move-seconds 0.5", r"was stopped after .* at \S*mybot.py, line 35, in spin"),
     ],
 )
 def test_a_failure_names_the_seed_and_the_move(function, said):

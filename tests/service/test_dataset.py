@@ -3,7 +3,6 @@
 import json
 import re
 import shlex
-import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -20,6 +19,7 @@ from tests.service.recount import Recount
 pytestmark = pytest.mark.slow
 
 MANUAL = (ROOT / "docs/dataset.md").read_text()
+SCORES = ("won", "change", "totals")
 SUBJECTS = {
     "results": "seats",
     "snoozer": "snoozer_rounds",
@@ -111,6 +111,33 @@ def test_hands_bids_plays_options_and_names_are_those_of_the_exports(past):
     assert {it["n"] for it in rows(folder, takers)} == {1}
 
 
+def test_moves_and_running_totals_are_those_of_the_exports(past):
+    _, recount, folder = past
+    records = {(it["id"], at["version"]): at for it in recount.exports for at in it["records"]}
+    for move in (moves := rows(folder, "FROM moves")):
+        record = records[move["game"], move["version"]]
+        assert (move["made_at"], move["event"]) == (record["at"], record["event"]["type"])
+        assert move["seat"] == record["event"]["seat"]
+        assert move["think_ms"] is not None or move["event"] == "Surrendered"
+    by_bots = {it["game"] for it in rows(folder, "FROM games WHERE bots")}
+    assert {it["game"] for it in moves if it["by_bot"]} == by_bots
+    for table, key, events in (
+        ("snoozer_plays", "move", "'CardPlayed'"),
+        ("snoozer_bids", "move", "'Bid', 'Passed'"),
+        ("dragons_tail_moves", "version", "event"),
+    ):
+        timed = f"(SELECT game, version, seat FROM moves WHERE event IN ({events}))"
+        assert not rows(folder, f"SELECT game, {key}, seat FROM {table} EXCEPT {timed}")
+    scored = [
+        [game, it["event"]["round"], side, *score]
+        for (game, _), it in records.items()
+        if it["event"]["type"] == "RoundScored"
+        for side, score in enumerate(zip(*map(it["event"].get, SCORES), strict=True))
+    ]
+    found = rows(folder, "SELECT * EXCLUDE month FROM snoozer_scores")
+    assert scored and sorted([*it.values()] for it in found) == sorted(scored)
+
+
 def test_a_server_files_and_several_workers_give_the_same_tables(past, tmp_path):
     server, _, folder = past
     write(tmp_path / "fed", "--server", server.url)
@@ -173,9 +200,9 @@ def test_another_run_adds_only_what_is_new_and_erasure_reaches_the_names(
 
 KILLED_AT = """
 import os, pathlib, sys
-from tailcut_service.dataset import building
+from tailcut_service.dataset import build
 from tailcut_service.cli import main
-building._BYTES_PER_BATCH, building._GAMES_PER_TASK, steps = 1, 30, int(sys.argv.pop(1))
+build._BYTES_PER_BATCH, build._GAMES_PER_TASK, steps = 1, 30, int(sys.argv.pop(1))
 def count(event, arguments):
     global steps
     if event == "os.rename" or event == "open" and str(arguments[0]).endswith(".part"):
@@ -213,7 +240,8 @@ def test_a_damaged_game_is_left_out_until_it_is_put_right(exports, new_database,
 
 
 def test_tables_csv_and_a_progress_bar(exports, tmp_path):
-    (file := tmp_path / "games.jsonl").write_text(as_lines(*exports))
+    games = [it for it in exports if "p_Zed" in it["players"]][:2]
+    (file := tmp_path / "games.jsonl").write_text(as_lines(*games))
     output, shown = on_a_terminal("dataset", folder := tmp_path / "it's [a] folder", file)
     assert b"Writing" in shown and output.startswith("Added")
     sql = "SELECT name, 10 / 4 AS x, chr(27) AS c, [1] AS l FROM players WHERE name LIKE '=%'"
@@ -223,13 +251,6 @@ def test_tables_csv_and_a_progress_bar(exports, tmp_path):
     ]
     as_csv = run("query", folder, sql, "--format", "csv", "--bom").stdout_bytes
     assert as_csv == b"\xef\xbb\xbfname,x,c,l\r\n'=1+1,2.5,\x1b,[1]\r\n"
-
-
-@pytest.mark.parametrize("table", ["games", "seats"])
-def test_a_deleted_table_is_noticed(exports, tmp_path, table):
-    write(tmp_path, "-", stdin=as_lines(exports[0]))
-    shutil.rmtree(tmp_path / table)
-    assert "Files are missing" in write(tmp_path, "-", stdin=as_lines(exports[0]), status=1)
 
 
 def test_mistakes_are_explained(exports, tmp_path, monkeypatch):

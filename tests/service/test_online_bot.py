@@ -186,3 +186,13 @@ def test_a_bot_that_is_stopped_leaves_the_tables_that_have_not_started(server, s
     assert host.ok("POST", "/v1/matchmaking", json=table)["status"] == "waiting"
     seat = host.game(invited)["seats"][0]
     assert (seat["player"], seat["reserved_for"]) == (None, player.id)
+
+
+@pytest.mark.parametrize(
+    ("own", "others", "limit"),
+    [(60, [], 54), (60, [60], 30), (86_400, [600, 60], 30), (60, [1], 10), (4, [60], 2)],
+)
+def test_how_long_a_call_may_take(own, others, limit):
+    visitor = Visitor(None, "p_me", BuiltInBot(), pytest.fail)
+    visitor._turn_seconds = {"g_own": own} | dict(enumerate(others))
+    assert [visitor._is_overdue("g_own", limit + it) for it in (-0.1, 0.1)] == [False, True]

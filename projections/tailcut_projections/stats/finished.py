@@ -1,4 +1,4 @@
-"""The games that count."""
+"""The games that statistics and ratings count."""
 
 from bisect import bisect_left
 from collections import Counter
@@ -23,18 +23,18 @@ class FinishedGame(Struct, frozen=True):
     outcome: Outcome
     sides: Sequence[Side]
     players: Sequence[str]
-    """By seat."""
+    """The id of the player in each seat."""
     bots: bool
     """Whether a built-in bot made a move, in its own seat or in a player's."""
     moves: Sequence[int]
-    """By seat."""
+    """The number of moves made for each seat."""
     own_moves: Sequence[int]
-    """Those that the seat's holder made, and not a stand-in."""
+    """The number of each seat's moves that its holder made, and not a stand-in."""
     stand_in_moves: Sequence[int]
-    """Those that a bot made for a person. A bot that keeps a seat for a guest is none."""
+    """The number of each seat's moves that a bot made for a person who had sat down."""
 
     def partner_of(self, seat: int) -> str | None:
-        """The other player on a side of two."""
+        """Return the other player on the seat's side, or None unless that side has two seats."""
         for side in self.sides:
             if seat in side.seats and len(side.seats) == 2:
                 return self.players[sum(side.seats) - seat]
@@ -42,7 +42,7 @@ class FinishedGame(Struct, frozen=True):
 
     @classmethod
     def of(cls, first: Table, records: Sequence[Record]) -> Self | None:
-        """None if the game does not count. `first` is the table after the first of the records."""
+        """Return the game, or None if it does not count. `first` is the table after record 1."""
         if first.setup.practice or first.setup.visibility != "public":
             return None
         table, bots, start = first, False, 1

@@ -56,8 +56,8 @@ def holding(hand: Cards, trump: Suit) -> str:
 
 
 def read_holding(text: str) -> str:
-    """Its ranks may come in any order, and those that are only an x may be given."""
-    parts = re.split("[-, ]+", text.strip())
+    """Return a holding's one spelling. Ranks may come in any order, and may stand for an x."""
+    parts = re.split("[-,; ]+", text.strip())
     return _spelt([part if part in ("x", "X") else read_rank(part) for part in parts])
 
 

@@ -1,4 +1,4 @@
-"""Measures. Each comes from whole-number sums, so every database gives the same digits."""
+"""Rates, means and totals. They come from whole sums, so every database gives the same digits."""
 
 from dataclasses import dataclass
 from typing import Annotated, Any

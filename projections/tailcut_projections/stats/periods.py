@@ -22,16 +22,18 @@ Grain = Literal["quarter", "day", "month"]
 
 
 class Period(NamedTuple):
+    """A kind of calendar period, such as the week, and how each one is named."""
+
     kind: object
-    """The type of its name."""
+    """The annotated type of a period's name."""
     example: str
     first_day: Callable[[str], date]
     name: Callable[[date], str]
     longest: int
-    """In days."""
+    """The greatest length of such a period, in days."""
 
     def span(self, name: str, zone: tzinfo) -> tuple[Instant, Instant]:
-        """When it begins, and when the next does. Raises ValueError for a name that is none."""
+        """Return when the named period and the next begin. Raise ValueError for a bad name."""
         with suppress(ValueError, OverflowError):
             if self.name(first := self.first_day(name)) == name:
                 following = self.first_day(self.name(first + timedelta(self.longest)))
@@ -78,7 +80,7 @@ def midnight(day: date, zone: tzinfo) -> Instant:
 
 
 def start_of(at: Instant, grain: Grain) -> int:
-    """The number of the first quarter of the grain that holds this time, in UTC."""
+    """Return the number of the first quarter of the grain that holds this time, in UTC."""
     moment = datetime.fromisoformat(at)
     if grain == "quarter":
         return moment.toordinal() * QUARTERS_A_DAY + moment.hour * 4 + moment.minute // 15
@@ -91,7 +93,7 @@ def begins(at: Instant, grain: Grain) -> bool:
 
 
 def offsets(zone: tzinfo, first: int, last: int) -> list[tuple[int, int]]:
-    """Between two quarters: each at which the zone's offset changes, and the new offset."""
+    """Return the zone's offset at `first` and at each change until `last`, all in quarters."""
     least, most = (date(year, 1, 1).toordinal() * QUARTERS_A_DAY for year in _YEARS_WITH_ZONES)
     first, last = (min(max(least, it), most) for it in (first, last))
 

@@ -1,4 +1,4 @@
-"""Snoozer's rounds, hands, bids and plays."""
+"""Snoozer's rounds, hands, bids, plays and scores."""
 
 from collections.abc import Iterator
 from typing import Annotated, cast
@@ -27,6 +27,7 @@ from tailcut_projections.stats.subject import (
 from tailcut_projections.stats.tables import FlatTable, Partner, SeatNumber
 
 RoundNumber = Annotated[int, Meta(description="Counted from 1.")]
+MoveVersion = Annotated[int, Meta(description="The `version` of this move in `moves`.")]
 
 
 class Round(Struct, frozen=True, gc=False):
@@ -65,6 +66,7 @@ class Bid(Struct, frozen=True, gc=False):
     seat: SeatNumber
     place: Annotated[int, Meta(description="In the order of speaking, from 1.")]
     points: Annotated[int | None, Meta(description="Null is a pass.")]
+    move: MoveVersion
 
 
 class Play(Struct, frozen=True, gc=False):
@@ -76,6 +78,17 @@ class Play(Struct, frozen=True, gc=False):
     seat: SeatNumber
     card: Annotated[Card, Meta(description="Rank then suit, or `JK`.")]
     took_trick: Annotated[bool, Meta(description="Whether it won the trick.")]
+    move: MoveVersion
+
+
+class Score(Struct, frozen=True, gc=False):
+    """A side's score in a round."""
+
+    round: RoundNumber
+    side: Annotated[int, Meta(description="The side, as `seats` numbers it.")]
+    points_won: Annotated[int, Meta(description="What the side won in tricks.")]
+    change: Annotated[int, Meta(description="What the round added to the side's total.")]
+    total: Annotated[int, Meta(description="The side's running total after the round.")]
 
 
 def rounds_of(game: FinishedGame) -> Iterator[Round]:
@@ -124,32 +137,43 @@ def hands_of(game: FinishedGame) -> Iterator[Hand]:
 
 
 def bids_of(game: FinishedGame) -> Iterator[Bid]:
-    words = [it.event for it in game.records if type(it.event) in (events.Bid, Passed)]
-    for number, word in enumerate(cast(list[events.Bid | Passed], words)):
+    words = [it for it in game.records if type(it.event) in (events.Bid, Passed)]
+    for number, record in enumerate(words):
+        word = cast(events.Bid | Passed, record.event)
         earlier_rounds, place = divmod(number, len(game.players))
-        yield Bid(earlier_rounds + 1, word.seat, place + 1, getattr(word, "points", None))
+        points = getattr(word, "points", None)
+        yield Bid(earlier_rounds + 1, word.seat, place + 1, points, record.version)
 
 
 def plays_of(game: FinishedGame) -> Iterator[Play]:
-    played: list[events.CardPlayed] = []
-    for event in (record.event for record in game.records):
+    played: list[tuple[events.CardPlayed, int]] = []
+    for record in game.records:
+        event = record.event
         if type(event) is events.RoundStarted:
             number, trick = event.round, 0
         elif type(event) is events.CardPlayed:
-            played.append(event)
+            played.append((event, record.version))
         elif type(event) is events.TrickWon:
             trick += 1
-            for place, it in enumerate(played, 1):
-                yield Play(number, trick, place, it.seat, it.card, it.seat == event.seat)
+            for place, (it, version) in enumerate(played, 1):
+                yield Play(number, trick, place, it.seat, it.card, it.seat == event.seat, version)
             played.clear()
 
 
-_ROUNDS = FlatTable("snoozer_rounds", "snoozer", Round, rounds_of)
+def scores_of(game: FinishedGame) -> Iterator[Score]:
+    for event in (record.event for record in game.records):
+        if type(event) is events.RoundScored:
+            for side, score in enumerate(zip(event.won, event.change, event.totals, strict=True)):
+                yield Score(event.round, side, *score)
+
+
+_ROUNDS = FlatTable("snoozer_rounds", "snoozer", Round, rounds_of, from_game=("seats",))
 TABLES = (
     _ROUNDS,
     FlatTable("snoozer_hands", "snoozer", Hand, hands_of),
     FlatTable("snoozer_bids", "snoozer", Bid, bids_of),
     FlatTable("snoozer_plays", "snoozer", Play, plays_of),
+    FlatTable("snoozer_scores", "snoozer", Score, scores_of),
 )
 _KIND_OF_TABLE = "seats teams full_deal"
 ROUNDS = Subject(

@@ -28,18 +28,18 @@ class Grouping:
     accepts: Any = None
     """The filter's type, if that is narrower than the column's."""
     read: Callable[[Any], object] = lambda given: given
-    """From the filter's value to the column's. A ValueError says how to write it."""
+    """The function from the filter's value to the column's. Its ValueError says what to write."""
     ranged: bool = False
     """Whether there are also filters that end in `_min` and `_max`."""
     indexed: bool = False
-    """For a column in which each value picks out few facts."""
+    """Whether the column has an index, which pays if each value picks out few facts."""
 
 
 class Rollup(NamedTuple):
-    """Running sums, which change only a query's speed. All go by `bots` and `standard` too."""
+    """Running sums that only speed queries up. Each roll-up also goes by `bots` and `standard`."""
 
     columns: str
-    """With spaces between. `opponent` counts a fact once for each player on another side."""
+    """The columns to group by, spaced. `opponent` counts a fact once for each opposing player."""
     grain: Grain | None = None
 
 
@@ -71,13 +71,13 @@ class Subject:
     """One kind of fact, and all that can be asked about it."""
 
     name: str
-    """Its route is /v1/stats/NAME."""
+    """The subject's name, as in its route /v1/stats/NAME."""
     revision: int = 1
-    """Raise it with any change to the columns, the roll-ups or the facts that a game yields."""
+    """A number to raise with any change to the columns, the roll-ups or a game's facts."""
     about: str
     """What the facts are, in the plural."""
     table: FlatTable
-    """A row is a fact. Its fields are integers, booleans, and text that may be None."""
+    """The table whose rows are the facts. Fields are integers, booleans, or text or None."""
     order: str
     """The columns that come first, with spaces between. These may also be a GameRow's or options.
 
@@ -88,7 +88,7 @@ class Subject:
     """The name of the measure that counts the facts."""
     measures: tuple[Measure, ...]
     rollups: tuple[Rollup, ...] = ()
-    """The fewest rows first."""
+    """The roll-ups, starting with the one that has the fewest rows."""
 
     @cached_property
     def groupings(self) -> tuple[Grouping, ...]:
@@ -109,7 +109,7 @@ class Subject:
 
     @cached_property
     def groupable(self) -> Mapping[str, Any]:
-        """With their types."""
+        """The columns and periods that facts can be grouped by, with their types."""
         columns = {it.column: self.columns[it.column] for it in self.groupings}
         return columns | {name: period.kind for name, period in PERIODS.items()}
 
@@ -130,7 +130,7 @@ class Subject:
         return list(dict.fromkeys(measure.column for measure in self.measures))
 
     def measured(self, facts: int, totals: Iterable[int]) -> dict[str, float]:
-        """The measures of some facts, given the total of each of `summed` over them."""
+        """Return the measures of some facts, given the total of each of `summed` over them."""
         values: list[float] = [facts]
         total_of = dict(zip(self.summed, totals, strict=True))
         for measure in self.measures:

@@ -17,18 +17,22 @@ Partner = Annotated[PlayerId | None, Meta(description="The other player on a sid
 
 
 class FlatTable(NamedTuple):
+    """A table's name, the type of its rows, and how to get the rows from a game."""
+
     name: str
     ruleset: str | None
-    """Whose games yield its rows. None means every ruleset's."""
+    """The ruleset whose games yield the rows, or None for every ruleset."""
     row: type[Struct]
     rows_of: Callable[[FinishedGame], Iterable[Struct]]
+    from_game: tuple[str, ...] = ()
+    """The columns of GameRow that the dataset repeats in each row, to save a join."""
 
     def rows(self, game: FinishedGame) -> Iterable[Struct]:
         return self.rows_of(game) if self.ruleset in (None, game.table.ruleset.name) else ()
 
 
 class GameRow(Struct, frozen=True, gc=False):
-    """A game."""
+    """The columns that describe a finished game, in any ruleset."""
 
     game: GameId
     ended_at: Annotated[Instant, Meta(description="When the game ended.")]
@@ -59,5 +63,5 @@ def _game_row(game: FinishedGame) -> GameRow:
 
 
 def game_values(game: FinishedGame) -> dict[str, object]:
-    """What holds for all of a game's rows: its GameRow, and its options."""
+    """Return the values that hold for all of a game's rows: its GameRow and its options."""
     return asdict(_game_row(game)) | asdict(game.table.options)

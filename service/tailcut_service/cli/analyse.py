@@ -1,4 +1,4 @@
-"""`tailcut analyse`."""
+"""The `tailcut analyse` command."""
 
 from collections.abc import Sequence
 
@@ -18,7 +18,7 @@ from tailcut_service.cli.progress import progress
 from tailcut_service.runtime.parallel import in_parallel
 
 _AT_ONCE = 20
-"""Decisions in one worker's task."""
+"""The number of decisions in one worker's task."""
 
 
 @click.command("analyse")
@@ -81,7 +81,7 @@ def _line(mistake: Analysis, name: str) -> str:
 
 
 def _words(action: Action | None) -> str:
-    """As in `play 9H` or `give 4S to 2`."""
+    """Return an action in words, such as `play 9H` or `give 4S to 2`."""
     words = []
     for name, value in as_json(action).items():
         words += [name] * (name in ("to", "pile")) + (value if type(value) is list else [value])

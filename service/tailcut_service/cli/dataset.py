@@ -1,8 +1,7 @@
-"""`tailcut dataset`."""
+"""The `tailcut dataset` command."""
 
 import sqlite3
 from collections.abc import Sequence
-from concurrent.futures import BrokenExecutor
 from contextlib import ExitStack, closing
 from pathlib import Path
 
@@ -13,6 +12,7 @@ from tailcut_service.cli.extras import require_data
 from tailcut_service.cli.inputs import Inputs, files_argument
 from tailcut_service.cli.options import jobs_option, opened
 from tailcut_service.cli.output import FAILED, say
+from tailcut_service.cli.paths import LOCATION, UserPath
 from tailcut_service.cli.progress import progress
 from tailcut_service.remote.client import Remote, RemoteError
 
@@ -27,9 +27,11 @@ def _print_columns(context: click.Context, option: click.Parameter, is_given: bo
 
 
 @click.command("dataset")
-@click.argument("out", type=click.Path(file_okay=False, path_type=Path))
+@click.argument("out", type=UserPath(file_okay=False))
 @files_argument
-@click.option("--database", metavar="PATH|URL", help="Take the games from this database.")
+@click.option(
+    "--database", metavar="PATH|URL", type=LOCATION, help="Take the games from this database."
+)
 @click.option("--server", metavar="URL", help="Take them from this server's feed.")
 @jobs_option
 @click.option(
@@ -53,7 +55,8 @@ def command(
 
     from tailcut_service.dataset import sources
     from tailcut_service.dataset.build import build
-    from tailcut_service.dataset.folder import Folder, Incomplete, InUse
+    from tailcut_service.dataset.files import Unusable, how_to_get_the_newer_columns
+    from tailcut_service.dataset.folder import Folder
     from tailcut_service.dataset.rows import Extract
 
     if bool(files) + (database is not None) + (server is not None) != 1:
@@ -82,20 +85,14 @@ def command(
             total = total and total - (folder.games if database else 0)
             advance = stack.enter_context(progress("Writing", total))
             build(folder, source, database, jobs, note)
-    except InUse:
-        raise click.ClickException(f"Another run is writing to {out}.") from None
-    except Incomplete:
-        raise click.ClickException(
-            f"Files are missing from {out}. Delete all of it, and run this again."
-        ) from None
-    except BrokenExecutor:
-        raise click.ClickException("A worker was killed. Try fewer --jobs.") from None
-    except RemoteError as error:
+    except (Unusable, RemoteError) as error:
         raise click.ClickException(printable(str(error))) from None
     except (OSError, sqlite3.Error, pa.ArrowException) as error:
         cause = getattr(error, "strerror", None) or error
         raise click.ClickException(printable(f"Cannot use {out}: {cause}")) from None
     say(f"Added {counted(added, 'game')} to {out}, which now has {folder.games + added:,}.")
+    if folder.found.is_earlier:
+        say(how_to_get_the_newer_columns(out), err=True)
     if inputs:
         inputs.exit(failed=failed)
     click.get_current_context().exit(FAILED * failed)

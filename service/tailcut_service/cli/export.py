@@ -1,4 +1,4 @@
-"""`tailcut export`."""
+"""The `tailcut export` command."""
 
 import click
 import msgspec

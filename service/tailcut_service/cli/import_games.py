@@ -1,4 +1,4 @@
-"""`tailcut import`."""
+"""The `tailcut import` command."""
 
 from collections import Counter
 from collections.abc import Sequence

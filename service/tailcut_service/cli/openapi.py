@@ -1,4 +1,4 @@
-"""`tailcut openapi`"""
+"""The `tailcut openapi` command."""
 
 import click
 

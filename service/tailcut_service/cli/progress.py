@@ -1,4 +1,4 @@
-"""How far a long command has got. It shows only on a terminal, and never on standard output."""
+"""A long command's progress bar, which is shown only if standard error is a terminal."""
 
 import sys
 from collections.abc import Iterator
@@ -7,8 +7,10 @@ from typing import Protocol
 
 
 class Advance(Protocol):
+    """The function by which a command moves its progress bar on."""
+
     def __call__(self, size: int, /, *, games: int = 1) -> None:
-        """Counts so much of the total, and so many games."""
+        """Add `size` to the part of the total that is done, and `games` to the count of games."""
 
 
 @contextmanager

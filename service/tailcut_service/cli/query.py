@@ -1,8 +1,9 @@
-"""`tailcut query`."""
+"""The `tailcut query` command."""
 
+import sys
 from codecs import BOM_UTF8
 from collections.abc import Iterable, Sequence
-from datetime import datetime
+from contextlib import closing
 from decimal import Decimal
 from itertools import chain, islice
 from pathlib import Path
@@ -14,18 +15,20 @@ from tailcut_projections.spreadsheet import csv_lines
 from tailcut_projections.story.words import printable
 from tailcut_service.cli.extras import require_data
 from tailcut_service.cli.output import emit, say
+from tailcut_service.cli.paths import LOCATION, UserPath
 
 Rows = Iterable[Sequence[object]]
 
 _ROWS_AT_ONCE = 10_000
-_encode = msgspec.json.Encoder(enc_hook=str).encode
+_NO_QUERY = 'Give a query, such as "SELECT count(*) FROM games".'
+_encode = msgspec.json.Encoder(decimal_format="number").encode
 
 
-@click.command("query")
-@click.argument(
-    "folder", metavar="OUT", type=click.Path(exists=True, file_okay=False, path_type=Path)
-)
-@click.argument("sql")
+# SQL may begin with "-- a comment", which is no option.
+@click.command("query", context_settings={"ignore_unknown_options": True})
+@click.argument("folder", metavar="OUT", type=UserPath(exists=True, file_okay=False))
+@click.argument("sql", required=False)
+@click.option("--file", metavar="FILE", type=LOCATION, help="Read the SQL from this file.")
 @click.option(
     "--format",
     "form",
@@ -34,43 +37,50 @@ _encode = msgspec.json.Encoder(enc_hook=str).encode
     show_default=True,
 )
 @click.option("--bom", is_flag=True, help="Start a CSV with the byte-order mark that Excel needs.")
-def command(folder: Path, sql: str, form: str, bom: bool) -> None:
+def command(folder: Path, sql: str | None, file: str | None, form: str, bom: bool) -> None:
     """Run SQL, in DuckDB's dialect, over the tables that `tailcut dataset` wrote to OUT.
 
-    `tailcut dataset --columns` describes them.
+    `tailcut dataset --columns` describes them. With no SQL, or with -, standard input is read.
     """
     require_data()
     import duckdb
 
-    from tailcut_service.dataset.views import connect, is_dataset
+    from tailcut_service.dataset.files import Unusable
+    from tailcut_service.dataset.results import plain_rows
+    from tailcut_service.dataset.views import Views
 
-    if not is_dataset(folder):
-        raise click.ClickException(f"{folder} holds no dataset. Write one with tailcut dataset.")
-    if not sql.strip("; \n"):
-        raise click.UsageError('Give a query, such as "SELECT count(*) FROM games".')
+    if sql is not None and file is not None:
+        raise click.UsageError("Give the SQL or --file, not both.")
     try:
-        with connect(folder) as database:
-            batches = database.execute(sql).to_arrow_reader(_ROWS_AT_ONCE)
-            columns = ([column.to_pylist() for column in batch] for batch in batches)
-            rows = ([*map(_plain, row)] for some in columns for row in zip(*some, strict=True))
-            names = batches.schema.names
+        with closing(Views(folder)) as views:
+            text = _read_sql(file or "-") if sql is None or sql == "-" else sql
+            if not (statements := views.statements(text)):
+                raise click.UsageError(_NO_QUERY)
+            for statement in statements[:-1]:
+                views.run(statement).execute()
+            result = views.run(statements[-1])
+            names, rows = result.columns, plain_rows(result)
             if form == "csv":
                 _print_csv(names, rows, BOM_UTF8 * bom)
             else:
                 (_print_json if form == "json" else _print_table)(names, rows)
     except BrokenPipeError:
         raise
-    except (duckdb.Error, OSError, UnicodeError) as error:
+    except (Unusable, duckdb.Error, OSError, UnicodeError) as error:
         raise click.ClickException("\n".join(map(printable, str(error).splitlines()))) from None
 
 
-def _plain(value: object) -> object:
-    """Numbers and times as the API spells them. DuckDB's sums are decimals."""
-    if isinstance(value, Decimal):
-        return int(value) if value.as_tuple().exponent == 0 else float(value)
-    if isinstance(value, datetime):
-        return value.isoformat(timespec="milliseconds").replace("+00:00", "Z")
-    return value
+def _read_sql(name: str) -> str:
+    if name == "-" and (sys.stdin is None or sys.stdin.isatty()):
+        raise click.UsageError(_NO_QUERY)
+    label = printable("Standard input" if name == "-" else name)
+    try:
+        with click.open_file(name, encoding="utf-8-sig") as stream:
+            return str(stream.read())
+    except OSError as error:
+        raise click.UsageError(f"Cannot read {label}: {error.strerror}.") from None
+    except UnicodeError:
+        raise click.UsageError(f"{label} is not UTF-8 text. Save it as UTF-8.") from None
 
 
 def _print_csv(names: Sequence[str], rows: Rows, mark: bytes) -> None:
@@ -93,12 +103,12 @@ def _print_json(names: Sequence[str], rows: Rows) -> None:
 
 
 def _print_table(names: Sequence[str], rows: Rows) -> None:
-    """The first rows decide the widths, so that a long result is never held whole."""
+    """Print aligned columns. The first rows decide the widths, so no long result is held whole."""
     first = list(islice(rest := iter(rows), _ROWS_AT_ONCE))
     columns = list(zip(names, *first, strict=True))
     widths = [max(len(_cell(value)) for value in column) for column in columns]
     pads = [
-        str.rjust if any(type(it) in (int, float) for it in column) else str.ljust
+        str.rjust if any(type(it) in (int, float, Decimal) for it in column) else str.ljust
         for column in columns
     ]
     for row in chain([names, ["-" * width for width in widths]], first, rest):

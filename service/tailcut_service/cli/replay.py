@@ -1,4 +1,4 @@
-"""`tailcut replay`."""
+"""The `tailcut replay` command."""
 
 from collections.abc import Sequence
 

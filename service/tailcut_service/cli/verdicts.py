@@ -19,7 +19,7 @@ _LONGEST_ID = 64
 
 
 class Verdicts:
-    """Prints each as it comes, and keeps only the counts."""
+    """The verdicts of one `tailcut verify`. Each is printed at once, and only counts are kept."""
 
     def __init__(self, receipts: Sequence[KeptReceipt], key: Verifier | None) -> None:
         self._key = key
@@ -68,7 +68,7 @@ class Verdicts:
             self._evidence[False] += 1
 
     def conclude(self, unreadable: int = 0) -> int:
-        """Returns the exit code."""
+        """Print the unproven receipts and the totals, and return the exit code."""
         games = self._games
         for receipt, why in self._unproven.items():
             say(f"The receipt {receipt.label} FAILS: {why}")

@@ -1,1 +1,1 @@
-"""All of history as Parquet files. It needs the extra `data`."""
+"""All of history as Parquet files. This package needs the extra `data`."""

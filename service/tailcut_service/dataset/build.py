@@ -16,7 +16,7 @@ from tailcut_service.store.names import is_name
 
 _GAMES_PER_TASK = 50
 _BYTES_PER_BATCH = 32 << 20
-"""Of rows in memory. Larger batches make fewer files."""
+"""The size of the rows in memory at which they are written. Larger batches make fewer files."""
 
 
 def build(

@@ -14,6 +14,7 @@ from tailcut_projections.stats.tables import GameRow
 
 GAMES, PLAYERS = "games", "players"
 TIME = pa.timestamp("ms", "UTC")
+_FORMATS = {"date-time": TIME, "int64": pa.int64()}
 
 
 class _Player(Struct):
@@ -24,6 +25,8 @@ class _Player(Struct):
 
 
 class Column(NamedTuple):
+    """A column's name, its Parquet type, and its description in the manual."""
+
     name: str
     type: pa.DataType
     description: str
@@ -34,7 +37,7 @@ def _columns(row: Any, prefix: str = "") -> list[Column]:
     for field in msgspec.structs.fields(row):
         shape = inspect.type_info(field.type)
         notes = (shape.extra_json_schema if isinstance(shape, inspect.Metadata) else None) or {}
-        kind = TIME if notes.get("format") == "date-time" else _type(shape)
+        kind = _FORMATS.get(notes.get("format", "")) or _type(shape)
         columns.append(Column(field.name, kind, prefix + notes.get("description", "")))
     return columns
 
@@ -49,6 +52,8 @@ def _type(shape: inspect.Type) -> pa.DataType:
             return pa.list_(_type(shape.item_type))
         case inspect.BoolType():
             return pa.bool_()
+        case inspect.DateTimeType():
+            return TIME
         case inspect.IntType():
             return pa.int32()
     return pa.string()
@@ -61,12 +66,25 @@ _ABOUT = {GAMES: "A game. The options of other rulesets are null.", PLAYERS: _Pl
 }
 COLUMNS = {
     GAMES: _OF_A_GAME + _OPTIONS,
-    **{table.name: _OF_A_GAME[:1] + _columns(table.row) for table in TABLES},
+    **{
+        table.name: _OF_A_GAME[:1]
+        + _columns(table.row)
+        + [it for it in _OF_A_GAME if it.name in table.from_game]
+        for table in TABLES
+    },
     PLAYERS: _columns(_Player),
 }
 SCHEMAS = {
     table: pa.schema([(it.name, it.type) for it in columns]) for table, columns in COLUMNS.items()
 }
+_NEWER_TABLES = {"moves", "snoozer_scores"}
+_NEWER_COLUMNS = {("snoozer_rounds", "seats"), ("snoozer_bids", "move"), ("snoozer_plays", "move")}
+EARLIER_SCHEMAS = {
+    table: pa.schema([it for it in schema if (table, it.name) not in _NEWER_COLUMNS])
+    for table, schema in SCHEMAS.items()
+    if table not in _NEWER_TABLES
+}
+"""The first release's layout. A dataset that has it keeps it, since readers need files alike."""
 
 
 def markdown() -> Iterator[str]:

@@ -5,7 +5,6 @@ it, and its files are then moved into place, by the next run if need be.
 """
 
 import os
-import re
 import shutil
 import sqlite3
 import uuid
@@ -18,29 +17,28 @@ import pyarrow.parquet as pq
 
 from tailcut_projections.stats.results import SEATS
 from tailcut_service.dataset.columns import GAMES, PLAYERS, SCHEMAS
+from tailcut_service.dataset.files import NAMES, UNPLACED, WRITTEN, Files, Unusable
 from tailcut_service.dataset.rows import Part
 
-_UNPLACED = ".part"
-"""Keeps a file out of every search for *.parquet."""
-_BATCH = re.compile(r"[0-9a-f]{32}-(\d+)")
-
-
-class InUse(Exception):
-    pass
-
-
-class Incomplete(Exception):
-    """Some of a batch's files have been deleted, so its games can be neither skipped nor added."""
-
-
-def files_of(folder: Path, table: str) -> list[Path]:
-    return sorted((folder / table).rglob("*.parquet"))
+_ENCODINGS = {
+    "move": "DELTA_BINARY_PACKED",
+    "version": "DELTA_BINARY_PACKED",
+    "made_at": "PLAIN",
+    "think_ms": "PLAIN",
+}
+"""The columns that are smaller in another encoding than with Parquet's usual dictionary."""
 
 
 class Folder:
+    """A dataset that is open for writing, by one run at a time.
+
+    Opening it finishes what a killed run had committed, and checks that every file is there and
+    whole. Unusable is raised if not.
+    """
+
     def __init__(self, path: Path) -> None:
         self.path = path
-        self._writing, self._written = (path / ".tailcut" / it for it in ("writing", "written"))
+        self._writing, self._written = (path / WRITTEN).with_name("writing"), path / WRITTEN
         self._writing.parent.mkdir(parents=True, exist_ok=True)
         # It is the lock, and it keeps the games' ids out of memory.
         self._notes = sqlite3.connect(
@@ -54,29 +52,29 @@ class Folder:
             )
         except sqlite3.OperationalError as error:
             self.close()
-            raise InUse if "locked" in str(error) else error from None
-        shutil.rmtree(self._writing, ignore_errors=True)
-        self._move_into_place()
-        if self._lacks_files():
+            if "locked" in str(error):
+                raise Unusable(f"Another run is writing to {path}.") from None
+            raise
+        try:
+            shutil.rmtree(self._writing, ignore_errors=True)
+            self._move_into_place()
+            self.found = Files(path)
+            """The files that were there when the folder was opened."""
+            self.games = self._check_and_count_games()
+        except BaseException:
             self.close()
-            raise Incomplete
-        self.games = 0
-        for file in files_of(path, GAMES):
-            ids = pq.ParquetFile(file).read(["game"])["game"].to_pylist()
-            self._notes.execute("BEGIN")
-            self.games += sum(map(self.is_new, ids))
-            self._notes.execute("COMMIT")
+            raise
 
     def close(self) -> None:
         self._notes.close()
 
     def is_new(self, game_id: str) -> bool:
-        """It is so only once."""
+        """Return whether the dataset lacks this game, and count the game as present from now on."""
         statement = "INSERT OR IGNORE INTO temp.games VALUES (?)"
         return self._notes.execute(statement, [game_id]).rowcount > 0
 
     def last_from(self, url: str) -> str | None:
-        """Where a server's feed is to go on, unless the tables have been deleted."""
+        """Return the game after which a server's feed resumes, or None to read all of it."""
         found = self._notes.execute("SELECT last FROM feeds WHERE url = ?", [url]).fetchone()
         return found[0] if found and self.games else None
 
@@ -84,58 +82,74 @@ class Folder:
         self._notes.execute("INSERT OR REPLACE INTO feeds VALUES (?, ?)", [url, game_id])
 
     def add(self, parts: Mapping[Part, Iterable[pa.Table]]) -> None:
-        """A month's files share a name, which ends in how many they are."""
-        batch, files = uuid.uuid4().hex, Counter(month for _, month in parts)
-        self._commit(
-            {
-                Path(table, f"month={month}", f"{batch}-{files[month]}.parquet"): pa.concat_tables(
-                    pieces
-                )
-                for (table, month), pieces in parts.items()
-            }
-        )
+        """Commit one batch for each month, with the tables and columns that the dataset has."""
+        schemas = self.found.schemas
+        kept = {part: pieces for part, pieces in parts.items() if part[0] in schemas}
+        batch, counts = uuid.uuid4().hex, Counter(month for _, month in kept)
+        files = {}
+        for (table, month), pieces in kept.items():
+            place = Path(table, f"month={month}", f"{batch}-{counts[month]}.parquet")
+            files[place] = pa.concat_tables(pieces).select(schemas[table].names)
+        self._commit(files)
 
     def players(self) -> list[str]:
-        """Everybody who has a seat."""
+        """Return the id of everybody who has a seat in one of the games."""
         players: set[str] = set()
-        for file in files_of(self.path, SEATS.name):
+        for file in Files(self.path).of(SEATS.name):
             players.update(pq.ParquetFile(file).read(["player"])["player"].unique().to_pylist())
         return sorted(players)
 
     def names(self) -> dict[str, str | None]:
-        """As they were last written."""
-        tables = [pq.ParquetFile(file).read() for file in files_of(self.path, PLAYERS)]
+        """Return the players' names as the last run wrote them."""
+        tables = [pq.ParquetFile(file).read() for file in self.found.of(PLAYERS)]
         return {row["player"]: row["name"] for table in tables for row in table.to_pylist()}
 
     def rewrite_names(self, names: Mapping[str, str | None]) -> None:
         table = pa.table([list(names), list(names.values())], schema=SCHEMAS[PLAYERS])
-        self._commit({Path(PLAYERS, f"{PLAYERS}.parquet"): table})
+        self._commit({NAMES: table})
 
-    def _lacks_files(self) -> bool:
-        files = (file for table in SCHEMAS for file in files_of(self.path, table))
-        present = Counter((file.parent.name, file.stem) for file in files)
-        return any(
-            (ours := _BATCH.fullmatch(name)) and int(ours[1]) != found
-            for (_, name), found in present.items()
-        )
+    def _check_and_count_games(self) -> int:
+        """Read the index at the end of every file, and the id of every game."""
+        games = 0
+        for table, file in ((it, file) for it in SCHEMAS for file in self.found.of(it)):
+            try:
+                with pq.ParquetFile(file) as rows:
+                    ids = rows.read(["game"])["game"].to_pylist() if table == GAMES else []
+            except pa.ArrowInvalid as error:
+                raise Unusable(
+                    f"{file} is damaged: {error} Delete all of {self.path}, and run this again."
+                ) from None
+            self._notes.execute("BEGIN")
+            games += sum(map(self.is_new, ids))
+            self._notes.execute("COMMIT")
+        return games
 
     def _commit(self, files: Mapping[Path, pa.Table]) -> None:
         self._writing.mkdir()
         for place, table in files.items():
-            (file := self._writing / f"{place}{_UNPLACED}").parent.mkdir(
-                parents=True, exist_ok=True
-            )
+            (file := self._writing / f"{place}{UNPLACED}").parent.mkdir(parents=True, exist_ok=True)
             with file.open("wb") as stream:
-                pq.write_table(table, stream, compression="zstd")
+                pq.write_table(
+                    table,
+                    stream,
+                    compression="zstd",
+                    use_dictionary=[it for it in _leaves(table) if it not in _ENCODINGS],
+                    column_encoding=_ENCODINGS,
+                )
                 stream.flush()
                 os.fsync(stream.fileno())
         self._writing.rename(self._written)
         self._move_into_place()
 
     def _move_into_place(self) -> None:
-        """The games go last, so that a reader never meets one whose rows are missing."""
-        places = [it.relative_to(self._written) for it in self._written.rglob(f"*{_UNPLACED}")]
+        """Move the committed files, the games last, so that no reader meets a game without rows."""
+        places = [it.relative_to(self._written) for it in self._written.rglob(f"[!.]*{UNPLACED}")]
         for place in sorted(places, key=lambda it: it.parts[0] == GAMES):
             (self.path / place).parent.mkdir(parents=True, exist_ok=True)
             (self._written / place).replace(self.path / place.with_suffix(""))
         shutil.rmtree(self._written, ignore_errors=True)
+
+
+def _leaves(table: pa.Table) -> list[str]:
+    """Return the names by which Parquet knows the table's columns."""
+    return [it.name + ".list.element" * pa.types.is_list(it.type) for it in table.schema]

@@ -1,4 +1,4 @@
-"""From games to the dataset's rows. Workers do this."""
+"""Turning games into the dataset's rows, which is the workers' task."""
 
 from collections.abc import Sequence
 from datetime import datetime
@@ -23,16 +23,20 @@ from tailcut_service.store.errors import UnreadableGame
 from tailcut_service.store.store import Store
 
 Part = tuple[str, str]
-"""A table and a month."""
+"""A table's name and a month, which together pick a folder of the dataset."""
 
 
 class Wanted(NamedTuple):
+    """A game that the dataset lacks."""
+
     game: str
     export: bytes | None = None
-    """None if it is to be read from the database."""
+    """The game's export, or None if the game is to be read from the database."""
 
 
 class Extract(NamedTuple):
+    """The rows of some games, and a message for each game that had to be left out."""
+
     parts: dict[Part, pa.Table]
     games: int
     last: str
@@ -75,7 +79,7 @@ def _store(database: str) -> Store:
 
 
 def _from_export(game_id: str, export: bytes) -> decoding.StoredGame:
-    """Its hashes are checked as a stored game's are. Its moves are not decided again."""
+    """Read an export, checking its hashes as a stored game's are, but not its moves."""
     given = msgspec.json.decode(export, type=_Export)
     first, last = rows.parse([bytes(given.records[0]), bytes(given.records[-1])])
     seed = msgspec.json.decode(last.event, type=GameEnded).seed
@@ -92,5 +96,6 @@ def _columns_of(game: FinishedGame) -> dict[Part, list[Sequence[object]]]:
     }
     for table in TABLES:
         if its := list(map(astuple, table.rows(game))):
-            found[table.name, month] = [[game.table.id] * len(its), *zip(*its, strict=True)]
+            game_id, *repeated = ([values[it]] * len(its) for it in ("game", *table.from_game))
+            found[table.name, month] = [game_id, *zip(*its, strict=True), *repeated]
     return found

@@ -20,18 +20,22 @@ _NAMES_AT_ONCE = 1_000
 
 
 class Source(Protocol):
+    """A supplier of ended games and of their players' names."""
+
     def games(self, folder: Folder) -> Iterator[Wanted]:
-        """Those that the folder lacks, each once."""
+        """Yield each game that the folder lacks, once."""
 
     def names(self, players: Sequence[str], earlier: Names) -> Names:
-        """Those that it knows, of these players at least. None is an erased one."""
+        """Return the known names of these players at least. An erased player's name is None."""
 
     def stored_up_to(self, folder: Folder, game_id: str) -> None:
-        """Nothing that it gave before this game is missing from the folder."""
+        """Note that the folder has every game that this source yielded up to this one."""
         return
 
 
 class FromDatabase(Source):
+    """A database's ended games, which the workers read for themselves by id."""
+
     def __init__(self, store: Store) -> None:
         self._store = store
 
@@ -60,6 +64,8 @@ class _Names(Struct):
 
 
 class FromServer(Source):
+    """The games in a server's feed, from where the last run stopped."""
+
     def __init__(self, remote: Remote) -> None:
         self._remote = remote
 
@@ -93,7 +99,7 @@ class FromServer(Source):
 
 
 class FromFiles(Source):
-    """A file may be older than an erasure, so a name that is gone anywhere stays gone."""
+    """The games in files of exports. A file may predate an erasure, so an erased name stays so."""
 
     def __init__(self, found: Iterable[Found]) -> None:
         self._found = found
