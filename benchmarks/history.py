@@ -118,7 +118,8 @@ def filled(folder: Path, backend: str, size: int) -> Iterator[str]:
 def rebuild(database: str) -> Column:
     with Store(database) as store:
         ((events,),) = store.database.query(
-            "SELECT CAST(SUM(originator_version) AS BIGINT) FROM stored_events WHERE topic = 'GameEnded'"
+            "SELECT CAST(SUM(originator_version) AS BIGINT) FROM stored_events "
+            "WHERE topic = 'GameEnded'"
         )
     seconds, cpu, megabytes = run_measured("rebuild", "--database", database)
     return {

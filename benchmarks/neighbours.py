@@ -13,7 +13,7 @@ from contextlib import ExitStack
 from statistics import median
 
 from benchmarks import nuisances
-from benchmarks.history_fill import fill
+from benchmarks.history_fill import any_game, fill
 from benchmarks.measuring import table, timed
 from benchmarks.nuisances import LONGEST_GAME, NUISANCES, Nuisance
 from benchmarks.player import Players
@@ -36,7 +36,7 @@ _HEADINGS = [
 
 
 def _prepare(database: str) -> None:
-    fill(database, _GAMES)
+    fill(database, _GAMES, any_game, packed=True)
     draft = Draft.new_game(
         "g_long",
         RULESETS.find("snoozer"),

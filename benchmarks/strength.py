@@ -3,6 +3,7 @@
 python -m benchmarks.strength [GAMES] [teams|five|dragons_tail]...
 """
 
+import math
 import sys
 import time
 from functools import partial
@@ -12,8 +13,8 @@ from tailcut_domain.playout import Playout
 from tailcut_domain.registry import RULESETS
 from tailcut_service.runtime.parallel import cores
 from tailcut_service.simulation.plan import Plan
-from tailcut_service.simulation.runner import simulate
-from tailcut_service.simulation.win_rates import Standings
+from tailcut_service.simulation.runner import Arena, simulate
+from tailcut_service.simulation.win_rates import WinRates
 
 plan = partial(Plan.settle, options={}, seed="strength", duplicate=True)
 TABLES = {
@@ -45,10 +46,10 @@ def main(games: str = "1000", *names: str) -> None:
     for name in names or TABLES:
         print(f"{name}: {milliseconds_a_decision(TABLES[name][0]):.1f} ms a decision")
         for table in TABLES[name]:
-            standings = Standings(table.turns)
+            standings = WinRates(table.turns)
             # Each role is to have that many games.
             wanted = int(games) * (table.turns if table.by_role else 1)
-            for game in simulate(table, wanted, cores(), None):
+            for game in simulate(Arena(table, math.inf, print), wanted, cores(), None):
                 standings.add(game)
             for bot, (played, rate, low, high) in standings.by_bot().items():
                 print(

@@ -8,7 +8,7 @@ from statistics import median
 
 import psycopg
 
-from benchmarks.history_fill import fill
+from benchmarks.history_fill import any_game, fill
 from benchmarks.measuring import table, timed
 from benchmarks.player import Players
 from benchmarks.speed.midplay import game_in_play
@@ -71,7 +71,7 @@ def _start(database: str, player: Client) -> dict[str, float]:
 def vacuum(rig: Rig) -> None:
     """One table's moves while PostgreSQL freezes a log of 3,000 games, at autovacuum's pace."""
     with rig.empty(POSTGRESQL) as database, psycopg.connect(database, autocommit=True) as admin:
-        fill(database, _VACUUMED_GAMES)
+        fill(database, _VACUUMED_GAMES, any_game)
         tailcut("rebuild", "--database", database).check_returncode()
         admin.execute("CHECKPOINT")
         admin.execute("SET vacuum_cost_delay = 2")

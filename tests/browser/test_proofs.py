@@ -34,7 +34,8 @@ def test_a_rewritten_game_is_caught_and_the_downloads_prove_it(new_database, sta
     cut_short(server.database, game["id"], cards=4)
     for table in ("tree_entries", "tree_tiles"):
         sql(server.database, f"DELETE FROM {table}")
-    sql(server.database, "UPDATE tree_head SET size = 0, reached = 0")
+    sql(server.database, "UPDATE tree_head SET size = 0")
+    sql(server.database, "DELETE FROM tracking WHERE application_name = 'public_log'")
     assert server.start().spectator.read(path_of(game, "audit"))["valid"]
 
     ada.page.get_by_role("link", name="Watch the replay").click()

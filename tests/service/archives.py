@@ -12,11 +12,13 @@ from tailcut_service.store.store import Store
 from tailcut_service.store.writes import Write
 
 
-def run(*arguments, stdin=None, **environment):
-    """An exception that would be a traceback fails the test."""
+def run(*arguments, stdin=None, may_crash=False, **environment):
+    """A crash fails the test, unless it is expected."""
     damage.found.clear()  # As in a new process.
     runner = CliRunner(env={"TAILCUT_DATABASE": None} | environment, catch_exceptions=False)
-    return runner.invoke(main, list(map(str, arguments)), input=stdin)
+    done = runner.invoke(main, list(map(str, arguments)), input=stdin)
+    assert may_crash or "crashed before it had finished" not in done.stderr, done.stderr
+    return done
 
 
 def as_lines(*exports):

@@ -168,7 +168,7 @@ def test_a_command_that_does_not_finish_gives_no_verdict(monkeypatch, error, sta
         raise error
 
     monkeypatch.setattr(verify, "audit", fail)
-    done = run("verify", stdin=GAME)
+    done = run("verify", stdin=GAME, may_crash=True)
     assert (done.exit_code, said in done.stderr) == (status, True)
 
 

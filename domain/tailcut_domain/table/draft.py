@@ -48,6 +48,7 @@ class Draft:
         turn_seconds: int = clock.DEFAULT_TURN_SECONDS,
         visibility: Visibility = "public",
         notes: Notes = NO_NOTES,
+        entropy: str = "",
     ) -> Self:
         """Draft a game's first records. A seat is `me`, `open`, a bot or a guest's player id."""
         settled = ruleset.settle_options(options or {}, len(seats))
@@ -72,7 +73,9 @@ class Draft:
         draft = cls(initial(game_id, ruleset, first, notes), seed, now)
         draft.records.append(first)
         draft.append(
-            PlayerJoined(place, creator if seat == "me" else _bot(ruleset, seat), "")
+            PlayerJoined(place, creator, entropy)
+            if seat == "me"
+            else PlayerJoined(place, _bot(ruleset, seat), "")
             for place, seat in enumerate(seats)
             if seat != "open" and not reserves(seat)
         )

@@ -22,7 +22,7 @@ from tailcut_service.store.store import Store
 REST_SECONDS = 0.05
 """The pause before each batch beside a server, since on SQLite a batch's commit holds up moves."""
 
-_RECORDS_PER_BATCH = 600
+_RECORDS_PER_BATCH = 800
 
 
 class Packer(Follower):
@@ -31,7 +31,7 @@ class Packer(Follower):
     name = "archive"
     subject = "Moves to the archive"
     topics = (GameEnded.__name__,)
-    batch_size = 200
+    batch_size = 20
 
     def __init__(self, delay_seconds: float) -> None:
         self._delay_seconds = delay_seconds

@@ -5,6 +5,7 @@ import signal
 import click
 
 from tailcut_service.cli.options import database_option, opened
+from tailcut_service.cli.paths import LOCATION
 from tailcut_service.cli.progress import progress
 from tailcut_service.store.copy import copy
 
@@ -14,6 +15,7 @@ from tailcut_service.store.copy import copy
 @click.option(
     "--to",
     required=True,
+    type=LOCATION,
     metavar="PATH|URL",
     help="A new SQLite file's path, or the postgresql:// URL of a database with no tables.",
 )

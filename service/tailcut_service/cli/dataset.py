@@ -75,7 +75,9 @@ def command(
             source: sources.Source
             total = inputs.size() if inputs else None
             if database is not None:
-                source = sources.FromDatabase(store := stack.enter_context(opened(database)))
+                source = sources.FromDatabase(
+                    store := stack.enter_context(opened(database, read_only=True))
+                )
                 total = store.log.ended_games()
             elif server is not None:
                 source = sources.FromServer(stack.enter_context(closing(Remote(server))))

@@ -18,7 +18,7 @@ def command(database: str) -> None:
     Unlisted games are included. Tokens and unfinished games are not: `tailcut copy` has those.
     """
     left_out = False
-    with opened(database) as store, progress("Exporting") as advance:
+    with opened(database, read_only=True) as store, progress("Exporting") as advance:
         for ending in endings(store):
             try:
                 emit(msgspec.json.encode(sound_export(store, ending)))

@@ -20,7 +20,7 @@ def command() -> None:
 @database_option
 def show(database: str) -> None:
     """Print the public key."""
-    with opened(database) as store:
+    with opened(database, read_only=True) as store:
         click.echo(_public_key(store))
 
 
@@ -56,7 +56,7 @@ def replace(database: str, log_key_file: Path | None, log_origin: str | None) ->
 
 
 def _public_key(store: Store) -> str:
-    if (key := store.tree.head().key) is None:
+    if (key := store.tree.head().key if store.format > 1 else None) is None:
         raise click.ClickException("There is no key yet. The first `tailcut serve` makes one.")
     return key
 

@@ -9,6 +9,7 @@ from tailcut_service.archive.repair import repair, rows_from_export
 from tailcut_service.cli.inputs import Inputs, files_argument
 from tailcut_service.cli.options import database_option, opened
 from tailcut_service.cli.output import say
+from tailcut_service.cli.paths import LOCATION
 from tailcut_service.cli.rebuild import rebuild_all
 from tailcut_service.followers.follower import catch_up
 from tailcut_service.store.ids import could_be_id
@@ -20,7 +21,9 @@ from tailcut_service.transparency.sequencer import Sequencer
 @click.command("repair")
 @click.argument("game")
 @files_argument
-@click.option("--backup", metavar="PATH|URL", help="Take the game from this database instead.")
+@click.option(
+    "--backup", type=LOCATION, metavar="PATH|URL", help="Take the game from this database instead."
+)
 @click.option("--no-rebuild", is_flag=True, help="Leave lists and statistics for a later rebuild.")
 @database_option
 def command(

@@ -14,7 +14,6 @@ from tailcut_service.cli.progress import progress
 from tailcut_service.simulation.own_bots import BotError
 from tailcut_service.simulation.plan import Plan
 from tailcut_service.simulation.runner import Arena, close_bots, simulate
-from tailcut_service.simulation.stored_games import introduce_bots
 from tailcut_service.simulation.summary import Summary
 from tailcut_service.store.bulk import BulkAppender
 
@@ -99,7 +98,7 @@ def command(
                 summary.add(game)
                 if store and appender and game.stored:
                     if game.stored.names.keys() - introduced:
-                        introduce_bots(store, game.stored.names)
+                        store.players.introduce(game.stored.names, bot=True)
                         introduced.update(game.stored.names)
                     appender.add(game.stored.write)
                 advance(1)

@@ -73,7 +73,7 @@ def _audit_database(location: str, verdicts: Verdicts) -> None:
     from tailcut_service.store.unchecked import stored_export
 
     try:
-        with opened(location) as store, progress("Verifying") as advance:
+        with opened(location, read_only=True) as store, progress("Verifying") as advance:
             say(f"Auditing {store.database.label}.")
             for game_id in store.log.game_ids():
                 stored = stored_export(store, game_id)

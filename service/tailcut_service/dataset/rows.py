@@ -75,7 +75,7 @@ def extract(database: str | None, wanted: Sequence[Wanted]) -> Extract:
 
 @cache
 def _store(database: str) -> Store:
-    return Store(database, create=False)
+    return Store(database, read_only=True)
 
 
 def _from_export(game_id: str, export: bytes) -> decoding.StoredGame:

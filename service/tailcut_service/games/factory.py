@@ -32,6 +32,8 @@ class GamePlan(NamedTuple):
     practice: bool = False
     seed: bytes | None = None
     notes: Notes = NO_NOTES
+    entropy: str = ""
+    """What the creator adds to the shuffles, if the creator sits."""
 
 
 class GameFactory:
@@ -64,6 +66,7 @@ class GameFactory:
                 turn_seconds=plan.turn_seconds,
                 visibility=plan.visibility,
                 notes=plan.notes,
+                entropy=plan.entropy,
             )
             await self.invite(plan.creator, [it for it in plan.seats if reserves(it)], until_stored)
             if self._quotas.enforced:

@@ -81,7 +81,7 @@ class Matchmaker:
                 draft.append([seating.called_off(draft.seed)])
             else:
                 seating.ration_joins(table, me)
-                draft.append(seating.join(table, me, None, ""))
+                draft.append(seating.join(table, me, None, plan.entropy))
 
         for number in range(ticket.number, ticket.number + _MOST_TABLES):
             game_id = derived_game_id(self._secret, f"{series} {number}")

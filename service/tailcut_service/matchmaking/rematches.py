@@ -29,7 +29,7 @@ class Rematches:
         self._players = players
         self._secret = secret
 
-    async def seat(self, ended: Table, me: str) -> Table:
+    async def seat(self, ended: Table, me: str, entropy: str) -> Table:
         """Seat a player in the rematch, creating it if need be. Repeating this changes nothing."""
         _require_kept_seat(ended, me)
 
@@ -37,9 +37,9 @@ class Rematches:
             table = draft.table
             if table.seat_of(me) is None and table.status != "cancelled":
                 seating.ration_joins(table, me)
-                draft.append(seating.join(table, me, None, ""))
+                draft.append(seating.join(table, me, None, entropy))
 
-        plan = await self._plan(ended, me)
+        plan = (await self._plan(ended, me))._replace(entropy=entropy)
         for game_id in self._successors(ended):
             with self._factory.prepare(game_id, plan) as new_draft:
                 table = await self._commands.create_or_change(game_id, new_draft, sit, None)

@@ -60,7 +60,7 @@ def fill_demo(store: Store, games: int = GAMES) -> None:
         while draft.table.turn:
             draft.now = later(draft.now, rng.uniform(0.5, 3))
             _move(draft, draft.table.turn[0], rng)
-        appender.add(Write.of(draft))
+        appender.add(Write.of(draft).as_packed())
     appender.finish()
 
 

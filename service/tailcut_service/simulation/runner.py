@@ -99,7 +99,7 @@ def _play(arena: Arena, number: int, secret: bytes | None) -> Played:
             raise BotError(what, error.trace) from None
     stored = None
     if secret and is_built_in:
-        stored = StoredGame(Write.of(draft), {})
+        stored = StoredGame(Write.of(draft).as_packed(), {})
     elif secret:
         stored = with_own_players(secret, plan, number, game.moves)
     table = draft.table

@@ -13,7 +13,6 @@ from tailcut_service.simulation.own_bots import identity
 from tailcut_service.simulation.plan import Plan
 from tailcut_service.store import ids
 from tailcut_service.store.names import LONGEST_NAME
-from tailcut_service.store.store import Store
 from tailcut_service.store.writes import Write
 
 
@@ -55,12 +54,4 @@ def with_own_players(
     draft = plan.deal(number, seats, game_id(secret, plan, number, canonical([seats, moves])))
     for seat, action in moves:
         draft.append(play.bot_move(draft.table, seat, draft.seed, action))
-    return StoredGame(Write.of(draft), names)
-
-
-def introduce_bots(store: Store, names: Mapping[str, str]) -> None:
-    """Add the players that the database lacks, marked as bots and with no token."""
-    new = names.keys() - store.players.names(names).keys()
-    store.players.introduce({player: names[player] for player in new})
-    for player in new:
-        store.players.change(player, name=None, bot=True)
+    return StoredGame(Write.of(draft).as_packed(), names)

@@ -47,7 +47,7 @@ def copy(source: Store, location: str, on_game: OnGame) -> Copied:
 
 def _copy_to_file(source: Store, location: str, on_game: OnGame) -> Copied:
     """Copy to a SQLite file, under another name until it is whole, synced and checked."""
-    path = Path(location).expanduser().resolve()
+    path = Path(location).resolve()
     partial = path.with_name(f"{path.name}.partial-{secrets.token_hex(4)}")
     try:
         _require_no_file(path, location)

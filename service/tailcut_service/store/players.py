@@ -41,9 +41,11 @@ class Players:
             sql.insert("tokens (id, player, hash, scope, created_at)", [first])
         return account, token
 
-    def introduce(self, names: Mapping[str, str | None]) -> None:
+    def introduce(self, names: Mapping[str, str | None], *, bot: bool = False) -> None:
         """Add players by id, with no token. Any who are known stay exactly as they are."""
-        rows = [(id_, name, name and name_key(name), 0, _now()) for id_, name in names.items()]
+        rows = [
+            (id_, name, name and name_key(name), int(bot), _now()) for id_, name in names.items()
+        ]
         with self._database.transaction() as sql:
             sql.insert(_NEW, rows, "ON CONFLICT (id) DO NOTHING")
 

@@ -4,12 +4,13 @@ from typing import Annotated, Any
 
 from litestar.di import NamedDependency
 from litestar.params import FromPath
-from msgspec import Meta, Struct
+from msgspec import UNSET, Meta, Struct, UnsetType
 
 from tailcut_domain.registry import Registry
 from tailcut_domain.seats import Seat
 from tailcut_domain.table.clock import DEFAULT_TURN_SECONDS, LOBBY_SECONDS
 from tailcut_domain.table.notes import Notes
+from tailcut_domain.table.seating import ENTROPY_PATTERN
 from tailcut_domain.table.state import is_bot
 from tailcut_projections.game import GameId, GameStatus
 from tailcut_service.api.http.context import RequestContext
@@ -21,6 +22,16 @@ from tailcut_service.api.v1.game_views import GameViews
 from tailcut_service.games.factory import GamePlan
 from tailcut_service.matchmaking.queues import Matchmaker
 from tailcut_service.matchmaking.rematches import Rematches
+
+_Entropy = Annotated[
+    str,
+    Meta(
+        pattern=ENTROPY_PATTERN,
+        description="Random text for my seat to add to every shuffle. It counts only in the "
+        "request that seats me, and plays no part in who meets whom.",
+        examples=["k3Jx9_q"],
+    ),
+]
 
 
 class Seeking(Struct, forbid_unknown_fields=True):
@@ -41,6 +52,13 @@ class Seeking(Struct, forbid_unknown_fields=True):
         ]
         | None
     ) = None
+    entropy: _Entropy | UnsetType = UNSET
+
+
+class RematchRequest(Struct, forbid_unknown_fields=True):
+    """What I add to the rematch's shuffles."""
+
+    entropy: _Entropy = ""
 
 
 class Rematch(Struct):
@@ -79,6 +97,7 @@ async def find_game(
         options=body.options,
         turn_seconds=body.turn_seconds,
         notes=Notes(matchmade=True, bots_after=body.bots_after),
+        entropy=body.entropy or "",
     )
     table = await matchmaker.seat(plan, request.idempotency_key("matchmaking", body))
     return await views.acknowledge(request, table)
@@ -98,6 +117,7 @@ async def find_game(
 async def rematch(
     request: RequestContext,
     game_id: FromPath[str],
+    body: RematchRequest,
     rematches: NamedDependency[Rematches],
     views: NamedDependency[GameViews],
 ) -> EncodedGame:
@@ -107,7 +127,7 @@ async def rematch(
     invited. The seat of one who left or was erased is open. Asking again gives the same table.
     """
     ended = await views.current(request, game_id)
-    table = await rematches.seat(ended.table, request.player.id)
+    table = await rematches.seat(ended.table, request.player.id, body.entropy)
     return await views.acknowledge(request, table)
 
 

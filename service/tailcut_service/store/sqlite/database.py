@@ -54,7 +54,7 @@ class SqliteDatabase(Database):
         self, location: str, *, create: bool, read_only: bool = False, label: str | None = None
     ) -> None:
         self.label = label or location
-        path = Path(location).expanduser().absolute()
+        path = Path(location).absolute()
         _require_file(path, self.label, create=create)
         self._uri = uri(path, read_only=read_only)
         self._unlocked = (path, path.stat().st_mtime_ns) if IMMUTABLE in self._uri else None
