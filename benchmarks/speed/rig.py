@@ -48,6 +48,13 @@ class Databases:
             yield url
             self.cluster.execute(f"DROP DATABASE {url.rpartition('/')[2]} WITH (FORCE)")
 
+    def target(self, servers: list[Server], kind: str, protocol: str = "tailcut") -> Target:
+        urls, pids = [it.url for it in servers], [it.process.pid for it in servers]
+        if kind == SQLITE:
+            return Target(urls, pids, [], protocol)
+        postmaster = int((self.cluster.data / "postmaster.pid").read_text().split()[0])
+        return Target(urls, pids, [postmaster], protocol)
+
 
 @dataclass
 class Rig(Databases):
@@ -86,13 +93,6 @@ class Rig(Databases):
     def bare(self) -> Iterator[Target]:
         with serving("", program=[sys.executable, "-m", "benchmarks.speed.bare"]) as server:
             yield Target([server.url], [server.process.pid])
-
-    def target(self, servers: list[Server], kind: str, protocol: str = "tailcut") -> Target:
-        urls, pids = [it.url for it in servers], [it.process.pid for it in servers]
-        if kind == SQLITE:
-            return Target(urls, pids, [], protocol)
-        postmaster = int((self.cluster.data / "postmaster.pid").read_text().split()[0])
-        return Target(urls, pids, [postmaster], protocol)
 
 
 @contextmanager

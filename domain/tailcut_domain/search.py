@@ -28,7 +28,7 @@ def estimate(results: Sequence[float]) -> Estimate:
     return Estimate(mean, math.sqrt(variance / len(results)))
 
 
-def estimates(trials: Trials, batches: int) -> list[Estimate]:
+def estimates(trials: Trials, batches: int, has_time: Callable[[], bool]) -> list[Estimate]:
     """Estimate each legal action's value. Errors come from batches, as nearby tries are alike."""
     every = range(max(trials.courses) + 1)
 
@@ -36,7 +36,10 @@ def estimates(trials: Trials, batches: int) -> list[Estimate]:
         results = zip(*(trials.run(every) for _ in range(BATCH)), strict=True)
         return [math.fsum(its) / BATCH for its in results]
 
-    by_course = list(map(estimate, zip(*(batch() for _ in range(batches)), strict=True)))
+    means = [batch(), batch()]
+    while len(means) < batches and has_time():
+        means.append(batch())
+    by_course = list(map(estimate, zip(*means, strict=True)))
     return [by_course[course] for course in trials.courses]
 
 

@@ -1,6 +1,6 @@
 """What each of a game's decisions was worth, judged from what its seat could know."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Annotated, NamedTuple
 
 from msgspec import Meta, Struct
@@ -49,40 +49,48 @@ class Decision(NamedTuple):
     table: Table
     seat: int
     played: Action | None
-    events: list[Event]
-    """The ruleset's events so far. `decisions` goes on appending to this same list."""
+    is_made_next: bool
+    """Whether the very next record is that action's, and not a time-out or another seat's."""
+    all_events: Sequence[Event]
+    """The ruleset's events in the whole game, in a list that all its decisions share."""
+    events_before: int
 
     @property
-    def has_choice(self) -> bool:
-        return len(self.table.ruleset.legal(self.table.state, self.seat)) > 1
+    def events(self) -> Sequence[Event]:
+        return self.all_events[: self.events_before]
+
+    def is_choice_of(self, seat: int | None) -> bool:
+        """Return whether this seat, or with None any, moved next and had another move to make."""
+        table, is_theirs = self.table, self.is_made_next and seat in (None, self.seat)
+        return is_theirs and len(table.ruleset.legal(table.state, self.seat)) > 1
 
 
 def decisions(first: Table, records: Sequence[Record]) -> Iterator[Decision]:
     """Yield a decision for each record that left a seat awaited: of several, the first mover."""
-    table, events = first, []
+    events = [record.event for record in records if type(record.event) not in TABLE_EVENTS]
+    table, so_far = first, 0
     for record in records[1:]:
         table = evolve(table, record)
-        if type(record.event) not in TABLE_EVENTS:
-            events.append(record.event)
+        so_far += type(record.event) not in TABLE_EVENTS
         if turn := table.turn:
             later = (records[place].event for place in range(record.version, len(records)))
             move = next((it for it in later if isinstance(it, Move) and it.seat in turn), None)
             played = table.ruleset.action_of(move) if move else None
-            yield Decision(table, move.seat if move else turn[0], played, events)
+            is_next = move is not None and move is records[record.version].event
+            yield Decision(table, move.seat if move else turn[0], played, is_next, events, so_far)
 
 
 def choices(first: Table, records: Sequence[Record], seat: int | None) -> Iterator[Decision]:
     """Yield once each move that had an alternative, at the record just before the move."""
-    for decision in decisions(first, records):
-        following = records[decision.table.version].event
-        is_next = isinstance(following, Move) and following.seat == decision.seat
-        if is_next and seat in (None, decision.seat) and decision.has_choice:
-            yield decision
+    return (it for it in decisions(first, records) if it.is_choice_of(seat))
 
 
-def judge(decision: Decision) -> Analysis:
-    """Value every action of a decision, the same way every time. The ruleset needs `trials`."""
-    table, seat, played, events = decision
+def judge(decision: Decision, has_time: Callable[[], bool] = lambda: True) -> Analysis:
+    """Value every action of a decision. The ruleset needs `trials`.
+
+    The values are the same every time, unless `has_time` cuts the work short and so widens them.
+    """
+    table, seat, played, events = decision.table, decision.seat, decision.played, decision.events
     ruleset = table.ruleset
     assert ruleset.trials
     seen = ruleset.situation(table.options, table.state, seat, events)
@@ -91,7 +99,7 @@ def judge(decision: Decision) -> Analysis:
     dice = Chance(bytes(SEED_BYTES)).dice(f"analysis/{len(events)}")
     trials = ruleset.trials(replace(seen, legal_actions=actions), dice)
     affordable = _EFFORT * trials.budget // (BATCH * len(set(trials.courses)))
-    found = estimates(trials, max(_FEWEST_BATCHES, min(affordable, _MOST_BATCHES)))
+    found = estimates(trials, max(_FEWEST_BATCHES, min(affordable, _MOST_BATCHES)), has_time)
     valued = [
         Valued(action, round(value, _PLACES), round(error, _PLACES))
         for action, (value, error) in zip(actions, found, strict=True)

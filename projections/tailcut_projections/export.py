@@ -49,6 +49,9 @@ class Export(Struct, frozen=True, omit_defaults=True, gc=False):
         str | None,
         Meta(description="With `proof=true`: a tlog-proof of its last entry in the log."),
     ] = None
+    voided: Annotated[
+        bool, Meta(description="Present if the operator has voided it. No hash covers this.")
+    ] = False
 
 
 class UnverifiedExport(Struct, frozen=True, gc=False):
@@ -64,6 +67,7 @@ class UnverifiedExport(Struct, frozen=True, gc=False):
     format: Format = "tailcut/1"
     tag: Any = None
     proof: Any = None
+    voided: Any = False
 
 
 def format_of(events: Sequence[Event]) -> Format:

@@ -11,6 +11,7 @@ from tailcut_domain.refusal import Refusal, invalid
 from tailcut_domain.seats import Seat, Viewer
 from tailcut_domain.table.clock import bots_at, deadline, expires_at, held_until
 from tailcut_domain.table.events import Commitment, OptionValues, PlayerId, Visibility
+from tailcut_domain.table.notes import Notes
 from tailcut_domain.table.records import Hash, Instant, Record, Version
 from tailcut_domain.table.state import BOT_PREFIX, Status, Table, is_bot
 from tailcut_projections.rated import rated_table
@@ -29,6 +30,9 @@ IsProgram = Annotated[
 ]
 GameTag = Annotated[str | None, Meta(description="The creator's label, if there is one.")]
 IsRated = Annotated[bool, Meta(description="Whether a game at this table can move ratings.")]
+IsVoided = Annotated[
+    bool, Meta(description="Whether the operator has taken it out of statistics and ratings.")
+]
 ExpiresAt = Annotated[
     Instant | None, Meta(description="While it waits for players: when it will be called off.")
 ]
@@ -101,6 +105,7 @@ class Game(Struct, frozen=True, gc=False):
     bots_at: Annotated[
         Instant | None, Meta(description="While it waits: when bots will get the empty seats.")
     ]
+    voided: IsVoided
     receipt: (
         Annotated[str, Meta(description="After a write with `Prefer: receipt`: a signed receipt.")]
         | UnsetType
@@ -138,7 +143,8 @@ def occupants(table: Table, profiles: Profiles) -> list[Occupant]:
 
 def game_for(table: Table, viewer: Viewer, profiles: Profiles) -> Game:
     """Return a game as one viewer sees it."""
-    common = common_part(table, occupants(table, profiles), rated_table(table) is not None)
+    rated = rated_table(table) is not None
+    common = common_part(table, occupants(table, profiles), rated, table.notes)
     return with_own_part(common, table, viewer)
 
 
@@ -155,7 +161,7 @@ def with_own_part(common: Game, table: Table, viewer: Viewer) -> Game:
     return replace(common, you=you, legal_actions=legal, anytime_actions=anytime, view=view)
 
 
-def common_part(table: Table, seats: list[Occupant], rated: bool) -> Game:
+def common_part(table: Table, seats: list[Occupant], rated: bool, notes: Notes) -> Game:
     """Return what all viewers of a table see alike, with no cards and no actions."""
     ruleset, setup, turn = table.ruleset, table.setup, table.turn
     return Game(
@@ -179,12 +185,13 @@ def common_part(table: Table, seats: list[Occupant], rated: bool) -> Game:
         anytime_actions=(),
         view=None,
         outcome=table.outcome,
-        tag=table.notes.tag,
+        tag=notes.tag,
         rated=rated,
         expires_at=None if turn else expires_at(table),
         held_until=table.deserted_at and held_until(table),
-        matchmade=table.notes.matchmade,
+        matchmade=notes.matchmade,
         bots_at=None if turn else bots_at(table),
+        voided=notes.voided,
     )
 
 

@@ -16,6 +16,7 @@ from tailcut_projections.game import (
     GameStatus,
     GameTag,
     IsRated,
+    IsVoided,
     Occupant,
     occupants,
 )
@@ -40,6 +41,7 @@ class GameSummary(Struct, frozen=True):
     tag: GameTag
     rated: IsRated
     expires_at: ExpiresAt
+    voided: IsVoided
 
 
 def summary_of(table: Table) -> GameSummary:
@@ -61,13 +63,14 @@ def summary_of(table: Table) -> GameSummary:
         tag=table.notes.tag,
         rated=rated_table(table) is not None,
         expires_at=expires_at(table),
+        voided=table.notes.voided,
     )
 
 
 SUMMARY_COLUMNS = (
     *("id", "ruleset", "status", "created_at", "ended_at", "seats", "players", "names"),
     *("winners", "reason", "creator", "tag", "rated", "practice", "visibility", "turn_seconds"),
-    "options",
+    *("options", "voided"),
 )
 
 

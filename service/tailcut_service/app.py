@@ -30,6 +30,7 @@ from tailcut_service.games.commands import Commands
 from tailcut_service.games.factory import GameFactory
 from tailcut_service.games.heads import HeadWatcher
 from tailcut_service.games.history import History
+from tailcut_service.games.inviter import Inviter
 from tailcut_service.games.repository import GameRepository
 from tailcut_service.games.scheduler import Scheduler
 from tailcut_service.games.searcher import Searcher
@@ -41,8 +42,12 @@ from tailcut_service.players.accounts import Accounts
 from tailcut_service.players.cache import PlayerCache
 from tailcut_service.players.devices import Devices
 from tailcut_service.readmodels.cleaner import GenerationCleaner
+from tailcut_service.readmodels.games.index import GAME_INDEX
+from tailcut_service.readmodels.games.search import have_played
 from tailcut_service.readmodels.models import READ_MODELS
 from tailcut_service.readmodels.projector import Projector
+from tailcut_service.readmodels.rebuilding import Successors
+from tailcut_service.rulings.enforcer import Enforcer, Unseater
 from tailcut_service.runtime.alarms import Alarm
 from tailcut_service.runtime.background import BackgroundTasks, every
 from tailcut_service.runtime.capacity import Capacity
@@ -52,6 +57,7 @@ from tailcut_service.runtime.quotas import Quotas
 from tailcut_service.runtime.server import OnStart
 from tailcut_service.settings import Settings
 from tailcut_service.store.expiry import drop_expired
+from tailcut_service.store.rulings import Cases
 from tailcut_service.store.store import Store
 from tailcut_service.transparency.keys import load_signer
 from tailcut_service.transparency.public_log import PublicLog
@@ -83,8 +89,8 @@ def create(settings: Settings, clock: Clock, on_start: OnStart) -> ASGIApp:
     games = GameRepository(store.log, cache, threads, lookups, readers, notifier.publish)
     history = History(readers)
     writer = Writer(store.log, heads, health, notifier.look_again, settings.write_queue)
-    commands = Commands(games, history, heads, writer, clock, notifier.wake_players)
-    timekeeper = Timekeeper(store, threads, heads, health, clock)
+    commands = Commands(games, history, heads, writer, clock, quotas, notifier.wake_players)
+    timekeeper = Timekeeper(store, threads, heads, health, clock, settings.start_id)
     searcher = Searcher(games, *capacity.searches)
     scheduler = Scheduler(
         store.live_games, threads, commands, heads, searcher, timekeeper, health, quotas, clock
@@ -92,12 +98,13 @@ def create(settings: Settings, clock: Clock, on_start: OnStart) -> ASGIApp:
     relay = Relay(listener, heads, games, notifier)
 
     signer = load_signer(store, settings.log_key_file, settings.log_origin)
-    factory = GameFactory(players, quotas, lookups)
     devices = Devices(players, lookups, quotas, clock, store.secret)
-    eraser = Eraser(Departures(store.recorder), commands, heads, lookups, clock)
+    eraser = Eraser(Departures(store.recorder), commands, lookups, clock)
+    cases = Cases(store.recorder)
+    rulings = Enforcer(cases), Unseater(cases, commands, lookups)
     packers = [] if settings.archive_after is None else [Packer(settings.archive_after)]
     followers = Followers(
-        [Sequencer(), eraser, *packers, *map(Projector, READ_MODELS)],
+        [Sequencer(), eraser, *rulings, *packers, *map(Projector, READ_MODELS)],
         store,
         capacity.followers,
         clock,
@@ -106,6 +113,16 @@ def create(settings: Settings, clock: Clock, on_start: OnStart) -> ASGIApp:
     )
     public_log = PublicLog(signer, followers, readers.small)
     cleaners = [GenerationCleaner(store.database, model) for model in READ_MODELS]
+
+    successors = Successors(store, READ_MODELS, followers)
+
+    async def are_past_players(player: str, other: str) -> bool:
+        await followers.catch_up(GAME_INDEX.name)
+        return await readers.small.run(have_played, player, other)
+
+    most_invitations = settings.invitations_per_guest
+    inviter = Inviter(commands, lookups, quotas, clock, most_invitations, are_past_players)
+    factory = GameFactory(inviter, quotas, lookups)
 
     async def drop_old_rows() -> None:
         await followers.threads.run(drop_expired, store.database, clock.now())
@@ -126,6 +143,7 @@ def create(settings: Settings, clock: Clock, on_start: OnStart) -> ASGIApp:
             work += [
                 every(1, devices.note_uses, Alarm("token_uses", "Notes of tokens' uses")),
                 every(3, drop_old_rows, Alarm("expiry", "Deletions of expired rows")),
+                every(2, successors.finish_idle, Alarm("rebuilds", "Rebuilds of read models")),
                 every(600, drop_old_generations, Alarm("cleaning", "Deletions of old tables")),
             ]
             await running.enter_async_context(background.running(*work))
@@ -133,7 +151,7 @@ def create(settings: Settings, clock: Clock, on_start: OnStart) -> ASGIApp:
             yield
 
     waits = Waits(notifier, quotas)
-    views = GameViews(games, history, players, notifier, waits, signer)
+    views = GameViews(games, history, players, heads, lookups, notifier, waits, signer)
     dependencies = {
         "accounts": Accounts(players, lookups, quotas, rulesets, settings.registration_key),
         "background": background,
@@ -145,11 +163,12 @@ def create(settings: Settings, clock: Clock, on_start: OnStart) -> ASGIApp:
         "heads": heads,
         "health": health,
         "factory": factory,
+        "inviter": inviter,
         "matchmaker": Matchmaker(commands, factory, lookups, clock, store.secret),
         "followers": followers,
         "public_log": public_log,
         "readers": readers,
-        "rematches": Rematches(commands, factory, players, store.secret),
+        "rematches": Rematches(commands, factory, inviter, players, store.secret),
         "rulesets": rulesets,
         "settings": settings,
         "views": views,

@@ -1,5 +1,6 @@
 """What an operator can set. docs/operations.md describes each."""
 
+import secrets
 from dataclasses import dataclass, field
 from pathlib import Path
 from pkgutil import resolve_name
@@ -22,12 +23,15 @@ class Settings:
     invitations_per_guest: int = 20
     waits_per_client: int = 2_000
     registrations_per_hour: int = 2_000
+    megabytes_per_day: float = 1_000
     write_queue: int = 4_096
     cached_games: int = 20_000
     bulk_workers: int = 2
     archive_after: float | None = 86_400
     """The seconds from a game's end until it is packed, or None for never."""
     heartbeat_seconds: float = 15
+    start_id: str = field(default_factory=lambda: secrets.token_hex(8))
+    """The name of this start of the server, which all its workers share. It has no flag."""
     rulesets: str = "tailcut_domain.registry:RULESETS"
     """The import path of the registry, for worker processes to load. It has no flag."""
 

@@ -50,7 +50,7 @@ def test_one_senders_invitations_to_one_player_are_capped(server):
     assert (len(games), problem(refusal)) == (20, (429, "rate_limited"))
     assert reserve(pest, pest.create("dragons_tail", ["me", "open"]), 1, bo.id).status_code == 429
     assert server.register().post("/v1/games", new).is_success
-    bo.ok("POST", path_of(games[0], "decline"))
+    bo.join(games[0])
     assert pest.post("/v1/games", new).is_success
 
 

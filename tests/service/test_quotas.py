@@ -7,8 +7,9 @@ from itertools import count
 import httpx
 import pytest
 
+from tailcut_service.runtime.buckets import OverQuota
 from tailcut_service.runtime.clock import Clock
-from tailcut_service.runtime.quotas import OverQuota, Quotas
+from tailcut_service.runtime.quotas import Quotas
 from tailcut_service.settings import Settings
 from tests.client import Client, path_of, problem
 from tests.clock import SettableClock

@@ -27,6 +27,8 @@ class Notes(Struct, frozen=True, omit_defaults=True, gc=False):
     """Seconds from the game's creation until bots get the empty seats, or None for never."""
     imported: bool = False
     """Whether the game came from a file or a simulation instead of play at this server."""
+    voided: bool = False
+    """Whether the operator has struck the game out. This is never stored with the game."""
 
 
 NO_NOTES = Notes()

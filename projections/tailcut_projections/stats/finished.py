@@ -43,7 +43,7 @@ class FinishedGame(Struct, frozen=True):
     @classmethod
     def of(cls, first: Table, records: Sequence[Record]) -> Self | None:
         """Return the game, or None if it does not count. `first` is the table after record 1."""
-        if first.setup.practice or first.setup.visibility != "public":
+        if first.setup.practice or first.setup.visibility != "public" or first.notes.voided:
             return None
         table, bots, start = first, False, 1
         movers = Counter[tuple[int, str | None]]()

@@ -8,8 +8,8 @@ from itertools import accumulate
 from eventsourcing.persistence import Notification
 
 from tailcut_domain.table.events import GameEnded
-from tailcut_domain.table.records import Instant, later
-from tailcut_service.followers.follower import Batch, Effect, Follower
+from tailcut_domain.table.records import Instant
+from tailcut_service.followers.follower import Batch, Effect, Follower, after_delay
 from tailcut_service.runtime.damage import setting_aside
 from tailcut_service.runtime.logs import log
 from tailcut_service.store import rows
@@ -44,12 +44,10 @@ class Packer(Follower):
         return notifications[: max(1, sum(it <= _RECORDS_PER_BATCH for it in accumulate(sizes)))]
 
     def due_at(self, notification: Notification, now: Instant) -> Instant:
-        """An end that is unreadable, or far in the future, must not hold up the games after it."""
         try:
-            due = later(rows.parse([notification.state])[0].at, self._delay_seconds)
-        except (*MALFORMED, TypeError):
+            return after_delay(rows.parse([notification.state])[0].at, self._delay_seconds, now)
+        except (*MALFORMED, TypeError):  # The game is damaged, which packing will report.
             return now
-        return due if due <= later(now, 2 * self._delay_seconds) else now
 
     async def act(self, batch: Batch) -> None:
         await asyncio.sleep(REST_SECONDS)

@@ -28,6 +28,9 @@ _MODULES = {
     "archive": "archive",
     "repair": "repair",
     "abort": "abort",
+    "player": "player",
+    "void": "void",
+    "tag": "tag",
     "key": "key",
     "openapi": "openapi",
 }

@@ -47,8 +47,8 @@ def command(
 ) -> None:
     """Write the games that statistics count as Parquet tables in the folder OUT.
 
-    They come from a database, a server, or files of exports. A later run adds only what is new.
-    The exit code is 1 if a game had to be left out.
+    They come from a database, a server, or files of exports. A later run adds only what is new,
+    and takes out games that have been voided. The exit code is 1 if a game had to be left out.
     """
     require_data()
     import pyarrow as pa
@@ -86,13 +86,16 @@ def command(
             folder = stack.enter_context(closing(Folder(out)))
             total = total and total - (folder.games if database else 0)
             advance = stack.enter_context(progress("Writing", total))
-            build(folder, source, database, jobs, note)
+            removed = build(folder, source, database, jobs, note)
     except (Unusable, RemoteError) as error:
         raise click.ClickException(printable(str(error))) from None
     except (OSError, sqlite3.Error, pa.ArrowException) as error:
         cause = getattr(error, "strerror", None) or error
         raise click.ClickException(printable(f"Cannot use {out}: {cause}")) from None
-    say(f"Added {counted(added, 'game')} to {out}, which now has {folder.games + added:,}.")
+    if removed:
+        say(f"Took out {counted(removed, 'void game')}.")
+    total = folder.games + added - removed
+    say(f"Added {counted(added, 'game')} to {out}, which now has {total:,}.")
     if folder.found.is_earlier:
         say(how_to_get_the_newer_columns(out), err=True)
     if inputs:

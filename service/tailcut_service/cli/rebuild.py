@@ -1,16 +1,18 @@
 """`tailcut rebuild`."""
 
 import time
+from collections.abc import Iterator
 from functools import partial
 
 import click
 
 from tailcut_service.cli.options import database_option, opened
 from tailcut_service.cli.output import say
-from tailcut_service.cli.progress import progress
+from tailcut_service.cli.progress import Advance, progress
 from tailcut_service.followers.follower import catch_up, rewind
+from tailcut_service.readmodels.generations import current_generations
 from tailcut_service.readmodels.models import READ_MODELS
-from tailcut_service.readmodels.projector import rebuild
+from tailcut_service.readmodels.rebuilding import finish, rebuild
 from tailcut_service.runtime import damage, logs
 from tailcut_service.store.database import LOG_LOCK
 from tailcut_service.store.derived import fill_derived_tables
@@ -39,17 +41,31 @@ def rebuild_all(store: Store) -> None:
         rewind(store, Sequencer())  # The tree is never rebuilt, but it gets whatever it lacks.
         for _ in catch_up(store, Sequencer()):
             advance(0)
-        rebuilds = {model.name: rebuild(store, model) for model in READ_MODELS}
-        reached, shown, started = dict.fromkeys(rebuilds, 0), 0, time.monotonic()
-        # The models keep abreast, so that a game is read once for them all.
-        while reached:
-            name = min(reached, key=reached.__getitem__)
-            advance(reached[name] - shown)
-            shown = reached[name]
-            if (position := next(rebuilds[name], None)) is None:
-                del reached[name]
-                say(f"Rebuilt {name} in {time.monotonic() - started:.1f} s.")
-            else:
-                reached[name] = position
+        _keep_abreast({model.name: rebuild(store, model) for model in READ_MODELS}, advance)
     if damage.found:
         say(f"Set aside as damaged: {', '.join(sorted(damage.found))}.", err=True)
+
+
+def finish_rebuilds(store: Store) -> None:
+    """Fill the generations that rulings have begun, and put them in use."""
+    rebuilds = {
+        model.name: finish(store, model, successors[-1])
+        for model in READ_MODELS
+        if (successors := [*current_generations(store.database, model)][1:])
+    }
+    with logs.captured(), progress("Recounting", store.log.head(), count_games=False) as advance:
+        _keep_abreast(rebuilds, advance)
+
+
+def _keep_abreast(rebuilds: dict[str, Iterator[int]], advance: Advance) -> None:
+    """Run some rebuilds side by side, so that a game is read once for them all."""
+    reached, shown, started = dict.fromkeys(rebuilds, 0), 0, time.monotonic()
+    while reached:
+        name = min(reached, key=reached.__getitem__)
+        advance(reached[name] - shown)
+        shown = reached[name]
+        if (position := next(rebuilds[name], None)) is None:
+            del reached[name]
+            say(f"Rebuilt {name} in {time.monotonic() - started:.1f} s.")
+        else:
+            reached[name] = position

@@ -25,7 +25,8 @@ def build(
     database: str | None,
     jobs: int,
     on_each: Callable[[Extract], None],
-) -> None:
+) -> int:
+    """Add the games that the folder lacks, take out void ones, and return how many those were."""
     tasks = _tasks(source.games(folder))
     first = list(islice(tasks, 2))  # So few that workers would only slow it down.
     work = in_parallel(partial(extract, database), chain(first, tasks), jobs if first[1:] else 1)
@@ -49,12 +50,14 @@ def build(
                 size = 0
                 commit()
     commit()
+    removed = folder.strike_out(source.under("voided"), source.under("hidden"))
     players, earlier = folder.players(), folder.names()
     known = earlier | dict(source.names(players, earlier))
     names = {player: known.get(player) for player in players}
     folder.rewrite_names(
         {it: name if name and is_name(name) else None for it, name in names.items()}
     )
+    return removed
 
 
 def _tasks(games: Iterable[Wanted]) -> Iterator[list[Wanted]]:

@@ -46,6 +46,11 @@ class Files:
             return [self._folder / NAMES] if (self._folder / NAMES).exists() else []
         return [self._folder / table / it for it, its in self._batches.items() if table in its]
 
+    def beside(self, games_file: Path) -> list[Path]:
+        """Return the files of the batch that has this file of games, relative to the folder."""
+        batch = f"{games_file.parent.name}/{games_file.name}"
+        return [Path(table, batch) for table in self._batches[batch]]
+
     def _whole_batches(self) -> dict[str, list[str]]:
         """Return the tables of each batch, by the path that its files have within their tables."""
         found = defaultdict[tuple[str, int], list[str]](list)

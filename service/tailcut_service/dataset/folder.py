@@ -9,12 +9,14 @@ import shutil
 import sqlite3
 import uuid
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Set
 from pathlib import Path
 
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
+from tailcut_projections.rulings import tag_digest
 from tailcut_projections.stats.results import SEATS
 from tailcut_service.dataset.columns import GAMES, PLAYERS, SCHEMAS
 from tailcut_service.dataset.files import NAMES, UNPLACED, WRITTEN, Files, Unusable
@@ -92,6 +94,22 @@ class Folder:
             files[place] = pa.concat_tables(pieces).select(schemas[table].names)
         self._commit(files)
 
+    def strike_out(self, voided: Set[str], hidden_tags: Set[str]) -> int:
+        """Rewrite the batches that have a void game or a hidden tag, and count the games taken out.
+
+        The tags are given as their digests.
+        """
+        files, removed = Files(self.path), 0
+        for file in files.of(GAMES) if voided or hidden_tags else ():
+            games = pq.ParquetFile(file).read(["game", "tag"]).to_pydict()
+            gone = voided & set(games["game"])
+            tags = {it for it in set(games["tag"]) if it and tag_digest(it) in hidden_tags}
+            if gone or tags:
+                old = {it: pq.ParquetFile(self.path / it).read() for it in files.beside(file)}
+                self._commit({place: _without(table, gone, tags) for place, table in old.items()})
+                removed += len(gone)
+        return removed
+
     def players(self) -> list[str]:
         """Return the id of everybody who has a seat in one of the games."""
         players: set[str] = set()
@@ -148,6 +166,15 @@ class Folder:
             (self.path / place).parent.mkdir(parents=True, exist_ok=True)
             (self._written / place).replace(self.path / place.with_suffix(""))
         shutil.rmtree(self._written, ignore_errors=True)
+
+
+def _without(table: pa.Table, games: Set[str], tags: Set[str]) -> pa.Table:
+    """Return a table with no rows of these games, and with null in place of these tags."""
+    kept = table.filter(pc.invert(pc.is_in(table["game"], pa.array(games, pa.string()))))
+    if "tag" not in kept.column_names:
+        return kept
+    shown = pc.if_else(pc.is_in(kept["tag"], pa.array(tags, pa.string())), None, kept["tag"])
+    return kept.set_column(kept.column_names.index("tag"), kept.field("tag"), shown)
 
 
 def _leaves(table: pa.Table) -> list[str]:

@@ -47,6 +47,7 @@ class Extract(NamedTuple):
 class _Export(Struct, gc=False):
     records: list[Raw]
     tag: Any = None
+    voided: Any = False
 
 
 def extract(database: str | None, wanted: Sequence[Wanted]) -> Extract:
@@ -55,10 +56,7 @@ def extract(database: str | None, wanted: Sequence[Wanted]) -> Extract:
     for game_id, export in wanted:
         try:
             with decoding.as_damage(game_id):
-                stored = (
-                    _from_export(game_id, export) if export else _store(database).log.game(game_id)
-                )
-                game = FinishedGame.of(stored.first, stored.records)
+                game = _from_export(game_id, export) if export else _stored(database, game_id)
                 found = _columns_of(game) if game else {}
         except UnreadableGame as unreadable:
             failures.append(str(unreadable))
@@ -78,13 +76,19 @@ def _store(database: str) -> Store:
     return Store(database, read_only=True)
 
 
-def _from_export(game_id: str, export: bytes) -> decoding.StoredGame:
+def _stored(database: str | None, game_id: str) -> FinishedGame | None:
+    game = (store := _store(database)).log.game(game_id)
+    return FinishedGame.of(store.sanctions.applied_to(game.first), game.records)
+
+
+def _from_export(game_id: str, export: bytes) -> FinishedGame | None:
     """Read an export, checking its hashes as a stored game's are, but not its moves."""
     given = msgspec.json.decode(export, type=_Export)
     first, last = rows.parse([bytes(given.records[0]), bytes(given.records[-1])])
     seed = msgspec.json.decode(last.event, type=GameEnded).seed
     opening = msgspec.json.encode(replace(first, seed=seed, notes=Notes(tag=read_tag(given.tag))))
-    return decoding.whole_game(game_id, [opening, *map(bytes, given.records[1:])], RULESETS)
+    game = decoding.whole_game(game_id, [opening, *map(bytes, given.records[1:])], RULESETS)
+    return None if given.voided is True else FinishedGame.of(game.first, game.records)
 
 
 def _columns_of(game: FinishedGame) -> dict[Part, list[Sequence[object]]]:

@@ -44,9 +44,9 @@ def export_of(store: Store, game_id: str) -> Export:
     players = players_in(events)
     names = dict.fromkeys(players) | store.players.names(players)
     records = [_Verbatim(row.version, row.at, row.event, row.hash) for row in game.rows]
-    return Export(
-        format_of(events), game_id, names, cast(Sequence[Record], records), game.first.notes.tag
-    )
+    export = Export(format_of(events), game_id, names, cast(Sequence[Record], records))
+    notes = store.sanctions.applied_to(game.first).notes
+    return replace(export, tag=notes.tag, voided=notes.voided)
 
 
 def export_or_evidence(store: Store, game_id: str, proof: str | None) -> Raw:

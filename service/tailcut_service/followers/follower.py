@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from eventsourcing.persistence import Notification, Tracking
 
-from tailcut_domain.table.records import Instant
+from tailcut_domain.table.records import Instant, later
 from tailcut_service.runtime import metrics
 from tailcut_service.store.errors import StoreError, Unavailable, UnreadableGame
 from tailcut_service.store.sql import Sql
@@ -78,6 +78,11 @@ class Follower(ABC):
 
     def report_lag(self, positions: int) -> None:
         metrics.FOLLOWER_LAG.labels(self.name).set(positions)
+
+
+def after_delay(at: Instant, seconds: float, now: Instant) -> Instant:
+    """Return when an event falls due. One from far in the future must not hold up the rest."""
+    return due if (due := later(at, seconds)) <= later(now, 2 * seconds) else now
 
 
 def next_batch(store: Store, follower: Follower, head: int, now: Instant) -> Batch:

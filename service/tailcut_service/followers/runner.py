@@ -71,6 +71,14 @@ class Followers:
         if progress.reached < target:
             raise Unavailable(f"{progress.follower.subject} are behind the log.")
 
+    async def feed(self, follower: Follower) -> int:
+        """Take another follower to the log's end just once, and return the position reached."""
+        progress = _Progress(follower)
+        while progress.reached < (head := self._heard()):
+            progress.wanted = head
+            await self._step(progress)
+        return progress.reached
+
     async def _follow(self, progress: "_Progress") -> None:
         time = asyncio.get_running_loop().time
         heard, heard_at = self._heard(), float("-inf")

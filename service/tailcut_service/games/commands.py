@@ -1,8 +1,7 @@
 """The write path: load, decide, append."""
 
 import asyncio
-from collections.abc import Awaitable, Callable
-from weakref import WeakValueDictionary
+from collections.abc import Awaitable, Callable, Sequence
 
 from tailcut_domain.messages import Move
 from tailcut_domain.refusal import Refusal
@@ -15,11 +14,17 @@ from tailcut_service.games.repository import GameRepository
 from tailcut_service.games.writer import Writer
 from tailcut_service.runtime import metrics
 from tailcut_service.runtime.clock import Clock
-from tailcut_service.store.errors import Unavailable
+from tailcut_service.runtime.fair_queue import current_client
+from tailcut_service.runtime.gates import Gates
+from tailcut_service.runtime.quotas import Quotas
+from tailcut_service.store.errors import Unavailable, UnreadableGame
 from tailcut_service.store.rows import IdempotencyKey
 from tailcut_service.store.writes import LiveGame, Write
 
 _MOST_ATTEMPTS = 50
+_GAMES_AT_ONCE = 16
+_GAME_BYTES, _RECORD_BYTES, _KEY_BYTES = 3_000, 30, 20
+"""About what each takes for good, once the game is packed, with its share of the read models."""
 
 
 def key_reused() -> Refusal:
@@ -41,6 +46,7 @@ class Commands:
         heads: HeadWatcher,
         writer: Writer,
         clock: Clock,
+        quotas: Quotas,
         wake_players: Callable[[Write], None],
     ) -> None:
         self._games = games
@@ -48,7 +54,8 @@ class Commands:
         self._heads = heads
         self._writer = writer
         self._clock = clock
-        self._locks: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
+        self._quotas = quotas
+        self._locks = Gates()
         self._wake_players = wake_players
         self.bots_due: asyncio.Queue[LiveGame] = asyncio.Queue()
         """The games that a write has left waiting for a bot, for the Scheduler to take."""
@@ -57,7 +64,7 @@ class Commands:
         self, game_id: str, new_draft: Callable[[str], Awaitable[Draft]], key: IdempotencyKey | None
     ) -> Table:
         """Store a new game, or return the one that an earlier request with the same key made."""
-        async with self._lock(game_id):
+        async with self._locks[game_id]:
             if key and (first := await self._first_creation(game_id, key)):
                 return first
             if table := await self._store_new(await new_draft(self._clock.now()), key):
@@ -76,7 +83,7 @@ class Commands:
         """Create a game whose id several callers derive, or change it if another came first."""
         while not (version := (await self._heads.check([game_id])).games[game_id]):
             draft = await new_draft(self._clock.now())
-            async with self._lock(game_id):
+            async with self._locks[game_id]:
                 if table := await self._store_new(draft, key):
                     return table
         return await self.change(game_id, version, decide, key)
@@ -100,7 +107,7 @@ class Commands:
             seen = await self._games.get(game_id, version)
             if key and seen.may_know(key) and (first := await self._first_answer(seen, key)):
                 return first
-            async with self._lock(game_id):
+            async with self._locks[game_id]:
                 game = self._games.put(seen)
                 if key and game.table.version > seen.table.version and game.may_know(key):
                     continue
@@ -111,15 +118,13 @@ class Commands:
                 await self._games.catch_up(game)
         raise Unavailable("Too many others are writing to this game.")
 
-    def _lock(self, game_id: str) -> asyncio.Lock:
-        if (lock := self._locks.get(game_id)) is None:
-            lock = self._locks[game_id] = asyncio.Lock()
-        return lock
-
     def _commit(
         self, base: CachedGame, draft: Draft, key: IdempotencyKey | None, now: str
     ) -> Awaitable[bool]:
         write = Write.of(draft, key, now)
+        is_new, client = draft.records[0].version == 1, current_client.get()
+        size = is_new * _GAME_BYTES + len(draft.records) * _RECORD_BYTES + bool(key) * _KEY_BYTES
+        self._quotas.stored(client or draft.table.setup.creator, size)
 
         def publish() -> None:
             self._games.put(base.extended(draft.table, draft.records, [key] if key else ()))
@@ -130,6 +135,16 @@ class Commands:
             metrics.MOVES.inc(sum([isinstance(record.event, Move) for record in draft.records]))
 
         return self._writer.commit(write, publish)
+
+    async def change_each(self, game_ids: Sequence[str], decide: Callable[[Draft], None]) -> None:
+        """Make a change to each of some games, a few at a time, passing over unreadable ones."""
+        for start in range(0, len(game_ids), _GAMES_AT_ONCE):
+            some = game_ids[start : start + _GAMES_AT_ONCE]
+            versions = (await self._heads.check(some)).games
+            changes = [self.change(it, versions[it], decide) for it in some]
+            for result in await asyncio.gather(*changes, return_exceptions=True):
+                if isinstance(result, BaseException) and not isinstance(result, UnreadableGame):
+                    raise result
 
     async def find(self, game_id: str) -> CachedGame | None:
         """Return the game with this id, or None if there is no such game yet."""

@@ -1,22 +1,19 @@
 """From what a player asks for to a new game's first records, within that player's quotas."""
 
 import secrets
-from collections.abc import Awaitable, Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from typing import NamedTuple
 
 from tailcut_domain.chance import SEED_BYTES
-from tailcut_domain.refusal import invalid
 from tailcut_domain.ruleset import AnyRuleset
 from tailcut_domain.table.draft import Draft, reserves
 from tailcut_domain.table.events import Visibility
 from tailcut_domain.table.notes import NO_NOTES, Notes
 from tailcut_domain.table.records import Instant
-from tailcut_domain.table.state import Chair, Table
-from tailcut_service.players.cache import PlayerCache
+from tailcut_service.games.inviter import Inviter
 from tailcut_service.runtime.fair_queue import FairQueue
 from tailcut_service.runtime.quotas import Quotas
-from tailcut_service.store.ids import could_be_id
 from tailcut_service.store.store import Store
 
 
@@ -39,8 +36,8 @@ class GamePlan(NamedTuple):
 class GameFactory:
     """Turns a plan into a new game's first records, after checking its guests and quotas."""
 
-    def __init__(self, players: PlayerCache, quotas: Quotas, lookups: FairQueue) -> None:
-        self._players = players
+    def __init__(self, inviter: Inviter, quotas: Quotas, lookups: FairQueue) -> None:
+        self._inviter = inviter
         self._quotas = quotas
         self._lookups = lookups
 
@@ -68,8 +65,11 @@ class GameFactory:
                 notes=plan.notes,
                 entropy=plan.entropy,
             )
-            await self.invite(plan.creator, [it for it in plan.seats if reserves(it)], until_stored)
+            await self._inviter.invite(
+                plan.creator, [it for it in plan.seats if reserves(it)], until_stored
+            )
             if self._quotas.enforced:
+                self._quotas.require_room(plan.creator)
                 under_way = until_stored.enter_context(self._quotas.creating(plan.creator))
                 stored = await self._lookups.run(_unfinished, plan.creator)
                 self._quotas.unfinished_games(stored + under_way)
@@ -80,34 +80,6 @@ class GameFactory:
         with ExitStack() as until_stored:
             yield new_draft
 
-    async def invite(self, creator: str, guests: Sequence[str], until_stored: ExitStack) -> None:
-        """Refuse unless each is a player who has room for another of this creator's invitations."""
-        profiles = await self._players.profiles(it for it in guests if could_be_id(it))
-        for guest in guests:
-            if guest in profiles and profiles[guest].name is None:
-                raise invalid(f"The player {guest} has been erased. Invite somebody else.")
-            if guest not in profiles:
-                raise invalid(
-                    f"The seat {guest!r} is not me, open, bot, bot:NAME or a player's id."
-                )
-        if others := [guest for guest in guests if guest != creator]:
-            under_way = [
-                until_stored.enter_context(self._quotas.inviting(creator, it)) for it in others
-            ]
-            stored = await self._lookups.run(_invitations, creator, others)
-            for guest, more in zip(others, under_way, strict=True):
-                self._quotas.pending_invitations(creator, guest, stored.get(guest, 0) + more)
-
-    def take_back(self, table: Table, chairs: Iterable[Chair]) -> None:
-        """Count the invitations to these seats as withdrawn by the creator."""
-        for guest in {chair.absent_guest for chair in chairs} - {table.setup.creator}:
-            if guest:
-                self._quotas.withdrawn(table.setup.creator, guest)
-
 
 def _unfinished(store: Store, creator: str) -> int:
     return store.live_games.created_by(creator)
-
-
-def _invitations(store: Store, creator: str, guests: Sequence[str]) -> dict[str, int]:
-    return store.live_games.invitations(creator, guests)

@@ -41,6 +41,7 @@ class HeadWatcher:
         self._in_doubt = False
         self._newest = LastRow()
         self.games_checked = 0
+        self.last_ruling = 0
 
     @property
     def position(self) -> int:
@@ -72,6 +73,7 @@ class HeadWatcher:
         self.games_checked += len(game_ids)
         self.note(heads.last)
         self._players.forget(heads.players)
+        self.last_ruling = heads.last_ruling
         self._health.succeed("reads")
         return [heads] * len(questions)
 

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import msgspec
 from cachetools import LRUCache
 from msgspec import UNSET, Raw
+from msgspec.structs import replace
 
 from tailcut_domain.refusal import Refusal
 from tailcut_domain.seats import Viewer
@@ -158,7 +159,9 @@ def _walk(store: Store, wanted: _Stretch, after: int, show: _Showing) -> tuple[l
         tables = list(accumulate(records[unshown + 1 :], evolve, initial=first))
         players = {it.player for table in tables for it in table.chairs if it.player}
         players.update(filter(None, (getattr(it.event, "player", None) for it in records)))
-        steps = list(zip(records[unshown:], tables, strict=True))
+        notes = store.sanctions.applied_to(first).notes
+        shown = [replace(table, notes=notes) for table in tables]
+        steps = list(zip(records[unshown:], shown, strict=True))
         return list(map(_encode, show(steps, store.players.profiles(players)))), tables[-1]
 
 

@@ -1,12 +1,11 @@
 """Games by their ids: from the cache, brought up to date from the log."""
 
-import asyncio
 from collections.abc import Callable
-from weakref import WeakValueDictionary
 
 from tailcut_service.games.cache import CachedGame, GameCache
 from tailcut_service.games.refresher import GameRefresher
 from tailcut_service.runtime.fair_queue import FairQueue, Readers, current_client
+from tailcut_service.runtime.gates import Gates
 from tailcut_service.runtime.threads import ThreadPool
 from tailcut_service.store.log import Entry, Log, no_such_game
 from tailcut_service.store.store import Store
@@ -33,7 +32,7 @@ class GameRepository:
         self._lookups = lookups
         self._readers = readers
         self._publish = publish
-        self._loading: WeakValueDictionary[tuple[str, str], asyncio.Lock] = WeakValueDictionary()
+        self._loading = Gates()
 
     async def get(self, game_id: str, version: int) -> CachedGame:
         """Return the game at this version or a later one. Version 0 means no such game."""
@@ -59,7 +58,7 @@ class GameRepository:
 
     async def _load(self, game_id: str) -> CachedGame:
         """Read a game from the log. One client's requests share a load, but no two clients'."""
-        async with self._loading.setdefault((current_client.get(), game_id), asyncio.Lock()):
+        async with self._loading[current_client.get(), game_id]:
             if cached := self._cache.get(game_id):
                 return cached
             found = await self._lookups.run(_load_if_live, game_id)

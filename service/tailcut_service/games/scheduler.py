@@ -8,7 +8,6 @@ import asyncio
 from collections import Counter
 from contextvars import Context
 from typing import NamedTuple
-from weakref import WeakValueDictionary
 
 from cachetools import TTLCache
 
@@ -23,6 +22,7 @@ from tailcut_service.games.timekeeper import Enforceable, Timekeeper
 from tailcut_service.runtime import damage
 from tailcut_service.runtime.clock import Clock
 from tailcut_service.runtime.fair_queue import current_client
+from tailcut_service.runtime.gates import Gates
 from tailcut_service.runtime.health import StoreHealth
 from tailcut_service.runtime.logs import log
 from tailcut_service.runtime.quotas import Quotas
@@ -40,10 +40,14 @@ _ANY_TURN = 2**31
 _FOR_PEOPLE: tuple[WaitsFor, ...] = ("players", "turn", "return")
 _FOR_BOTS: tuple[WaitsFor, ...] = ("filling", "bot", "bots_alone")
 
-# How many games are tended at once, in all and of one creator's. Tables of bots get few, so
-# however many there are, they leave time for people.
-_WITH_PEOPLE = 32, 8
-_BOTS_ALONE = 2, 1
+
+class _Places:
+    """How many games of one kind are tended at once: in all, of one address and of one creator."""
+
+    def __init__(self, in_all: int, of_an_address: int, of_a_creator: int) -> None:
+        self.all = asyncio.Semaphore(in_all)
+        self.by_address = Gates(of_an_address)
+        self.by_creator = Gates(of_a_creator)
 
 
 class _Choice(NamedTuple):
@@ -93,8 +97,8 @@ class Scheduler:
         self._in_hand: dict[str, LiveGame] = {}
         """What is next to be done for each game that has a task."""
         self._tasks: set[asyncio.Task[None]] = set()
-        self._slots = {it: asyncio.Semaphore(it[0]) for it in (_WITH_PEOPLE, _BOTS_ALONE)}
-        self._shares: WeakValueDictionary[object, asyncio.Semaphore] = WeakValueDictionary()
+        # Tables of bots get few places, so however many there are, they leave time for people.
+        self._with_people, self._bots_alone = _Places(32, 16, 8), _Places(2, 1, 1)
         self._newer: TTLCache[str, bool] = TTLCache(_LEFT_ALONE, ttl=60)
 
     async def run(self) -> None:
@@ -170,16 +174,19 @@ class Scheduler:
 
     async def _in_turn(self, game: LiveGame, choice: _Choice | None = None) -> Table:
         """Tend a game once its creator's turn has come, more slowly past that creator's quota."""
-        kind = _BOTS_ALONE if game.waits_for == "bots_alone" else _WITH_PEOPLE
-        records = self._quotas.bot_records.get(game.waits_for)
-        current_client.set(game.creator)
-        async with self._shares.setdefault((kind, game.creator), asyncio.Semaphore(kind[1])):
-            if records and (debt := records.debt(game.creator)):
+        places = self._bots_alone if game.waits_for == "bots_alone" else self._with_people
+        records, creator = self._quotas.bot_records.get(game.waits_for), game.creator
+        current_client.set(creator)
+        async with places.by_creator[creator]:
+            if records and (debt := records.debt(creator)):
                 await asyncio.sleep(debt)
-            async with self._slots[kind]:
-                table, stored = await self._tend(game, choice)
-            if records:
-                records.spend(game.creator, stored)
+            async with places.by_address[self._quotas.crowding.address_of(creator)]:
+                if records and (debt := records.address_debt(creator)):
+                    await asyncio.sleep(debt)
+                async with places.all:
+                    table, stored = await self._tend(game, choice)
+                if records:
+                    records.spend(creator, stored)
         return table
 
     async def _tend(self, game: LiveGame, choice: _Choice | None) -> tuple[Table, int]:

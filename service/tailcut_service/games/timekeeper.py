@@ -49,7 +49,9 @@ class Timekeeper:
         heads: HeadWatcher,
         health: StoreHealth,
         clock: Clock,
+        start_id: str,
     ) -> None:
+        self._start_id: str | None = start_id
         self._store = store
         self._threads = threads
         self._heads = heads
@@ -72,6 +74,9 @@ class Timekeeper:
         self._notice_stall()
         await self._notice_step()
         await self._beat(sent)
+        if self._start_id:  # Its own heartbeats now cover whatever arrived while it was starting.
+            await self._threads.run(self._store.heartbeats.started, self._start_id, sent)
+            self._start_id = None
         others = await self._threads.run(
             self._store.heartbeats.of_others,
             self._server,

@@ -9,6 +9,7 @@ from tailcut_domain.table.notes import Notes
 from tailcut_domain.table.state import Chair, Table
 from tailcut_service.games.commands import Commands
 from tailcut_service.games.factory import GameFactory, GamePlan
+from tailcut_service.games.inviter import Inviter, require_no_block
 from tailcut_service.players.cache import PlayerCache
 from tailcut_service.store.ids import derived_game_id
 
@@ -22,24 +23,33 @@ class Rematches:
     """
 
     def __init__(
-        self, commands: Commands, factory: GameFactory, players: PlayerCache, secret: bytes
+        self,
+        commands: Commands,
+        factory: GameFactory,
+        inviter: Inviter,
+        players: PlayerCache,
+        secret: bytes,
     ) -> None:
         self._commands = commands
         self._factory = factory
+        self._inviter = inviter
         self._players = players
         self._secret = secret
 
     async def seat(self, ended: Table, me: str, entropy: str) -> Table:
         """Seat a player in the rematch, creating it if need be. Repeating this changes nothing."""
         _require_kept_seat(ended, me)
+        apart = await self._inviter.kept_apart_from(me)
 
         def sit(draft: Draft) -> None:
             table = draft.table
             if table.seat_of(me) is None and table.status != "cancelled":
+                if seating.kept_for(table, me) is None:
+                    require_no_block(table, apart)
                 seating.ration_joins(table, me)
                 draft.append(seating.join(table, me, None, entropy))
 
-        plan = (await self._plan(ended, me))._replace(entropy=entropy)
+        plan = await self._plan(ended, me, apart, entropy)
         for game_id in self._successors(ended):
             with self._factory.prepare(game_id, plan) as new_draft:
                 table = await self._commands.create_or_change(game_id, new_draft, sit, None)
@@ -54,14 +64,18 @@ class Rematches:
             if (game := await self._commands.find(game_id)) is None:
                 break
             if game.table.status != "cancelled":
-                return game.table
+                apart = await self._inviter.kept_apart_from(me)
+                is_shown = (
+                    game.table.seat_of(me) is not None or game.table.setup.creator not in apart
+                )
+                return game.table if is_shown else None
         return None
 
     def _successors(self, ended: Table) -> Iterator[str]:
         for attempt in range(_MOST_CALLED_OFF):
             yield derived_game_id(self._secret, f"rematch {ended.id} {attempt}")
 
-    async def _plan(self, ended: Table, me: str) -> GamePlan:
+    async def _plan(self, ended: Table, me: str, apart: set[str], entropy: str) -> GamePlan:
         setup, chairs = ended.setup, ended.chairs
         profiles = await self._players.profiles(it.player or it.reserved_for for it in chairs)
 
@@ -70,7 +84,7 @@ class Rematches:
             if player == me:
                 return "me"
             is_there = not chair.left and player in profiles and profiles[player].name
-            return player if is_there else "open"
+            return player if is_there and player not in apart else "open"
 
         return GamePlan(
             creator=me,
@@ -81,6 +95,7 @@ class Rematches:
             visibility=setup.visibility,
             practice=setup.practice,
             notes=Notes(tag=ended.notes.tag),
+            entropy=entropy,
         )
 
 

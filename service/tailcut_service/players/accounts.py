@@ -2,6 +2,9 @@
 
 import hmac
 import unicodedata
+from collections.abc import Iterable
+
+from msgspec.structs import replace
 
 from tailcut_domain.refusal import Refusal, invalid
 from tailcut_domain.registry import Registry
@@ -12,7 +15,8 @@ from tailcut_service.runtime.fair_queue import FairQueue
 from tailcut_service.runtime.quotas import Quotas
 from tailcut_service.store.ids import could_be_id
 from tailcut_service.store.names import name_key, trimmed
-from tailcut_service.store.players import Account
+from tailcut_service.store.players import Account, InvitedBy
+from tailcut_service.store.tokens import Caller
 
 
 class Accounts:
@@ -29,12 +33,11 @@ class Accounts:
         self._cache = cache
         self._queue = queue
         self._quotas = quotas
-        self._bots = {BOT_PREFIX + bot for ruleset in rulesets for bot in ruleset.bots}
-        self._reserved_names = {name_key(it) for it in (FORMER_PLAYER, *map(bot_name, self._bots))}
+        self._bots = built_in_bots(rulesets)
         self._registration_key = unicodedata.normalize("NFC", registration_key or "")
 
     async def register(self, name: str, bot: bool, address: str, key: bytes) -> tuple[Account, str]:
-        name = self._new_name(name)
+        name = new_name(name, self._bots)
         self._quotas.registration(address)
         if self._registration_key and not hmac.compare_digest(key, self._registration_key.encode()):
             raise Refusal(
@@ -65,15 +68,24 @@ class Accounts:
     async def starting(self, prefix: str, after: tuple[str, str], limit: int) -> list[Account]:
         return await self._queue.run(lambda store: store.players.by_prefix(prefix, after, limit))
 
-    async def change(self, account: Account, name: str | None, bot: bool | None) -> Account:
-        """Change a player's name or bot flag. A name that is no longer given out may be kept."""
-        name = None if name is None or name == account.name else self._new_name(name)
-        await self._queue.run(lambda store: store.players.change(account.id, name, bot))
-        return Account(account.id, name or account.name, account.bot if bot is None else bot)
+    async def change(
+        self, me: Caller, name: str | None, bot: bool | None, invitations: InvitedBy | None
+    ) -> Caller:
+        """Change whatever is not None. A name that is no longer given out may be kept."""
+        name = None if name is None or name == me.name else new_name(name, self._bots)
+        await self._queue.run(lambda store: store.players.change(me.id, name, bot, invitations))
+        bot, invitations = me.bot if bot is None else bot, invitations or me.invitations
+        return replace(me, name=name or me.name, bot=bot, invitations=invitations)
 
-    def _new_name(self, given: str) -> str:
-        if not (name := trimmed(given)):
-            raise invalid("A name needs a character that can be seen.")
-        if name_key(name) in self._reserved_names:
-            raise invalid("The service shows that name for something else. Choose another.")
-        return name
+
+def built_in_bots(rulesets: Registry) -> set[str]:
+    return {BOT_PREFIX + bot for ruleset in rulesets for bot in ruleset.bots}
+
+
+def new_name(given: str, bots: Iterable[str]) -> str:
+    """Return a name trimmed, unless it is blank or is what the service shows for something else."""
+    if not (name := trimmed(given)):
+        raise invalid("A name needs a character that can be seen.")
+    if name_key(name) in map(name_key, (FORMER_PLAYER, *map(bot_name, bots))):
+        raise invalid("The service shows that name for something else. Choose another.")
+    return name

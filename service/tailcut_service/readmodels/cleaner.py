@@ -1,9 +1,9 @@
-"""Clearing away the generations that nobody feeds: an older release's, or a killed rebuild's."""
+"""Clearing away the generations that an older release has left, and that nobody feeds."""
 
 import re
 
 from tailcut_service.followers.follower import QUIET_ROWS
-from tailcut_service.readmodels.generations import ReadModel, generations
+from tailcut_service.readmodels.generations import ReadModel
 from tailcut_service.store.database import Database
 
 _NAME = re.compile(
@@ -22,11 +22,10 @@ class GenerationCleaner:
     def clean(self, head: int) -> None:
         """Drop the generations that were far behind at the last call, and have not moved since."""
         with self._database.snapshot() as sql:
-            spare = [generation.name for generation in generations(sql, self._model)][1:]
             behind = {
                 name: position
                 for name, position in sql.tracked().items()
-                if (name in spare or self._is_older(name)) and head - position >= QUIET_ROWS
+                if self._is_older(name) and head - position >= QUIET_ROWS
             }
         for name, position in behind.items() & self._behind.items():
             with self._database.transaction(lock=name) as sql:

@@ -6,20 +6,25 @@ from weakref import WeakKeyDictionary
 
 from cachetools import LRUCache
 from eventsourcing.persistence import Notification
+from msgspec.structs import replace
 
 from tailcut_projections.stats.finished import FinishedGame
 from tailcut_service.readmodels.projector import RECORDS_PER_BATCH
 from tailcut_service.runtime.damage import setting_aside
 from tailcut_service.store.decoding import as_damage
 from tailcut_service.store.log import Log
+from tailcut_service.store.store import Store
 
 # Several models want each game at about the same time, and folding it is most of their work.
 _recent: WeakKeyDictionary[Log, LRUCache[Notification, FinishedGame | None]] = WeakKeyDictionary()
 _lock = Lock()
 
 
-def finished_games(log: Log, endings: Sequence[Notification]) -> Iterator[tuple[int, FinishedGame]]:
-    """Yield each game that counts, with the position of its end. Damaged ones are set aside."""
+def finished_games(
+    store: Store, endings: Sequence[Notification]
+) -> Iterator[tuple[int, FinishedGame]]:
+    """Yield each game that counts, with the position of its end. Void and damaged ones do not."""
+    log = store.log
     for ending in endings:
         game = None
         with setting_aside(), _lock:
@@ -27,8 +32,8 @@ def finished_games(log: Log, endings: Sequence[Notification]) -> Iterator[tuple[
             if ending not in recent:
                 recent[ending] = _fold(log, ending)
             game = recent[ending]
-        if game:
-            yield ending.id, game
+        if game and not (table := store.sanctions.applied_to(game.table)).notes.voided:
+            yield ending.id, replace(game, table=table)
 
 
 def _fold(log: Log, ending: Notification) -> FinishedGame | None:

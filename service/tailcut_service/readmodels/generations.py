@@ -13,7 +13,7 @@ from functools import cached_property
 from operator import attrgetter
 from typing import NamedTuple, Self, TypeVar
 
-from eventsourcing.persistence import Notification
+from eventsourcing.persistence import Notification, Tracking
 
 from tailcut_domain.table.events import GameEnded
 from tailcut_service.readmodels.layout import Layout
@@ -76,6 +76,19 @@ def current_generations(database: Database, model: ReadModel) -> dict[Generation
     """Return what `generations` does, outside any transaction."""
     with database.reading() as sql:
         return generations(sql, model)
+
+
+def add_generation(sql: Sql, model: ReadModel) -> Generation:
+    """Create a new, empty generation of a model, which is to replace the others once it is full."""
+    sql.lock(model.series)
+    last = max((generation.number for generation in generations(sql, model)), default=0)
+    new = Generation(model.series, last + 1)
+    for name, layout in model.tables.items():
+        sql.run(f"DROP TABLE IF EXISTS {new.table(name)}")
+        for statement in layout.statements(sql.dialect, new.table(name)):
+            sql.run(statement)
+    sql.track(Tracking(new.name, 0))
+    return new
 
 
 def read(database: Database, model: ReadModel, reader: Callable[[Sql, Generation], T]) -> T:

@@ -4,4 +4,5 @@ from tailcut_service.readmodels.games.index import GAME_INDEX
 from tailcut_service.readmodels.ratings.standings import RATINGS
 from tailcut_service.readmodels.stats.tables import FACT_TABLES
 
-READ_MODELS = (GAME_INDEX, *(tables.model for tables in FACT_TABLES.values()), RATINGS)
+STATISTICS = tuple(tables.model for tables in FACT_TABLES.values())
+READ_MODELS = (GAME_INDEX, *STATISTICS, RATINGS)

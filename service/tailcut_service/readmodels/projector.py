@@ -1,21 +1,20 @@
-"""Feeding a read model from the log, and building it anew."""
+"""Feeding a read model from the log."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import partial
 from itertools import accumulate
 
 from eventsourcing.persistence import Notification, Tracking
 
-from tailcut_service.followers.follower import Batch, Effect, Follower, catch_up, is_ahead
-from tailcut_service.readmodels.cleaner import drop_retired
+from tailcut_service.followers.follower import Batch, Effect, Follower
 from tailcut_service.readmodels.generations import (
     Generation,
     ReadModel,
+    add_generation,
     current_generations,
     generations,
 )
 from tailcut_service.runtime import metrics
-from tailcut_service.store.errors import StoreError
 from tailcut_service.store.sql import Sql, Statement
 from tailcut_service.store.store import Store
 
@@ -37,10 +36,12 @@ class Projector(Follower):
 
     def tracking(self, store: Store) -> Tracking:
         while not (found := current_generations(store.database, self._model)):
-            _create(store, self._model, Generation(self._model.series, 1), beside=[])
+            with store.database.transaction(lock=self._model.series) as sql:
+                if not generations(sql, self._model):
+                    add_generation(sql, self._model)
         generation = self._generation or next(iter(found))
         if generation not in found:
-            raise StoreError(f"Another process discarded {generation.name}. Rebuild again.")
+            generation = next(iter(found))  # A still newer one has taken its place.
         return Tracking(generation.name, found[generation])
 
     def fitting(
@@ -62,43 +63,6 @@ class Projector(Follower):
         metrics.READ_MODEL_LAG.labels(self.name).set(positions)
 
 
-def rebuild(store: Store, model: ReadModel) -> Iterator[int]:
-    """Build a new generation beside the one in use, if there is one, and put it in its place.
-
-    It yields each log position reached. A rebuild that was interrupted carries on from where it is.
-    """
-    found = list(current_generations(store.database, model))
-    new = Generation(model.series, found[0].number + 1 if found else 1)
-    _create(store, model, new, beside=found[:1])
-    yield from catch_up(store, Projector(model, new))
-    store.database.analyze(map(new.table, model.tables))
-    while found and not _retire(store, found[0], max(catch_up(store, Projector(model, new)))):
-        pass
-    drop_retired(store.database)
-
-
 def _run(statements: Sequence[Statement], sql: Sql) -> None:
     for statement in statements:
         sql.run(*statement)
-
-
-def _retire(store: Store, old: Generation, reached: int) -> bool:
-    """Retire the old generation unless it has passed the new one: readers must not go back."""
-    with store.database.transaction(lock=old.name) as sql:
-        position = sql.tracked().get(old.name, 0)
-        if position > reached and not is_ahead(sql, position):
-            return False
-        sql.untrack(old.name)
-    return True
-
-
-def _create(store: Store, model: ReadModel, new: Generation, beside: list[Generation]) -> None:
-    """Create a generation's tables, unless the others are no longer as the caller saw them."""
-    with store.database.transaction(lock=new.name) as sql:
-        if list(generations(sql, model)) != beside:
-            return
-        for name, layout in model.tables.items():
-            sql.run(f"DROP TABLE IF EXISTS {new.table(name)}")
-            for statement in layout.statements(sql.dialect, new.table(name)):
-                sql.run(statement)
-        sql.track(Tracking(new.name, 0))

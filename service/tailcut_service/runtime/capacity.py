@@ -1,5 +1,7 @@
 """Every thread and process that blocking work runs in, and each client's share of them."""
 
+from functools import partial
+
 from tailcut_service.runtime.fair_queue import FairQueue, Readers
 from tailcut_service.runtime.jobs import in_this_process
 from tailcut_service.runtime.quotas import Quotas
@@ -14,15 +16,16 @@ class Capacity:
 
     def __init__(self, store: Store, settings: Settings, quotas: Quotas) -> None:
         here, self._workers = in_this_process(store), Workers(settings)
+        queue = partial(FairQueue, address_of=quotas.crowding.address_of)
         self.play = ThreadPool("play", threads=3, timeout_seconds=4)
         """The threads for clocks, and for catching up with another server's moves."""
-        self.lookups = FairQueue("look-up", here, slots=2, timeout_seconds=15, allowance=None)
+        self.lookups = queue("look-up", here, slots=2, timeout_seconds=15, allowance=None)
         """The queue for what a client needs in order to play: a token, a name, an uncached game."""
         small = quotas.allowance(share=0.2, burst=1, usual_seconds=0.001)
         bulk = quotas.allowance(share=0.5, burst=10, usual_seconds=0.2)
         self.readers = Readers(
-            FairQueue("query", here, slots=3, timeout_seconds=30, allowance=small),
-            FairQueue(
+            queue("query", here, slots=3, timeout_seconds=30, allowance=small),
+            queue(
                 "bulk work",
                 self._workers,
                 slots=settings.bulk_workers,
@@ -30,16 +33,14 @@ class Capacity:
                 allowance=bulk,
             ),
         )
-        self.followers = FairQueue(
+        self.followers = queue(
             "follower", self._workers, slots=1, timeout_seconds=120, allowance=None
         )
         """The queue for the log's followers, which never wait behind clients' bulk work."""
         gzip = quotas.allowance(share=0.3, burst=2, usual_seconds=0.001)
-        self.compression = FairQueue(
-            "compression", here, slots=2, timeout_seconds=60, allowance=gzip
-        )
+        self.compression = queue("compression", here, slots=2, timeout_seconds=60, allowance=gzip)
         self.searches = tuple(
-            FairQueue(
+            queue(
                 "search",
                 self._workers,
                 slots=slots,

@@ -1,15 +1,16 @@
 """Sharing threads and workers among clients, whatever any one of them asks for."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 from contextvars import ContextVar, copy_context
 from dataclasses import dataclass, field
 from typing import Any, TypeVar, TypeVarTuple
 
+from tailcut_service.runtime.buckets import Allowance, OverQuota
+from tailcut_service.runtime.gates import Gates
 from tailcut_service.runtime.jobs import Job, Runner
-from tailcut_service.runtime.quotas import Allowance, OverQuota
 from tailcut_service.store.errors import Unavailable
 from tailcut_service.store.store import Store
 
@@ -24,6 +25,16 @@ _ABANDONED_SECONDS = 1  # Most jobs end sooner by themselves, and a new worker c
 _SMALL_RECORDS = 400
 
 
+@contextmanager
+def as_the_server() -> Iterator[None]:
+    """Do the work inside as the server's own, and not in the current client's line."""
+    token = current_client.set("")
+    try:
+        yield
+    finally:
+        current_client.reset(token)
+
+
 @dataclass
 class _Line:
     """One client's jobs."""
@@ -34,10 +45,11 @@ class _Line:
 
 
 class FairQueue:
-    """Runs blocking jobs in a few slots, with one job of each client's at a time, in turn.
+    """Runs blocking jobs in a few slots. Addresses take turns, and then each address's clients.
 
-    A client who has spent the allowance is slowed to their share. They are refused only with more
-    jobs waiting than that share would soon clear, so one job after another never is.
+    A client has one job running at a time, and past the allowance is slowed to their share. They
+    are refused only with more jobs waiting than that share would soon clear, so one job after
+    another never is.
     """
 
     def __init__(
@@ -48,6 +60,7 @@ class FairQueue:
         slots: int,
         timeout_seconds: float,
         allowance: Allowance | None,
+        address_of: Callable[[str], str] = str,
     ) -> None:
         self._name = name
         self._runner = runner
@@ -55,6 +68,8 @@ class FairQueue:
         self._slots = asyncio.Semaphore(slots)
         self._timeout_seconds = timeout_seconds
         self._allowance = allowance
+        self._address_of = address_of
+        self._by_address = Gates(slots)
         self._lines: dict[str, _Line] = {}
 
     async def run(self, work: Callable[[Store, *Arguments], T], *arguments: *Arguments) -> T:
@@ -96,6 +111,10 @@ class FairQueue:
             await line.turn.acquire()
             held.callback(line.turn.release)
             if allowance and (debt := allowance.debt(client)):
+                await asyncio.sleep(debt)
+            await (gate := self._by_address[self._address_of(client)]).acquire()
+            held.callback(gate.release)
+            if allowance and (debt := allowance.address_debt(client)):
                 await asyncio.sleep(debt)
             await self._slots.acquire()
             held.callback(self._slots.release)

@@ -1,20 +1,20 @@
 """Per-client limits. Each process counts its own clients. docs/operations.md lists them."""
 
-import math
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
-from dataclasses import dataclass
-
-from cachetools import LRUCache
 
 from tailcut_domain.refusal import Refusal
+from tailcut_service.runtime.buckets import Allowance, Buckets, OverQuota, Shares
 from tailcut_service.runtime.clock import Clock
+from tailcut_service.runtime.crowding import Crowding
 from tailcut_service.settings import Settings
 
-_CLIENTS = 100_000
 _BURST_SECONDS = 5  # At the default rate, enough to create and follow 500 games in one go.
-_HOUR = 3_600
+_HOUR, _DAY = 3_600, 86_400
+_PLAYERS_SHARE = 5
+"""An address may store as much as this many players."""
+_LONGEST_PACING_SECONDS = 2
 _USUAL_GAME = 400
 """The number of records in a usual game."""
 _BOT_TABLES_AT_ONCE = 100
@@ -23,68 +23,6 @@ _OTHER_REPLIES_A_SECOND = 500
 _LONGEST_HOLD_SECONDS = 0.5
 _GUESSES_AT_ONCE = 20
 _SECONDS_PER_GUESS = 15
-
-
-class OverQuota(Refusal):
-    """A refusal for a client who is past a limit, with the seconds to wait."""
-
-    def __init__(self, detail: str, retry_after: float) -> None:
-        super().__init__("rate_limited", detail)
-        self.retry_after = math.ceil(retry_after)
-
-
-class Buckets:
-    """A token bucket per client. At a rate of 0 there is no limit."""
-
-    def __init__(self, clock: Clock, per_second: float, burst: float) -> None:
-        self._clock = clock
-        self._per_second = per_second
-        self._burst = max(burst, 1)
-        self._levels: LRUCache[str, list[float]] = LRUCache(_CLIENTS)
-
-    def take(self, client: str, or_else: str) -> None:
-        """Spend one of the client's tokens, or refuse with the message `or_else`."""
-        if self._per_second:
-            bucket = self._refilled(client)
-            if bucket[0] < 1:
-                raise OverQuota(or_else, (1 - bucket[0]) / self._per_second)
-            bucket[0] -= 1
-
-    def spend(self, client: str, amount: float) -> None:
-        """Charge for what has been used already, even into debt."""
-        if self._per_second:
-            self._refilled(client)[0] -= amount
-
-    def debt(self, client: str) -> float:
-        """Return the seconds until the client is out of debt."""
-        return max(0, -self._refilled(client)[0] / self._per_second) if self._per_second else 0
-
-    def _refilled(self, client: str) -> list[float]:
-        now = self._clock.elapsed()
-        try:
-            bucket = self._levels[client]
-        except KeyError:
-            bucket = self._levels[client] = [self._burst, now]
-        bucket[:] = min(self._burst, bucket[0] + (now - bucket[1]) * self._per_second), now
-        return bucket
-
-
-@dataclass(frozen=True)
-class Allowance:
-    """A client's part of one FairQueue."""
-
-    share: float
-    """The seconds of work that a client may use in each second."""
-    usual_seconds: float
-    """What a job is taken to cost, until some of the client's own have run."""
-    time: Buckets
-    sent: Buckets
-
-    def spend(self, client: str, seconds: float) -> None:
-        self.time.spend(client, seconds)
-
-    def debt(self, client: str) -> float:
-        return max(self.time.debt(client), self.sent.debt(client))
 
 
 class Quotas:
@@ -102,28 +40,53 @@ class Quotas:
         self._requests = Buckets(clock, rate, rate * _BURST_SECONDS)
         self._registrations = Buckets(clock, on * hourly / _HOUR, hourly)
         self._guesses = Buckets(clock, 1 / _SECONDS_PER_GUESS, _GUESSES_AT_ONCE)
-        self._withdrawals = Buckets(clock, 1 / 60, settings.invitations_per_guest)
+        self.crowding = crowding = Crowding(clock, rate)
+        daily = on * settings.megabytes_per_day * 1e6
+        self._stored_by_address = Buckets(clock, daily / _DAY, daily / 24)
+        self._stored_by_player = Buckets(
+            clock, daily / _DAY / _PLAYERS_SHARE, daily / 24 / _PLAYERS_SHARE
+        )
         self._bot_tables = Buckets(clock, rate / _USUAL_GAME, _BOT_TABLES_AT_ONCE)
         self._other_replies = Buckets(
             clock, on * _OTHER_REPLIES_A_SECOND, _OTHER_REPLIES_A_SECOND * 2
         )
-        self.sent = Buckets(clock, on * _BYTES_A_SECOND, _BYTES_A_SECOND * _BURST_SECONDS)
+        self.sent = Shares(clock, crowding, on * _BYTES_A_SECOND, _BYTES_A_SECOND * _BURST_SECONDS)
         """Each client's allowance of bytes in large replies."""
         at_once = _BOT_TABLES_AT_ONCE * _USUAL_GAME
         self.bot_records = {
-            "bot": Buckets(clock, 5 * rate, at_once),
-            "bots_alone": Buckets(clock, rate, at_once),
+            "bot": Shares(clock, crowding, 5 * rate, at_once),
+            "bots_alone": Shares(clock, crowding, rate, at_once),
         }
         """What built-in bots store in a creator's games, with people at the table and without."""
         self._creations: Counter[str] = Counter()
         self._waits: Counter[str] = Counter()
 
     def allowance(self, *, share: float, burst: float, usual_seconds: float) -> Allowance | None:
-        time = Buckets(self._clock, share, burst)
+        time = Shares(self._clock, self.crowding, share, burst)
         return Allowance(share, usual_seconds, time, self.sent) if self.enforced else None
 
     def request(self, client: str) -> None:
         self._requests.take(client, self._too_fast)
+
+    def pace(self, address: str) -> float:
+        """Return the seconds for which a request waits for its address's turn, or refuse it."""
+        if (
+            wait := self.crowding.wait_for(address, _LONGEST_PACING_SECONDS)
+        ) > _LONGEST_PACING_SECONDS:
+            raise OverQuota("The server is busy, and your address is past its share of it.", wait)
+        return wait
+
+    def require_room(self, client: str) -> None:
+        """Refuse something new to a client, or an address, that has stored all that it may."""
+        address = self.crowding.address_of(client)
+        if wait := max(self._stored_by_player.debt(client), self._stored_by_address.debt(address)):
+            raise OverQuota("You, or your address, have stored as much as you may for now.", wait)
+
+    def stored(self, client: str, size: int) -> None:
+        """Count the bytes that a client has added to the database for good."""
+        if self.enforced:
+            self._stored_by_player.spend(client, size)
+            self._stored_by_address.spend(self.crowding.address_of(client), size)
 
     def hold_back(self, address: str) -> float:
         """Return the seconds for which to delay a page, a 404 or a 429, which no quota counts.
@@ -157,17 +120,6 @@ class Quotas:
         """Count an invitation until it is stored, and give how many were under way before it."""
         with _counted(self._creations, both := f"{creator} {guest}"):
             yield self._creations[both] - 1
-
-    def withdrawn(self, creator: str, guest: str) -> None:
-        """Count a withdrawn invitation, so that inviting and cancelling cannot dodge the limit."""
-        self._withdrawals.spend(f"{creator} {guest}", 1)
-
-    def pending_invitations(self, creator: str, guest: str, count: int) -> None:
-        if seconds := self._withdrawals.debt(f"{creator} {guest}"):
-            raise OverQuota("You have taken back too many invitations to that player.", seconds)
-        if count >= (most := self._settings.invitations_per_guest):
-            detail = f"That player has {most} of your invitations to answer. Wait, or cancel one."
-            raise OverQuota(detail, 10)
 
     def table_of_bots(self, creator: str) -> None:
         detail = "You are creating tables of bots faster than they may play. Try tailcut simulate."

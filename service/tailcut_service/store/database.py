@@ -1,7 +1,7 @@
 """What the rest of the service needs of a database, whichever kind it is."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from typing import ClassVar, Literal, NamedTuple, Self
 
@@ -35,14 +35,16 @@ class Heads(NamedTuple):
     """The version of each game that was asked about, or 0 if there is no such game."""
     players: dict[str, int]
     """The players whose name or token has changed since a revision, each with their new one."""
+    last_ruling: int = 0
+    """The id of the latest ruling that has taken effect."""
     reconnected: bool = False
     """Whether the answer came over a new connection, and so perhaps from another server."""
 
     @classmethod
     def of(cls, row: Row) -> Self:
-        """Read a row of the format, the games and players as JSON, and the last row's columns."""
-        last = LastRow(*row[3:]) if row[3] else LastRow()
-        return cls(row[0], last, msgspec.json.decode(row[1]), msgspec.json.decode(row[2]))
+        """Read a row of the format, the games and players as JSON, the ruling and the last row."""
+        last = LastRow(*row[4:]) if row[4] else LastRow()
+        return cls(row[0], last, msgspec.json.decode(row[1]), msgspec.json.decode(row[2]), row[3])
 
 
 class HeadReader(ABC):
@@ -134,9 +136,6 @@ class Database(ABC):
     @abstractmethod
     def prepare_for_writing(self) -> None:
         """Set up, or refuse, what games and players need and a backup does not."""
-
-    def analyze(self, tables: Iterable[str]) -> None:  # noqa: B027
-        """Tell the query planner about tables that have just been filled, if it needs telling."""
 
     @abstractmethod
     def head_reader(self) -> HeadReader: ...

@@ -1,7 +1,8 @@
-"""Deleting the rows that are of no more use: old notices and tickets, and lapsed link codes."""
+"""Deleting the rows that are of no more use: old notices, tickets, invitations and codes."""
 
 from tailcut_domain.table.records import Instant, later
 from tailcut_service.store.database import Database
+from tailcut_service.store.invitations import INVITATIONS_KEPT_SECONDS
 
 _KEPT_SECONDS = 31 * 86_400
 _AT_ONCE = 2_000
@@ -10,6 +11,7 @@ _AT_ONCE = 2_000
 _EXPIRING = {
     "notices": ("id", "id", "at", _KEPT_SECONDS),
     "tickets": ("id", "at", "at", _KEPT_SECONDS),
+    "invitations": ("at", "at", "at", INVITATIONS_KEPT_SECONDS),
     "codes": ("hash", "expires_at", "expires_at", 0),
 }
 

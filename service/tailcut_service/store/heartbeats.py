@@ -5,6 +5,7 @@ from typing import NamedTuple
 from tailcut_service.store.database import Database
 
 _FORGOTTEN_AFTER_MS = 86_400_000
+_STARTING, _STARTING_MS = "starting ", 25_000
 
 
 class Heartbeat(NamedTuple):
@@ -31,6 +32,13 @@ class Heartbeats:
                 "SET answered = excluded.answered, recovered = excluded.recovered",
             )
 
+    def starting(self, start_id: str, now: int) -> None:
+        """Hold up the others' time-outs, for a server that listens but cannot yet answer."""
+        self.beat(_STARTING + start_id, Heartbeat(now, 0))
+
+    def started(self, start_id: str, now: int) -> None:
+        self.stop(_STARTING + start_id, now)
+
     def stop(self, server: str, now: int) -> None:
         with self._database.transaction() as sql:
             statement = "DELETE FROM heartbeats WHERE server = ? OR answered < ?"
@@ -39,7 +47,8 @@ class Heartbeats:
     def of_others(self, server: str, since: int, until: int) -> list[Heartbeat]:
         found = self._database.query(
             "SELECT answered, recovered FROM heartbeats "
-            "WHERE server <> ? AND answered BETWEEN ? AND ?",
-            [server, since, until],
+            "WHERE server <> ? AND answered <= ? "
+            "AND (answered >= ? OR (answered >= ? AND server LIKE ?))",
+            [server, until, since, since - _STARTING_MS, f"{_STARTING}%"],
         )
         return [Heartbeat(*row) for row in found]

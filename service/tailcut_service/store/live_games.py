@@ -35,14 +35,6 @@ class LiveGames:
         statement = "SELECT COUNT(*) FROM live_games WHERE creator = ?"
         return int(self._database.query(statement, [creator])[0][0])
 
-    def invitations(self, creator: str, guests: Sequence[str]) -> dict[str, int]:
-        """Return how many of the creator's tables are waiting for each guest."""
-        statement = (
-            "SELECT player, COUNT(*) FROM members JOIN live_games USING (game) "
-            f"WHERE player IN ({marks(guests)}) AND invited = 1 AND creator = ? GROUP BY player"
-        )
-        return dict(self._database.query(statement, [*guests, creator]))
-
     def involving(self, player: str) -> list[str]:
         """Return the games where the player sits or is invited, or hosts and has not begun."""
         found = self._database.query(

@@ -269,4 +269,5 @@ class Log:
         return LogRecorder(self._database).max_notification_id()
 
     def analyze(self) -> None:
-        self._database.analyze(["stored_events"])
+        with self._database.transaction() as sql:
+            sql.analyze(["stored_events"])

@@ -3,9 +3,11 @@
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from datetime import UTC, datetime
+from typing import Literal
 
 from msgspec import Struct
 
+from tailcut_domain.refusal import Refusal
 from tailcut_domain.table.records import Instant, instant
 from tailcut_domain.table.state import is_bot
 from tailcut_projections.game import Profile, bot_name
@@ -14,8 +16,15 @@ from tailcut_service.store.database import Database
 from tailcut_service.store.names import name_key
 from tailcut_service.store.sql import Sql, marks
 
+PLAYERS_LOCK = "players"
+
 _REVISION = "SELECT COALESCE(MAX(revision), 0) FROM players"
+_AT_ONCE = 1_000
 _NEW = "players (id, name, name_key, bot, created_at)"
+
+
+InvitedBy = Literal["anybody", "past_players"]
+"""Whose invitations a player takes: anybody's, or only those of players met in a finished game."""
 
 
 class Account(Struct, frozen=True, gc=False):
@@ -24,6 +33,7 @@ class Account(Struct, frozen=True, gc=False):
     id: str
     name: str | None
     bot: bool = False
+    invitations: InvitedBy = "anybody"
 
 
 class Players:
@@ -62,8 +72,10 @@ class Players:
     def names(self, player_ids: Collection[str]) -> dict[str, str | None]:
         """Return the names of people and built-in bots. It reads a database of any format."""
         people = [player for player in player_ids if not is_bot(player)]
-        named = f"SELECT id, name FROM players WHERE id IN ({marks(people)})"
-        names: dict[str, str | None] = dict(self._database.query(named, people)) if people else {}
+        names: dict[str, str | None] = {}
+        for some in (people[at : at + _AT_ONCE] for at in range(0, len(people), _AT_ONCE)):
+            named = f"SELECT id, name FROM players WHERE id IN ({marks(some)})"
+            names.update(self._database.query(named, some))
         return names | {player: bot_name(player) for player in player_ids if is_bot(player)}
 
     def by_name(self, name: str, after_id: str, limit: int) -> list[Account]:
@@ -76,22 +88,33 @@ class Players:
         clause = "(name_key, id) > (?, ?) AND name_key < ? ORDER BY name_key, id LIMIT ?"
         return self._select(clause, *max(after, (start, "")), f"{start}\U0010ffff", limit)
 
-    def change(self, player_id: str, name: str | None, bot: bool | None) -> None:
-        """Set a player's name and bot flag, each unless it is None. An erased player stays so."""
+    def change(
+        self, player_id: str, name: str | None, bot: bool | None, invitations: InvitedBy | None
+    ) -> None:
+        """Set whichever of these is not None. An erased player stays so, and a locked name too."""
         with revising(self._database) as sql:
+            locked = "SELECT reason FROM sanctions WHERE subject = ? AND type = 'renamed'"
+            for (reason,) in sql.run(locked, [player_id]) if name else ():
+                raise Refusal("name_locked", f"The operator has set and locked your name: {reason}")
             sql.run(
-                "UPDATE players SET name = COALESCE(?, name), name_key = COALESCE(?, name_key), "
-                "bot = COALESCE(?, bot) WHERE id = ? AND name IS NOT NULL",
-                [name, name and name_key(name), None if bot is None else int(bot), player_id],
+                "UPDATE players SET bot = COALESCE(?, bot), invitations = COALESCE(?, invitations) "
+                "WHERE id = ?",
+                [None if bot is None else int(bot), invitations, player_id],
             )
-            revise(sql, player_id)
+            _set_name(sql, player_id, name)
+
+    def impose_name(self, player_id: str, name: str) -> None:
+        """Set a name on the operator's ruling, though it is locked."""
+        with revising(self._database) as sql:
+            _set_name(sql, player_id, name)
 
     def erase(self, player_id: str) -> None:
-        """Delete the player's name, tokens and codes. Doing so again changes nothing."""
+        """Delete the player's name, tokens, codes and blocks. Doing so again changes nothing."""
         with revising(self._database) as sql:
             sql.run("UPDATE players SET name = NULL, name_key = NULL WHERE id = ?", [player_id])
             for table in ("tokens", "codes"):
                 sql.run(f"DELETE FROM {table} WHERE player = ?", [player_id])
+            sql.run("DELETE FROM blocks WHERE player = ? OR blocked = ?", [player_id] * 2)
             sql.insert("tailcut_meta", [("scrub", "due")], "ON CONFLICT DO NOTHING")
             revise(sql, player_id)
 
@@ -114,21 +137,28 @@ class Players:
 
     def _select(self, clause: str, *parameters: object) -> list[Account]:
         found = self._database.query(
-            f"SELECT id, name, bot FROM players WHERE {clause}", parameters
+            f"SELECT id, name, bot, invitations FROM players WHERE {clause}", parameters
         )
-        return [Account(player, name, bool(bot)) for player, name, bot in found]
+        return [Account(player, name, bool(bot), by) for player, name, bot, by in found]
 
 
 @contextmanager
 def revising(database: Database) -> Iterator[Sql]:
     """Begin a change to accounts. Such changes take turns, so their revisions commit in order."""
-    with database.transaction(lock="players") as sql:
+    with database.transaction(lock=PLAYERS_LOCK) as sql:
         yield sql
 
 
 def revise(sql: Sql, player_id: str) -> None:
     """Tell every server to drop the player from its cache."""
     sql.run(f"UPDATE players SET revision = ({_REVISION}) + 1 WHERE id = ?", [player_id])
+
+
+def _set_name(sql: Sql, player_id: str, name: str | None) -> None:
+    statement = "UPDATE players SET name = ?, name_key = ? WHERE id = ? AND name IS NOT NULL"
+    if name:
+        sql.run(statement, [name, name_key(name), player_id])
+    revise(sql, player_id)
 
 
 def _now() -> Instant:

@@ -39,7 +39,8 @@ class LogRecorder(ApplicationRecorder):
     def insert_events(self, stored_events: Sequence[StoredEvent], **kwargs: Any) -> None:
         streams = groupby(stored_events, lambda event: str(event.originator_id))
         try:
-            self._database.append([Write(stream, list(events)) for stream, events in streams])
+            if writes := [Write(stream, list(events)) for stream, events in streams]:
+                self._database.append(writes)
         except Conflict as conflict:
             raise IntegrityError(conflict) from None
 

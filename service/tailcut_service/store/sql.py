@@ -1,7 +1,7 @@
 """Statements that read the same on SQLite and on PostgreSQL."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain
 from typing import Any, Literal, NamedTuple
@@ -81,6 +81,12 @@ class Sql(ABC):
     def insert(self, table: str, rows: Sequence[Row], clause: str = "") -> None:
         for statement in inserts(table, rows, clause):
             self.run(*statement)
+
+    def lock(self, name: str) -> None:  # noqa: B027
+        """Hold a named lock until the transaction ends. SQLite's one write lock stands for all."""
+
+    def analyze(self, tables: Iterable[str]) -> None:  # noqa: B027
+        """Tell the query planner about tables that have just been filled, if it needs telling."""
 
     def states(self, statement: str, parameters: Sequence[object]) -> list[bytes]:
         """Run a query whose one column is the log's `state`, and return those values."""

@@ -9,12 +9,14 @@ from tailcut_service.store.archive import Archive
 from tailcut_service.store.database import Database
 from tailcut_service.store.errors import StoreError
 from tailcut_service.store.heartbeats import Heartbeats
+from tailcut_service.store.invitations import Invitations
 from tailcut_service.store.live_games import LiveGames
 from tailcut_service.store.log import Log
 from tailcut_service.store.notices import Notices
 from tailcut_service.store.players import Players
 from tailcut_service.store.queues import Queues
 from tailcut_service.store.recorder import LogRecorder
+from tailcut_service.store.sanctions import Sanctions
 from tailcut_service.store.sqlite.database import SqliteDatabase
 from tailcut_service.store.tokens import Tokens
 from tailcut_service.store.tree import StoredTree
@@ -61,6 +63,8 @@ class Store:
         self.tokens = Tokens(database)
         self.notices = Notices(database)
         self.tree = StoredTree(database)
+        self.invitations = Invitations(database)
+        self.sanctions = Sanctions(database, has_tables=self.format >= 3)
         self.queues = Queues(database)
 
     def close(self) -> None:

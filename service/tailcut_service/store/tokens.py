@@ -29,6 +29,8 @@ class Caller(Account, frozen=True, kw_only=True):
 
     token_id: str
     scope: Scope
+    suspension: str | None
+    """The operator's reason, if the player is suspended."""
 
 
 class Token(Struct):
@@ -54,13 +56,16 @@ class Tokens:
 
     def caller(self, hashed: str) -> Caller | None:
         """Return whose token has this hash. The first use of a renewed one retires the old."""
-        for player, name, bot, token_id, scope, current in self._database.query(
-            "SELECT player, name, bot, tokens.id, scope, hash FROM tokens "
+        for player, name, bot, by, token_id, scope, current, reason in self._database.query(
+            "SELECT player, name, bot, invitations, tokens.id, scope, hash, (SELECT reason FROM "
+            "sanctions WHERE subject = player AND type = 'suspended') FROM tokens "
             "JOIN players ON players.id = player WHERE hash = ? OR next_hash = ?",
             [hashed, hashed],
         ):
             if current == hashed:
-                return Caller(player, name, bool(bot), token_id=token_id, scope=scope)
+                return Caller(
+                    player, name, bool(bot), by, token_id=token_id, scope=scope, suspension=reason
+                )
             with revising(self._database) as sql:
                 renewed = "UPDATE tokens SET hash = next_hash, next_hash = NULL WHERE next_hash = ?"
                 sql.run(renewed, [hashed])

@@ -1,6 +1,6 @@
 """One change to one game: its new rows, and what the game then waits for."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from datetime import datetime
 from typing import Literal, NamedTuple, Self
 
@@ -8,8 +8,15 @@ from eventsourcing.persistence import StoredEvent
 
 from tailcut_domain.table import clock, play
 from tailcut_domain.table.draft import Draft
-from tailcut_domain.table.events import TABLE_EVENTS
-from tailcut_domain.table.records import Instant, later
+from tailcut_domain.table.events import (
+    TABLE_EVENTS,
+    GameCreated,
+    InvitationDeclined,
+    PlayerJoined,
+    PlayerTookOver,
+    SeatReserved,
+)
+from tailcut_domain.table.records import Instant, Record, later
 from tailcut_domain.table.state import Table, is_bot
 from tailcut_projections.notices import NewNotice, notices_of
 from tailcut_service.store import rows
@@ -60,6 +67,15 @@ class Member(NamedTuple):
     invited: int
 
 
+class InvitationFate(NamedTuple):
+    """A row of `invitations`, which has each invitation and each answer of the last day."""
+
+    creator: str
+    guest: str
+    fate: Literal["sent", "accepted", "declined"]
+    at: Instant
+
+
 class Write(NamedTuple):
     """One game's new rows, with its entries in the tables beside the log. It is stored whole."""
 
@@ -71,6 +87,7 @@ class Write(NamedTuple):
     members: Sequence[Member] | None = ()
     """The game's rows of `members`, or None if they are as before."""
     notices: Sequence[NewNotice] = ()
+    invitations: Sequence[InvitationFate] = ()
     packed: bytes | None = None
     """The game's row of the archive, if it is stored packed from the start."""
 
@@ -81,8 +98,8 @@ class Write(NamedTuple):
         stored = rows.encode(table.id, draft.records, draft.seed, key, table.notes)
         live = live_game(table, now or draft.now)
         if at_the_table := [it for it in draft.records if isinstance(it.event, TABLE_EVENTS)]:
-            told = notices_of(table, at_the_table)
-            return cls(table.id, stored, live, turns(table), members(table), told)
+            told, fates = notices_of(table, at_the_table), [*_fates(table, at_the_table)]
+            return cls(table.id, stored, live, turns(table), members(table), told, fates)
         return cls(table.id, stored, live, turns(table), None)
 
     @classmethod
@@ -163,3 +180,18 @@ def members(table: Table) -> list[Member]:
         for chair in (() if table.ended else table.chairs)
         if (player := chair.absent_guest or chair.player) and not (chair.left or is_bot(player))
     ]
+
+
+def _fates(table: Table, records: Sequence[Record]) -> Iterator[InvitationFate]:
+    creator, guests = table.setup.creator, [chair.reserved_for for chair in table.chairs]
+    for record in records:
+        match record.event:
+            case GameCreated(reserved=reserved):
+                invited = filter(None, reserved)
+                yield from (InvitationFate(creator, it, "sent", record.at) for it in invited)
+            case SeatReserved(_, str(guest)):
+                yield InvitationFate(creator, guest, "sent", record.at)
+            case PlayerJoined(_, guest) | PlayerTookOver(_, guest) if guest in guests:
+                yield InvitationFate(creator, guest, "accepted", record.at)
+            case InvitationDeclined(_, guest):
+                yield InvitationFate(creator, guest, "declined", record.at)

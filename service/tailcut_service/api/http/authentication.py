@@ -1,11 +1,13 @@
 """Letting a request in: its quota, its token, and how far the database has got."""
 
+import asyncio
 from typing import Any
 
 from litestar.connection import ASGIConnection
 from litestar.middleware import AbstractAuthenticationMiddleware, AuthenticationResult
 from litestar.types import ASGIApp
 
+from tailcut_domain.refusal import Refusal
 from tailcut_service.games.heads import HeadWatcher
 from tailcut_service.players.cache import PlayerCache
 from tailcut_service.runtime.fair_queue import current_client
@@ -13,27 +15,41 @@ from tailcut_service.runtime.quotas import Quotas
 from tailcut_service.store.ids import could_be_id, token_hash
 from tailcut_service.store.tokens import Caller, not_valid
 
+ARRIVED = "arrived"
+"""The key in a request's state that the protocol sets once all of the body has arrived."""
+
+
+def require_unsuspended(caller: Caller | None) -> None:
+    if caller and caller.suspension is not None:
+        raise Refusal("suspended", f"The operator has suspended you: {caller.suspension}")
+
 
 class Admission:
     """What was learnt in letting a request in, with the means to check its token again."""
 
-    __slots__ = ("_players", "_revision", "_token_hash", "address", "game_version")
+    __slots__ = ("_gate", "_revision", "_token_hash", "address", "game_version", "had_arrived")
 
     def __init__(
-        self, players: PlayerCache, token_hash: str | None, address: str, game_version: int
+        self, gate: "Authentication", hashed: str | None, address: str, had_arrived: bool
     ) -> None:
-        self._players = players
-        self._token_hash = token_hash
-        self._revision = players.revision
+        self._gate = gate
+        self._token_hash = hashed
+        self._revision = gate.players.revision
         self.address = address
-        self.game_version = game_version
+        self.had_arrived = had_arrived
+        """Whether the whole request had arrived before its token was checked."""
+        self.game_version = 0
         """The version of the path's game as the request arrived, or 0 if there is no such game."""
+
+    @property
+    def quotas(self) -> Quotas:
+        return self._gate.quotas
 
     async def account(self) -> Caller | None:
         if self._token_hash is None:
             return None
-        revision = self._players.revision
-        if (account := await self._players.by_token(self._token_hash)) is None:
+        revision = self._gate.players.revision
+        if (account := await self._gate.players.by_token(self._token_hash)) is None:
             raise not_valid()
         self._revision = revision
         return account
@@ -41,7 +57,12 @@ class Admission:
     @property
     def in_doubt(self) -> bool:
         """Whether any player has changed since `account` was called, so that it must be again."""
-        return self._token_hash is not None and self._revision != self._players.revision
+        return self._token_hash is not None and self._revision != self._gate.players.revision
+
+    async def confirm(self) -> None:
+        """Refuse a write that has waited, if its token has been revoked or suspended meanwhile."""
+        await self._gate.heads.check()
+        require_unsuspended(await self.account())
 
 
 class Authentication(AbstractAuthenticationMiddleware):
@@ -51,24 +72,29 @@ class Authentication(AbstractAuthenticationMiddleware):
         self, app: ASGIApp, quotas: Quotas, heads: HeadWatcher, players: PlayerCache
     ) -> None:
         super().__init__(app)
-        self._quotas = quotas
-        self._heads = heads
-        self._players = players
+        self.quotas = quotas
+        self.heads = heads
+        self.players = players
 
     async def authenticate_request(
         self, connection: ASGIConnection[Any, Any, Any, Any]
     ) -> AuthenticationResult:
-        address, hashed = current_client.get(), None
+        address, hashed, scope = current_client.get(), None, connection.scope
         if (credentials := connection.headers.get("authorization")) is not None:
             scheme, _, token = credentials.partition(" ")
             hashed = token_hash(token.strip() if scheme.lower() == "bearer" else "")
-        if self._quotas.enforced:
+        if self.quotas.enforced:
             # A token that has never been good counts as its address, so made-up ones gain nothing.
-            self._quotas.request(self._players.owner(hashed or "") or address)
-        game_id = connection.scope["path_params"].get("game_id", "")
-        heads = await self._heads.check([game_id] if could_be_id(game_id) else ())
-        admission = Admission(self._players, hashed, address, heads.games.get(game_id, 0))
+            self.quotas.request(self.players.owner(hashed or "") or address)
+            if seconds := self.quotas.pace(address):
+                await asyncio.sleep(seconds)
+        admission = Admission(self, hashed, address, ARRIVED in scope["state"])
+        game_id = scope["path_params"].get("game_id", "")
+        heads = await self.heads.check([game_id] if could_be_id(game_id) else ())
+        admission.game_version = heads.games.get(game_id, 0)
         if account := await admission.account():
             current_client.set(account.id)
-            self._players.used.add(account.token_id)
+            self.players.used.add(account.token_id)
+            if self.quotas.enforced:
+                self.quotas.crowding.note_address(account.id, address)
         return AuthenticationResult(account, admission)

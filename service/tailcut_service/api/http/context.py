@@ -78,6 +78,9 @@ class RequestContext(Request[Caller | None, Admission, Any]):
     async def json_text(self) -> bytes:
         """Return the body without a byte-order mark. No body at all is an empty object."""
         try:
-            return (await self.body()).removeprefix(b"\xef\xbb\xbf") or b"{}"
+            body = await self.body()
         except InternalServerException:
             raise invalid("The connection closed before the body had arrived.") from None
+        if not self.auth.had_arrived:
+            await self.auth.confirm()
+        return body.removeprefix(b"\xef\xbb\xbf") or b"{}"

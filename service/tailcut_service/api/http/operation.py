@@ -19,11 +19,13 @@ from litestar.response.base import ASGIResponse
 from msgspec import Struct
 
 from tailcut_projections.game import Game
+from tailcut_service.api.http.authentication import require_unsuspended
 from tailcut_service.api.http.bodies import read_json
 from tailcut_service.api.http.context import RequestContext
 from tailcut_service.api.http.disconnects import is_abandoned
 from tailcut_service.api.http.queries import Query, read_query
 from tailcut_service.api.http.replies import EncodedGame, json_reply
+from tailcut_service.runtime.fair_queue import current_client
 from tailcut_service.store.errors import Unavailable
 
 Handler = Callable[..., Awaitable[Any]]
@@ -46,6 +48,8 @@ class Operation:
     tag: str
     status: int
     needs_token: bool
+    stores: int
+    while_suspended: bool
     headers: tuple[str, ...]
     refusals: tuple[str, ...]
     query: type[Query]
@@ -55,12 +59,14 @@ class Operation:
 
 
 def operation(
-    method: Literal["GET", "POST", "PATCH", "DELETE"],
+    method: Literal["GET", "POST", "PUT", "PATCH", "DELETE"],
     path: str,
     *,
     tag: str,
     status: int = 200,
     needs_token: bool = False,
+    stores: int = 0,
+    while_suspended: bool = False,
     headers: tuple[str, ...] = (),
     refusals: tuple[str, ...] = (),
     raw_body: type | None = None,
@@ -71,6 +77,8 @@ def operation(
     Its return annotation is the reply's schema. To send anything but JSON it returns an
     ASGIResponse, and describes that in `other_media`, by media type. `refusals` lists the problem
     codes beyond those that any route has. `raw_body` is the schema of a body that it reads itself.
+    `stores` is about how many bytes a success adds for good, beside any records of a game; such a
+    request is refused past the quota on storage.
     """
 
     def declare(handler: Handler) -> HTTPRouteHandler:
@@ -83,6 +91,8 @@ def operation(
             tag=tag,
             status=status,
             needs_token=needs_token,
+            stores=stores,
+            while_suspended=while_suspended or method == "GET",
             headers=headers,
             refusals=refusals,
             query=hints.get("query", Query),
@@ -111,6 +121,8 @@ def _strict(handler: Handler, declared: Operation, *, reads_body: bool) -> Handl
     async def handle(request: RequestContext, **given: object) -> ASGIResponse:
         if declared.needs_token:
             request.player  # noqa: B018 - A missing token comes before a malformed request.
+        if not declared.while_suspended:
+            require_unsuspended(request.user)
         if "request" in hints:
             given["request"] = request
         if "query" in hints:
@@ -120,6 +132,8 @@ def _strict(handler: Handler, declared: Operation, *, reads_body: bool) -> Handl
         if reads_body:
             body = read_json(await request.json_text(), decoder)
             given |= {"body": body} if "body" in hints else {}
+        if declared.stores:
+            request.auth.quotas.require_room(current_client.get())
         try:
             result = await handler(**given)
         except asyncio.CancelledError:
@@ -127,6 +141,8 @@ def _strict(handler: Handler, declared: Operation, *, reads_body: bool) -> Handl
                 raise
             # Or else the server would answer with a plain 500.
             raise Unavailable("The server stopped before a request was done.") from None
+        if declared.stores:
+            request.auth.quotas.stored(current_client.get(), declared.stores)
         return result if isinstance(result, ASGIResponse) else json_reply(result, declared.status)
 
     others = {name: it for name, it in hints.items() if name not in ("query", "body", "return")}

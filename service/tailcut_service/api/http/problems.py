@@ -11,8 +11,8 @@ from msgspec import UNSET, Meta, Struct, UnsetType
 from tailcut_domain.refusal import Refusal
 from tailcut_service.api.http.context import MOST_BODY_BYTES
 from tailcut_service.runtime import damage
+from tailcut_service.runtime.buckets import OverQuota
 from tailcut_service.runtime.logs import log
-from tailcut_service.runtime.quotas import OverQuota
 from tailcut_service.store.errors import Damaged, NewerRelease, StoreError
 
 MEDIA_TYPE = "application/problem+json"
@@ -27,6 +27,9 @@ CODES = {
         "hidden",
         "insufficient_scope",
         "invalid_code",
+        "suspended",
+        "name_locked",
+        "not_invitable",
     ),
     404: ("not_found",),
     405: ("method_not_allowed",),
@@ -40,6 +43,7 @@ CODES = {
         "already_seated",
         "too_many_joins",
         "too_many_tokens",
+        "too_many_blocks",
     ),
     412: ("stale_version",),
     413: ("too_large",),

@@ -13,6 +13,7 @@ from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol, RequestResp
 
 from tailcut_domain.refusal import Refusal, invalid
 from tailcut_service.api.http import problems
+from tailcut_service.api.http.authentication import ARRIVED
 from tailcut_service.api.http.write_buffer import BufferedTransport
 
 MOST_HEAD_BYTES = 64 * 1024
@@ -111,6 +112,7 @@ class HttpProtocol(HttpToolsProtocol):
         if not self._offers_upgrade:
             if self._deadline and not self._lingering:
                 self._close_after(None)
+            self.scope["state"][ARRIVED] = True
             super().on_message_complete()
 
     def on_response_complete(self) -> None:

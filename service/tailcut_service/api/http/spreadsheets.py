@@ -1,5 +1,6 @@
 """A whole list as CSV."""
 
+import zlib
 from codecs import BOM_UTF8
 from collections.abc import AsyncIterator, Callable, Iterable, Sequence
 from typing import Annotated, Any, Literal, NamedTuple
@@ -16,7 +17,7 @@ from tailcut_service.runtime.fair_queue import FairQueue
 from tailcut_service.store.store import Store
 
 _CSV = "text/csv"
-_ROWS_AT_ONCE = 1_000
+_ROWS_AT_ONCE, _SUMS_AT_ONCE = 1_000, 200_000
 AS_CSV = {_CSV: "With `format=csv`: a line of column names, then every item."}
 
 
@@ -40,6 +41,8 @@ class Sheet(NamedTuple):
     find: Callable[[Store, Any, Any, int], Sequence[tuple[Any, Iterable[object]]]]
     """Return rows with their keys, given the store, `wanted`, a key to start after and a limit."""
     wanted: object
+    is_summed: bool = False
+    """Whether finding any rows costs as much as finding all, so that parts should be few."""
 
 
 async def csv_reply(
@@ -49,17 +52,28 @@ async def csv_reply(
     first = await bulk.run(_part, sheet, None)  # Read early, so that a 503 is possible.
 
     async def parts() -> AsyncIterator[bytes]:
-        lines, after = first
-        yield BOM_UTF8 * query.bom + csv_lines([sheet.columns]) + lines
-        while after and request.method == "GET":
-            lines, after = await bulk.run_admitted(_part, sheet, after)
-            yield lines
+        pieces, after = first
+        yield BOM_UTF8 * query.bom + csv_lines([sheet.columns])
+        while request.method == "GET":
+            for piece in pieces:
+                yield zlib.decompress(piece)
+            if not after:
+                return
+            pieces, after = await bulk.run_admitted(_part, sheet, after)
 
     saving = {"content-disposition": f'attachment; filename="{sheet.name}.csv"'}
     return ASGIStreamingResponse(iterator=parts(), media_type=_CSV, headers=NO_STORE | saving)
 
 
-def _part(store: Store, sheet: Sheet, after: object) -> tuple[bytes, object]:
-    """Return the CSV lines after a key, and the key to go on from, or None at the end."""
-    found = sheet.find(store, sheet.wanted, after, _ROWS_AT_ONCE)
-    return csv_lines(row for _, row in found), found[-1][0] if len(found) == _ROWS_AT_ONCE else None
+def _part(store: Store, sheet: Sheet, after: object) -> tuple[list[bytes], object]:
+    """Return some lines, and the key that the next part starts after if there is one.
+
+    The lines are in compressed pieces, since they stay in the server while a slow client reads.
+    """
+    limit = _SUMS_AT_ONCE if sheet.is_summed else _ROWS_AT_ONCE
+    found = sheet.find(store, sheet.wanted, after, limit)
+    pieces = [
+        zlib.compress(csv_lines(row for _, row in found[start : start + _ROWS_AT_ONCE]), 1)
+        for start in range(0, len(found), _ROWS_AT_ONCE)
+    ]
+    return pieces, found[-1][0] if len(found) == limit else None

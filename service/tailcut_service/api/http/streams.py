@@ -15,8 +15,8 @@ from tailcut_service.api.http.observation import body_sender
 from tailcut_service.api.http.replies import NO_STORE
 from tailcut_service.delivery.channel import Channel, Subscription
 from tailcut_service.runtime import damage
+from tailcut_service.runtime.buckets import OverQuota
 from tailcut_service.runtime.logs import log
-from tailcut_service.runtime.quotas import OverQuota
 from tailcut_service.store.errors import Damaged, StoreError, UnreadableGame
 
 LAST_EVENT_ID_PATTERN = "^[0-9]{0,18}$"

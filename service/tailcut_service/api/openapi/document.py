@@ -37,6 +37,7 @@ _TAGS = {
     "Games": "Setting up a table and playing at it.",
     "History": "A game's records: live, replayed, exported and audited.",
     "Transparency": "What the server signs, so that a third party can hold it to its word.",
+    "Rulings": "What the operator has decided about players, games and tags.",
     "Statistics": "Figures over finished public games that are not practice.",
 }
 _HEADERS = {
@@ -179,6 +180,7 @@ def _links_to_a_game() -> Schema:
 def _refusals(declared: Operation, schemas: Schemas) -> Schema:
     takes_body = declared.method in ("POST", "PATCH")
     possible = {*_EVERYWHERE, *declared.refusals, *(["too_large"] if takes_body else [])}
+    possible |= set() if declared.while_suspended else {"suspended"}
     replies: dict[str, Any] = {}
     for status, codes in problems.CODES.items():
         if named := [f"`{code}`" for code in codes if code in possible]:

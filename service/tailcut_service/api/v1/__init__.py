@@ -9,6 +9,7 @@ from tailcut_service.api.http.context import MOST_BODY_BYTES, RequestContext
 from tailcut_service.api.http.operation import options_routes
 from tailcut_service.api.v1 import (
     analysis,
+    blocks,
     devices,
     exports,
     figures,
@@ -22,6 +23,7 @@ from tailcut_service.api.v1 import (
     players,
     ratings,
     rulesets,
+    rulings,
     stream,
     transparency,
     turns,
@@ -31,6 +33,7 @@ PREFIX = "/v1"
 ROUTES = [
     *players.ROUTES,
     *devices.ROUTES,
+    *blocks.ROUTES,
     *rulesets.ROUTES,
     *lobby.ROUTES,
     *matchmaking.ROUTES,
@@ -46,6 +49,7 @@ ROUTES = [
     *figures.ROUTES,
     *hands.ROUTES,
     *ratings.ROUTES,
+    *rulings.ROUTES,
 ]
 
 

@@ -1,16 +1,18 @@
 """What the best move was."""
 
 import time
-from itertools import dropwhile, islice
+from bisect import bisect_left, bisect_right
+from itertools import islice
 from typing import Annotated
 
+from cachetools import LRUCache, cached
 from litestar.di import NamedDependency
 from litestar.params import FromPath
 from msgspec import Meta
 
 from tailcut_domain.refusal import Refusal, invalid
 from tailcut_domain.table.state import Table
-from tailcut_projections.analysis import Analysis, choices, decisions, judge
+from tailcut_projections.analysis import Analysis, Decision, decisions, judge
 from tailcut_service.api.http.context import RequestContext
 from tailcut_service.api.http.operation import operation
 from tailcut_service.api.http.paging import Cursor, Page, read_cursor, write_cursor
@@ -23,6 +25,9 @@ from tailcut_service.store.store import Store
 
 _REFUSALS = ("not_found", "game_not_over", "game_damaged")
 _MOST_A_PAGE = 10
+_SECONDS_A_DECISION = 2
+"""The CPU time after which a decision is judged by the games that have been tried so far."""
+_CACHED_DECISIONS = 20_000
 _SECONDS_A_PAGE = 0.2
 """How long a page may be worked on, during which its worker serves nobody else."""
 
@@ -59,8 +64,8 @@ async def analyse_decision(
     Each action is tried in games that agree with what the seat knew. After a record that an
     automatic one follows, no decision was due.
     """
-    _require_open_to_analysis((await views.current(request, game_id)).table)
-    return await readers.bulk.run(_analysis, game_id, query.version)
+    _require_open_to_analysis(table := (await views.current(request, game_id)).table)
+    return await readers.bulk.run(_analysis, game_id, table.hash, query.version)
 
 
 @operation("GET", "/games/{game_id:str}/decisions", tag="History", refusals=_REFUSALS)
@@ -79,7 +84,7 @@ async def list_decisions(
     _require_open_to_analysis(table)
     if (query.seat or 0) >= table.setup.seats:
         raise invalid(f"The seat is from 0 to {table.setup.seats - 1}.")
-    return await readers.bulk.run(_page, game_id, query.seat, query.after, query.limit)
+    return await readers.bulk.run(_page, game_id, table.hash, query)
 
 
 def _require_open_to_analysis(table: Table) -> None:
@@ -89,26 +94,42 @@ def _require_open_to_analysis(table: Table) -> None:
         raise Refusal("not_found", f"There is no analysis of {table.ruleset.title}.")
 
 
-def _analysis(store: Store, game_id: str, version: int) -> Analysis:
-    game = store.log.game(game_id)
-    due = next(
-        (it for it in decisions(game.first, game.records) if it.table.version >= version), None
-    )
-    if due is None or due.table.version > version:
-        advice = f"The next was after {due.table.version}." if due else "Nor after any later one."
+def _analysis(store: Store, game_id: str, last_hash: str, version: int) -> Analysis:
+    every = _decisions(store, game_id, last_hash)
+    place = bisect_left(every, version, key=_version)
+    if place == len(every) or _version(every[place]) > version:
+        later = [f"The next was after {_version(it)}." for it in every[place : place + 1]]
+        advice = later[0] if later else "Nor after any later one."
         raise Refusal("not_found", f"No decision was due after record {version}. {advice}")
-    return judge(due)
+    return _judge_in_time(every[place])
 
 
-def _page(store: Store, game_id: str, seat: int | None, after: int, limit: int) -> Page[Analysis]:
-    game = store.log.game(game_id)
-    rest = dropwhile(lambda it: it.table.version <= after, choices(game.first, game.records, seat))
+def _page(store: Store, game_id: str, last_hash: str, query: DecisionsQuery) -> Page[Analysis]:
+    every = _decisions(store, game_id, last_hash)
+    later = every[bisect_right(every, query.after, key=_version) :]
+    rest = (decision for decision in later if decision.is_choice_of(query.seat))
     items, enough_at = [], time.monotonic() + _SECONDS_A_PAGE
-    for decision in islice(rest, limit):
-        items.append(judge(decision))
+    for decision in islice(rest, query.limit):
+        items.append(_judge_in_time(decision))
         if time.monotonic() > enough_at:
             break
     return Page(items, write_cursor(items[-1].version) if next(rest, None) else None)
+
+
+def _judge_in_time(decision: Decision) -> Analysis:
+    enough_at = time.process_time() + _SECONDS_A_DECISION
+    return judge(decision, lambda: time.process_time() < enough_at)
+
+
+@cached(LRUCache(_CACHED_DECISIONS, lambda found: len(found) + 1))
+def _decisions(store: Store, game_id: str, last_hash: str) -> list[Decision]:
+    """Replay a game once for all the pages that this worker gives of it."""
+    game = store.log.game(game_id)
+    return list(decisions(game.first, game.records))
+
+
+def _version(decision: Decision) -> int:
+    return decision.table.version
 
 
 ROUTES = [analyse_decision, list_decisions]

@@ -105,7 +105,9 @@ class CodeTrade(Struct, forbid_unknown_fields=True):
     label: Label | None = None
 
 
-@_mine("POST", "/me/tokens", status=201, refusals=("insufficient_scope", "too_many_tokens"))
+@_mine(
+    "POST", "/me/tokens", status=201, stores=400, refusals=("insufficient_scope", "too_many_tokens")
+)
 async def add_token(
     request: RequestContext, body: NewToken, devices: NamedDependency[Devices]
 ) -> IssuedToken:
@@ -143,7 +145,7 @@ async def renew_token(request: RequestContext, devices: NamedDependency[Devices]
     return Credentials.of(request.player, await devices.renew(request.player))
 
 
-@_mine("POST", "/me/link", status=201)
+@_mine("POST", "/me/link", status=201, stores=400)
 async def make_link_code(
     request: RequestContext,
     body: LinkRequest,
@@ -179,6 +181,7 @@ async def make_recovery_code(
     "/tokens",
     tag="Devices",
     status=201,
+    while_suspended=True,
     headers=("Idempotency-Key",),
     refusals=("invalid_code", "too_many_tokens"),
 )

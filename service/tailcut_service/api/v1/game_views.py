@@ -8,6 +8,7 @@ import msgspec
 from msgspec import Meta, Raw, Struct
 
 from tailcut_domain.seats import VIEWER_PATTERN, Viewer, read_viewer
+from tailcut_domain.table.notes import Notes
 from tailcut_domain.table.state import Table
 from tailcut_projections.game import (
     Game,
@@ -26,9 +27,11 @@ from tailcut_service.api.http.waits import Waits, hold
 from tailcut_service.delivery.channel import Subscription
 from tailcut_service.delivery.notifier import Notifier
 from tailcut_service.games.cache import CachedGame
+from tailcut_service.games.heads import HeadWatcher
 from tailcut_service.games.history import History
 from tailcut_service.games.repository import GameRepository
 from tailcut_service.players.cache import PlayerCache
+from tailcut_service.runtime.fair_queue import FairQueue
 from tailcut_service.store.database import Topic
 
 ViewerName = Annotated[
@@ -46,10 +49,11 @@ _encode = msgspec.json.Encoder().encode
 
 
 class _Common(Struct, frozen=True, gc=False):
-    """What all the viewers of a table see alike, as of a revision of the players."""
+    """What all the viewers of a table see alike, as of a revision of the players and rulings."""
 
     table: Table
     revision: int
+    notes: Notes
     game: Game
 
 
@@ -68,6 +72,8 @@ class GameViews:
         games: GameRepository,
         history: History,
         players: PlayerCache,
+        heads: HeadWatcher,
+        lookups: FairQueue,
         notifier: Notifier,
         waits: Waits,
         signer: Signer,
@@ -76,6 +82,8 @@ class GameViews:
         self.history = history
         self._games = games
         self._players = players
+        self._heads = heads
+        self._lookups = lookups
         self._notifier = notifier
         self._waits = waits
         self._common: dict[str, _Common] = {}
@@ -87,11 +95,11 @@ class GameViews:
         """Return a table as a viewer sees it. A watched game's views are each encoded once."""
         channel = self._notifier.channel(Topic("game", table.id))
         views = channel.views if channel and channel.game and channel.game.table is table else {}
-        revision, encoded = self._players.revision, views.get(viewer)
+        revision, encoded = self._players.revision + self._heads.last_ruling, views.get(viewer)
         if encoded is None or encoded[0] != revision:
             common = self._common.get(table.id)
             if not (common and common.table is table and common.revision == revision):
-                common = self._common[table.id] = await self._common_part(table, common)
+                common = self._common[table.id] = await self._common_part(table, revision, common)
             encoded = views[viewer] = revision, _encode(with_own_part(common.game, table, viewer))
         return EncodedGame(table.id, table.version, encoded[1])
 
@@ -104,18 +112,19 @@ class GameViews:
         json = b'%b,"receipt":%b}' % (game.json[:-1], receipt)
         return EncodedGame(table.id, table.version, json, "receipt")
 
-    async def _common_part(self, table: Table, earlier: _Common | None) -> _Common:
-        """The seats of an earlier state serve again, until a chair or a player changes."""
+    async def _common_part(self, table: Table, revision: int, earlier: _Common | None) -> _Common:
+        """An earlier state's seats and notes serve again, until a chair or the revision changes."""
         if len(self._common) > _COMMON_PARTS:
             self._common.clear()
-        revision = self._players.revision
         if earlier and earlier.table.chairs is table.chairs and earlier.revision == revision:
-            seats, rated = earlier.game.seats, earlier.game.rated
+            seats, rated, notes = earlier.game.seats, earlier.game.rated, earlier.notes
         else:
             profiles = await self._players.profiles([chair.player for chair in table.chairs])
             seats = cast(list[Occupant], Raw(_encode(occupants(table, profiles))))
-            rated = rated_table(table) is not None
-        return _Common(table, revision, common_part(table, seats, rated))
+            rated, notes = rated_table(table) is not None, table.notes
+            if self._heads.last_ruling:
+                notes = await self._lookups.run(lambda it: it.sanctions.applied_to(table).notes)
+        return _Common(table, revision, notes, common_part(table, seats, rated, notes))
 
     @contextmanager
     def watching(

@@ -59,7 +59,7 @@ class GameFilter(Tabular, kw_only=True):
     status=201,
     needs_token=True,
     headers=("Idempotency-Key", "Prefer"),
-    refusals=("idempotency_key_reused",),
+    refusals=("idempotency_key_reused", "not_invitable"),
 )
 async def create_game(
     request: RequestContext, body: NewGame, creator: NamedDependency[GameCreator]

@@ -20,7 +20,8 @@ from tailcut_service.api.http.replies import EncodedGame
 from tailcut_service.api.v1.game_creator import TurnSeconds
 from tailcut_service.api.v1.game_views import GameViews
 from tailcut_service.games.factory import GamePlan
-from tailcut_service.matchmaking.queues import Matchmaker
+from tailcut_service.games.inviter import Inviter
+from tailcut_service.matchmaking.queues import Matchmaker, Seeker
 from tailcut_service.matchmaking.rematches import Rematches
 
 _Entropy = Annotated[
@@ -76,6 +77,7 @@ class Rematch(Struct):
     "/matchmaking",
     tag="Games",
     needs_token=True,
+    stores=200,
     headers=("Idempotency-Key", "Prefer"),
     refusals=("idempotency_key_reused", "too_many_joins"),
 )
@@ -83,6 +85,7 @@ async def find_game(
     request: RequestContext,
     body: Seeking,
     matchmaker: NamedDependency[Matchmaker],
+    inviter: NamedDependency[Inviter],
     rulesets: NamedDependency[Registry],
     views: NamedDependency[GameViews],
 ) -> EncodedGame:
@@ -99,7 +102,9 @@ async def find_game(
         notes=Notes(matchmade=True, bots_after=body.bots_after),
         entropy=body.entropy or "",
     )
-    table = await matchmaker.seat(plan, request.idempotency_key("matchmaking", body))
+    key, admission = request.idempotency_key("matchmaking", body), request.auth
+    apart = await inviter.kept_apart_from(plan.creator)
+    table = await matchmaker.seat(Seeker(plan, key, admission.address, apart, admission.confirm))
     return await views.acknowledge(request, table)
 
 
@@ -111,7 +116,7 @@ async def find_game(
     headers=("Prefer",),
     refusals=(
         *("not_found", "not_seated", "game_not_over", "game_damaged"),
-        *("game_over", "game_started", "seat_taken", "too_many_joins"),
+        *("game_over", "game_started", "seat_taken", "too_many_joins", "not_invitable"),
     ),
 )
 async def rematch(
@@ -124,7 +129,8 @@ async def rematch(
     """Sit down at the one successor of an ended game in which I had a seat.
 
     The first to ask creates it, with the same settings and seats and new deals, and the others are
-    invited. The seat of one who left or was erased is open. Asking again gives the same table.
+    invited. The seat of one who left, was erased or is blocked either way is open.
+    Asking again gives the same table.
     """
     ended = await views.current(request, game_id)
     table = await rematches.seat(ended.table, request.player.id, body.entropy)

@@ -20,7 +20,7 @@ from tailcut_service.api.http.operation import operation
 from tailcut_service.api.http.replies import EncodedGame
 from tailcut_service.api.v1.actions import read_action
 from tailcut_service.api.v1.game_updates import GameUpdates
-from tailcut_service.games.factory import GameFactory
+from tailcut_service.games.inviter import Inviter, require_no_block
 
 _ANY_CHANGE = ("not_found", "game_over", "idempotency_key_reused", "stale_version", "game_damaged")
 _change = partial(
@@ -68,17 +68,19 @@ async def join_game(
     game_id: FromPath[str],
     body: Joining,
     updates: NamedDependency[GameUpdates],
+    inviter: NamedDependency[Inviter],
 ) -> EncodedGame:
     """Take a seat, or take my seat back from a bot.
 
     The game starts when its last seat is filled. If it has started with a bot in the seat that was
     reserved for me, I take over from that bot.
     """
-    me = request.player.id
+    apart = await inviter.kept_apart_from(me := request.player.id)
 
     def decide(table: Table, seed: bytes) -> Sequence[Event]:
         events = seating.join(table, me, body.seat, body.entropy)
         if table.status == "waiting":
+            require_no_block(table, apart if table.notes.matchmade else ())
             seating.ration_joins(table, me)
         return events
 
@@ -100,14 +102,21 @@ async def decline_game(
 
 @_change(
     "/games/{game_id:str}/reserve",
-    refusals=(*_ANY_CHANGE, "not_creator", "seat_taken", "already_seated", "too_many_joins"),
+    refusals=(
+        *_ANY_CHANGE,
+        "not_creator",
+        "not_invitable",
+        "seat_taken",
+        "already_seated",
+        "too_many_joins",
+    ),
 )
 async def reserve_seat(
     request: RequestContext,
     game_id: FromPath[str],
     body: Reservation,
     updates: NamedDependency[GameUpdates],
-    factory: NamedDependency[GameFactory],
+    inviter: NamedDependency[Inviter],
 ) -> EncodedGame:
     """As the creator, keep a seat for a substitute.
 
@@ -122,12 +131,11 @@ async def reserve_seat(
         if events := seating.reserve(table, me, body.seat, guest):
             for refusal in refused:  # Only now, so that a repeat gets its first answer.
                 raise refusal
-            factory.take_back(table, [table.chairs[body.seat]])
         return events
 
     with ExitStack() as until_stored:
         try:
-            await factory.invite(me, [guest] if guest else [], until_stored)
+            await inviter.invite(me, [guest] if guest else [], until_stored)
         except Refusal as refusal:
             refused.append(refusal)
         return await updates.apply(request, game_id, ("reserve", body), decide)
@@ -148,16 +156,12 @@ async def cancel_game(
     request: RequestContext,
     game_id: FromPath[str],
     updates: NamedDependency[GameUpdates],
-    factory: NamedDependency[GameFactory],
 ) -> EncodedGame:
     """As the creator, call off a game that is still waiting."""
-
-    def decide(table: Table, seed: bytes) -> Sequence[Event]:
-        events = seating.cancel(table, request.player.id, seed)
-        factory.take_back(table, table.chairs)
-        return events
-
-    return await updates.apply(request, game_id, ("cancel",), decide)
+    me = request.player.id
+    return await updates.apply(
+        request, game_id, ("cancel",), lambda table, seed: seating.cancel(table, me, seed)
+    )
 
 
 @_change("/games/{game_id:str}/leave", refusals=(*_ANY_CHANGE, "not_seated"))

@@ -16,7 +16,8 @@ from tailcut_service.api.http.queries import Query
 from tailcut_service.erasure.eraser import Eraser
 from tailcut_service.players.accounts import Accounts
 from tailcut_service.store.names import LONGEST_NAME, NAME_PATTERN, is_name, name_key
-from tailcut_service.store.players import Account
+from tailcut_service.store.players import Account, InvitedBy
+from tailcut_service.store.tokens import Caller
 
 Name = Annotated[
     str,
@@ -33,6 +34,13 @@ Secret = Annotated[
     str, Meta(description="Send it as `Authorization: Bearer TOKEN`.", examples=["tc_…"])
 ]
 SaysBot = Annotated[bool, Meta(description="True says that a program plays for this account.")]
+Invitations = Annotated[
+    InvitedBy,
+    Meta(
+        description="Whose invitations I take: `anybody`, as at first, or `past_players`, with "
+        "whom I have finished a game."
+    ),
+]
 
 
 def _require_name(text: str | None) -> None:
@@ -55,6 +63,7 @@ class ProfileChange(Struct, forbid_unknown_fields=True):
 
     name: Name | UnsetType = UNSET
     bot: SaysBot | UnsetType = UNSET
+    invitations: Invitations | UnsetType = UNSET
 
 
 class Player(Struct):
@@ -63,6 +72,18 @@ class Player(Struct):
     id: PlayerId
     name: Annotated[str | None, Meta(description="Null once erased.", examples=["Ada"])]
     bot: IsProgram
+
+
+class Me(Player):
+    """My own profile. The last two fields are left out unless they restrict something."""
+
+    invitations: Invitations | UnsetType = UNSET
+    suspended: Annotated[str, Meta(description="The operator's reason.")] | UnsetType = UNSET
+
+    @classmethod
+    def of(cls, me: Caller) -> Self:
+        invitations = UNSET if me.invitations == "anybody" else me.invitations
+        return cls(me.id, me.name, me.bot, invitations, me.suspension or UNSET)
 
 
 class Credentials(Player):
@@ -99,7 +120,7 @@ def _public(account: Account) -> Player:
     return Player(account.id, account.name, account.bot)
 
 
-@operation("POST", "/players", tag="Players", status=201, headers=("Registration-Key",))
+@operation("POST", "/players", tag="Players", status=201, stores=800, headers=("Registration-Key",))
 async def register(
     request: RequestContext, body: Naming, accounts: NamedDependency[Accounts]
 ) -> Credentials:
@@ -135,26 +156,35 @@ async def get_player(
 
 
 @operation("GET", "/me", tag="Players", needs_token=True)
-async def get_me(request: RequestContext) -> Player:
+async def get_me(request: RequestContext) -> Me:
     """Read my own profile."""
-    return _public(request.player)
+    return Me.of(request.player)
 
 
-@operation("PATCH", "/me", tag="Players", needs_token=True, refusals=("insufficient_scope",))
+@operation(
+    "PATCH", "/me", tag="Players", needs_token=True, refusals=("insufficient_scope", "name_locked")
+)
 async def rename_me(
     request: RequestContext, body: ProfileChange, accounts: NamedDependency[Accounts]
-) -> Player:
-    """Change my name, or say whether I am a program.
+) -> Me:
+    """Change my name, whether I am a program, or whose invitations I take.
 
     Games hold ids and no names, so history is untouched.
     """
     me, name = request.owner, None if body.name is UNSET else body.name
     _require_name(name)
-    return _public(await accounts.change(me, name, None if body.bot is UNSET else body.bot))
+    bot = None if body.bot is UNSET else body.bot
+    return Me.of(await accounts.change(me, name, bot, body.invitations or None))
 
 
 @operation(
-    "DELETE", "/me", tag="Players", status=204, needs_token=True, refusals=("insufficient_scope",)
+    "DELETE",
+    "/me",
+    tag="Players",
+    status=204,
+    needs_token=True,
+    while_suspended=True,
+    refusals=("insufficient_scope",),
 )
 async def erase_me(request: RequestContext, eraser: NamedDependency[Eraser]) -> None:
     """Erase my name, my tokens and my codes.

@@ -75,6 +75,7 @@ def _turns(store: Store, player: str, after: tuple[str, str], limit: int) -> lis
 
 def _show(store: Store, tables: Sequence[Table], player: str) -> list[Raw]:
     seated = store.players.profiles({it.player or "" for table in tables for it in table.chairs})
+    tables = [store.sanctions.applied_to(it) if it.notes.tag else it for it in tables]
     return [Raw(msgspec.json.encode(game_for(it, viewer_for(it, player), seated))) for it in tables]
 
 

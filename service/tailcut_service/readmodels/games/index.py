@@ -11,7 +11,7 @@ from tailcut_projections.summary import summary_of
 from tailcut_service.readmodels.generations import Generation, ReadModel
 from tailcut_service.readmodels.layout import Layout, storable
 from tailcut_service.runtime.damage import setting_aside
-from tailcut_service.store.log import SEATING_TOPICS, Outline
+from tailcut_service.store.log import SEATING_TOPICS
 from tailcut_service.store.sql import Row, Statement, inserts, marks
 from tailcut_service.store.store import Store
 from tailcut_service.store.unchecked import audited_on_failure
@@ -76,7 +76,9 @@ def _project(
     players: list[Row] = []
     for game_id in dict.fromkeys(str(it.originator_id) for it in batch):
         with setting_aside(), audited_on_failure(store, game_id):
-            game, its_players = rows_of(store.log.outline(game_id, batch[-1].id))
+            table, start, ending = store.log.outline(game_id, batch[-1].id)
+            table = store.sanctions.applied_to(table)
+            game, its_players = _game_row(table, start, ending), _player_rows(table, start)
             games.append(game)
             players += its_players
     changes, positions = [], [game[0] for game in games]
@@ -84,11 +86,6 @@ def _project(
         delete = f"DELETE FROM {generation.table(name)} WHERE position IN ({marks(positions)})"
         changes += [Statement(delete, positions), *inserts(generation.table(name), rows)]
     return changes
-
-
-def rows_of(game: Outline) -> tuple[Row, list[Row]]:
-    """Return a game's row of `games`, and its rows of `game_players`."""
-    return _game_row(*game), _player_rows(game.table, game.start)
 
 
 def _game_row(table: Table, position: int, ending: int | None) -> Row:

@@ -8,6 +8,7 @@ from msgspec import Raw, Struct
 from msgspec.structs import replace
 
 from tailcut_domain.table.state import is_bot
+from tailcut_projections.rulings import tag_digest
 from tailcut_projections.summary import GameSummary, summary_row
 from tailcut_service.readmodels.games.index import GAME_INDEX
 from tailcut_service.readmodels.generations import Generation, read
@@ -78,6 +79,40 @@ def public_endings(
         after = found[-1][1]
 
 
+def have_played(store: Store, player: str, other: str) -> bool:
+    """Return whether two players have finished a game together."""
+
+    def find(sql: Sql, generation: Generation) -> list[Row]:
+        return sql.run(
+            f"SELECT 1 {_meetings(generation)} AND o.player = ? LIMIT 1", [player, other]
+        )
+
+    return bool(read(store.database, GAME_INDEX, find))
+
+
+def most_met(store: Store, player: str, limit: int) -> list[Row]:
+    """Return those with whom a player has finished the most games, each with that number."""
+
+    def find(sql: Sql, generation: Generation) -> list[Row]:
+        return sql.run(
+            f"SELECT o.player, COUNT(*) {_meetings(generation)} AND o.player <> p.player "
+            "GROUP BY o.player ORDER BY 2 DESC, 1 LIMIT ?",
+            [player, limit],
+        )
+
+    return read(store.database, GAME_INDEX, find)
+
+
+def _meetings(generation: Generation) -> str:
+    """Return the FROM and WHERE for each player `o` in each finished game of a given player `p`."""
+    games, players = generation.table("games"), generation.table("game_players")
+    return (
+        f"FROM {players} AS p CROSS JOIN {players} AS o CROSS JOIN {games} AS g "
+        "WHERE p.player = ? AND o.position = p.position AND g.position = p.position "
+        "AND p.sits = 1 AND o.sits = 1 AND g.status || '' = 'finished'"
+    )
+
+
 def _least(sql: Sql, games: str, column: str, ended_since: str) -> Any:
     """Return a column's least value among the games that have ended since a time."""
     statement = f"SELECT MIN({column}) FROM {games} WHERE ended_at >= ?"
@@ -89,6 +124,16 @@ def _summaries(
 ) -> list[tuple[Age, GameSummary]]:
     rows = read(store.database, GAME_INDEX, lambda sql, it: _search(sql, it, search, before, limit))
     games = [_decode_summary(summary) for _, _, summary in rows]
+    voided = store.sanctions.among("voided", [game.id for game in games])
+    hidden = store.sanctions.among("hidden", {tag_digest(it.tag) for it in games if it.tag})
+    games = [
+        replace(
+            it,
+            voided=it.id in voided,
+            tag=None if it.tag and tag_digest(it.tag) in hidden else it.tag,
+        )
+        for it in games
+    ]
     profiles = store.players.profiles({it.player for g in games for it in g.seats if it.player})
     for game in games:
         for number, seat in enumerate(game.seats):

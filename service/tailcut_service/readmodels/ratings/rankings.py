@@ -120,7 +120,10 @@ def _leaderboard(
     ):
         # Not a join: on PostgreSQL the two tables' collations differ, so it could use no index.
         players = [row[1] for row in rows]
-        named = f"SELECT id, name, bot FROM players WHERE id IN ({marks(players)})"
+        named = (
+            f"SELECT id, name, bot FROM players WHERE id IN ({marks(players)}) AND NOT EXISTS "
+            "(SELECT 1 FROM sanctions WHERE subject = id AND type = 'unranked')"
+        )
         profiles = {player: (name, bool(bot)) for player, name, bot in sql.run(named, players)}
         for rating, player, *counts in rows:
             name, bot = profiles.get(player, (None, False))

@@ -53,14 +53,15 @@ _Careers = dict[tuple[str, str], _Career]
 def _project(
     store: Store, generation: Generation, batch: Sequence[Notification]
 ) -> list[Statement]:
-    games = [game for _, game in finished_games(store.log, batch)]
+    games = [game for _, game in finished_games(store, batch)]
     known = _stored(store.database, generation, games)
+    unranked = store.sanctions.among("unranked", {it for game in games for it in game.players})
     history: list[Row] = []
     for game in games:
         with setting_aside(), audited_on_failure(store, game.table.id):
             for text in (game.table.at, *game.players):
                 storable(text)
-            after = _after(game, known)
+            after = _after(game, known, is_rated=unranked.isdisjoint(game.players))
             history += _history(game, known, after)
             known |= after
     standings = [
@@ -73,11 +74,12 @@ def _project(
     ]
 
 
-def _after(game: FinishedGame, known: _Careers) -> _Careers:
+def _after(game: FinishedGame, known: _Careers, *, is_rated: bool) -> _Careers:
     """Return the careers of a game's players with that game added. Each of a bot's seats counts."""
     ruleset = game.table.ruleset.name
     standings = {player: known.get((ruleset, player), _Career()) for player in game.players}
-    skills = rate(game, {player: standing.skill for player, standing in standings.items()})
+    before = {player: standing.skill for player, standing in standings.items()}
+    skills = rate(game, before) if is_rated else {}
     for seat, player in enumerate(game.players):
         played, wins, rated, skill = standings[player]
         skill = bot_skill(ruleset, player) if is_bot(player) else skills.get(player, skill)

@@ -156,7 +156,7 @@ def _project(
     name: str, store: Store, generation: Generation, batch: Sequence[Notification]
 ) -> list[Statement]:
     tables, games = FACT_TABLES[name], []
-    for ending, game in finished_games(store.log, batch):
+    for ending, game in finished_games(store, batch):
         with setting_aside(), audited_on_failure(store, game.table.id):
             games.append(tables.counted(ending, game))
     return tables.changes(generation, games)

@@ -1,4 +1,4 @@
-"""Positions as stored data; tracking records for all followers; the archive; rows that expire."""
+"""Positions as stored data; followers' tracking; the archive; rulings, blocks and invitations."""
 
 import json
 from datetime import UTC, datetime
@@ -20,6 +20,9 @@ BEGIN
     END IF;
     INSERT INTO archive SELECT it->>0, decode(it->>1, 'base64')
     FROM jsonb_array_elements(batch->'packed') AS it;
+    INSERT INTO invitations SELECT it->>0, it->>1, it->>2, it->>3
+    FROM jsonb_array_elements(batch->'invitations') AS it;
+    PERFORM pg_notify(it->>0, it->>1) FROM jsonb_array_elements(batch->'news') AS it;
     RETURN reached;
 END $$
 """
@@ -33,6 +36,7 @@ def migrate(sql: Sql) -> None:
     _log_departures(sql)
     _create_archive(sql)
     _date_tickets(sql)
+    _create_tables_against_abuse(sql)
 
 
 def _store_positions(sql: Sql) -> None:
@@ -115,3 +119,35 @@ def _date_tickets(sql: Sql) -> None:
     sql.run("UPDATE tickets SET at = ?", [f"{datetime.now(UTC):%Y-%m-%dT%H:%M:%S}.000Z"])
     sql.run("CREATE INDEX tickets_by_age ON tickets (at)")
     sql.run("CREATE INDEX codes_by_expiry ON codes (expires_at) WHERE expires_at IS NOT NULL")
+
+
+def _create_tables_against_abuse(sql: Sql) -> None:
+    dialect = sql.dialect
+    text = f"{dialect.text} NOT NULL"
+    for statement in (
+        f"""CREATE TABLE rulings (
+            id {dialect.integer} PRIMARY KEY,
+            type {text},
+            subject {text},
+            reason {text},
+            at {text}
+        )""",
+        "CREATE INDEX rulings_by_subject ON rulings (subject)",
+        f"""CREATE TABLE sanctions (
+            subject {text},
+            type {text},
+            reason {text},
+            PRIMARY KEY (subject, type)
+        ) {dialect.clustered}""",
+        f"""CREATE TABLE blocks (
+            player {text},
+            blocked {text},
+            PRIMARY KEY (player, blocked)
+        ) {dialect.clustered}""",
+        "CREATE INDEX blocks_by_blocked ON blocks (blocked)",
+        f"CREATE TABLE invitations (creator {text}, guest {text}, fate {text}, at {text})",
+        "CREATE INDEX invitations_by_pair ON invitations (creator, guest, fate, at)",
+        "CREATE INDEX invitations_by_age ON invitations (at)",
+        "ALTER TABLE players ADD COLUMN invitations TEXT NOT NULL DEFAULT 'anybody'",
+    ):
+        sql.run(statement)

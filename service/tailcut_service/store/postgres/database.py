@@ -21,7 +21,7 @@ from psycopg_pool import ConnectionPool
 from tailcut_service.store.database import LOG_LOCK, Database, HeadReader, Listener, Topic
 from tailcut_service.store.errors import InUse, StoreError
 from tailcut_service.store.postgres.address import TIMEOUT_SECONDS, Address
-from tailcut_service.store.postgres.watching import PostgresHeadReader, PostgresListener, channel
+from tailcut_service.store.postgres.watching import News, PostgresHeadReader, PostgresListener
 from tailcut_service.store.sql import Dialect, Row, Sql
 from tailcut_service.store.writes import Write
 
@@ -85,6 +85,19 @@ class _Sql(Sql):
     def track(self, tracking: Tracking) -> None:
         self._connection.execute(self._tracker.insert_tracking_statement, vars(tracking))
 
+    def lock(self, name: str) -> None:
+        if name == LOG_LOCK:  # These are the keys that `tailcut_append` uses.
+            self.run("SELECT pg_advisory_xact_lock('stored_events'::regclass::oid::integer, 0)")
+        else:  # Each schema has locks of its own.
+            self.run(
+                "SELECT pg_advisory_xact_lock(oid::integer, ?::integer) FROM pg_namespace "
+                "WHERE nspname = current_schema()",
+                [zlib.crc32(name.encode()) >> 1],
+            )
+
+    def analyze(self, tables: Iterable[str]) -> None:
+        self.run(f"ANALYZE {', '.join(tables)}")
+
     def table_names(self) -> set[str]:
         found = self.run("SELECT tablename FROM pg_tables WHERE schemaname = current_schema()")
         return {name for (name,) in found}
@@ -101,7 +114,6 @@ class PostgresDatabase(Database):
     def __init__(self, url: str) -> None:
         self._address = Address(url)
         self.label = self._address.label
-        self._origin = secrets.token_hex(8)
         self._datastore = _Datastore("", "", "", "", "", originator_id_type="text")
         # The library's own pool takes no URL.
         self._pool = self._datastore.pool = ConnectionPool(  # type: ignore[assignment]
@@ -121,6 +133,7 @@ class PostgresDatabase(Database):
         if found["current_schema"] is None:
             raise StoreError(f"Cannot use {self.label}: its search_path names no schema.")
         self._datastore.schema = found["current_schema"]
+        self._news = News(found["current_schema"])
         self.recorder = _Recorder(self._datastore)
         self._tracker = PostgresTrackingRecorder(self._datastore)
 
@@ -143,8 +156,8 @@ class PostgresDatabase(Database):
         topics = [Topic("game", write.game) for write in writes]
         topics += [Topic("player", player) for write in writes for player in write.players]
         batch = {
-            "origin": self._origin,
-            "channels": list(map(channel, topics)),
+            "news": [self._news.notification(topic) for topic in topics],
+            "invitations": [fate for write in writes for fate in write.invitations],
             "packed": [(write.game, write.packed) for write in writes if write.packed],
             "games": [write.game for write in writes],
             "ended": [write.game for write in writes if not write.live],
@@ -183,7 +196,7 @@ class PostgresDatabase(Database):
         with self.guarded(), self._datastore.transaction(commit=True) as cursor:
             sql = _Sql(cursor.connection, self._tracker)
             if lock is not None:
-                _take(sql, lock)
+                sql.lock(lock)
             yield sql
 
     @contextmanager
@@ -200,7 +213,7 @@ class PostgresDatabase(Database):
         with self.transaction() as sql:
             for limit in ("statement", "lock", "idle_in_transaction_session"):
                 sql.run(f"SET LOCAL {limit}_timeout = 0")
-            _take(sql, "schema")
+            sql.lock("schema")
             yield sql
 
     @contextmanager
@@ -244,16 +257,11 @@ class PostgresDatabase(Database):
         if len(set(backends)) != 2 or len({pid for _, pid in backends}) != 2:
             raise StoreError(f"{self.label} is behind a pooler that must be in session mode.")
 
-    def analyze(self, tables: Iterable[str]) -> None:
-        for table in tables:
-            with self.transaction() as sql:
-                sql.run(f"ANALYZE {table}")
-
     def head_reader(self) -> HeadReader:
         return PostgresHeadReader(self, self._address)
 
     def listener(self) -> Listener:
-        return PostgresListener(self, self._address, self._origin)
+        return PostgresListener(self, self._address, self._news)
 
     def close(self) -> None:
         self._pool.close(timeout=0.5)
@@ -273,15 +281,3 @@ class PostgresDatabase(Database):
     def _after_outage(self) -> None:
         if not self._pool.closed:
             self._pool.drain()
-
-
-def _take(sql: Sql, lock: str) -> None:
-    """Take a named lock until the transaction ends. Each schema has locks of its own."""
-    if lock == LOG_LOCK:  # These are the keys that `tailcut_append` uses.
-        sql.run("SELECT pg_advisory_xact_lock('stored_events'::regclass::oid::integer, 0)")
-    else:
-        sql.run(
-            "SELECT pg_advisory_xact_lock(oid::integer, ?::integer) FROM pg_namespace "
-            "WHERE nspname = current_schema()",
-            [zlib.crc32(lock.encode()) >> 1],
-        )

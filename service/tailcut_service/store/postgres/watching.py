@@ -1,9 +1,9 @@
 """Noticing other processes' writes, on the event loop's own connections, which reopen."""
 
 import asyncio
+import secrets
 import time
 import zlib
-from collections import defaultdict
 from collections.abc import Collection, Sequence
 from contextlib import suppress
 
@@ -16,6 +16,7 @@ from tailcut_service.store.postgres.address import Address
 from tailcut_service.store.sql import Row
 
 _LINGER_SECONDS = 10
+_CHANNELS = 256
 
 _HEADS = """
 SELECT value,
@@ -23,6 +24,7 @@ SELECT value,
         SELECT COALESCE(MAX(originator_version), 0) FROM stored_events WHERE originator_id = id
     )), '{}')::text FROM json_array_elements_text($1) AS id),
     (SELECT COALESCE(json_object_agg(id, revision), '{}')::text FROM players WHERE revision > $2),
+    (SELECT COALESCE(MAX(id), 0) FROM rulings),
     last.*
 FROM tailcut_meta LEFT JOIN (
     SELECT notification_id, originator_id, originator_version, COALESCE(state, '')
@@ -37,9 +39,30 @@ _encode = msgspec.json.Encoder().encode
 Connection = psycopg.AsyncConnection[Row]
 
 
-def channel(topic: Topic) -> str:
-    """Return a topic's channel. Ids are too long for a name, and a shared one only costs a look."""
-    return f"tailcut_{topic.kind}_{zlib.crc32(topic.id.encode()):08x}"
+class News:
+    """How one process spells its notifications, and reads those of the others.
+
+    PostgreSQL scans all of a listener's channels for every notification, so topics share a fixed
+    number of channels, and the payload names the topic.
+    """
+
+    def __init__(self, schema: str) -> None:
+        self._prefix = f"tailcut_{zlib.crc32(schema.encode()):08x}"
+        self._origin = secrets.token_hex(8)
+
+    def channel(self, topic: Topic) -> str:
+        return f"{self._prefix}_{zlib.crc32(topic.id.encode()) % _CHANNELS}"
+
+    def notification(self, topic: Topic) -> tuple[str, str]:
+        """Return the channel and the payload that tell the others of news of a topic."""
+        return self.channel(topic), f"{self._origin} {topic.kind} {topic.id}"
+
+    def topic_of(self, payload: str) -> Topic | None:
+        """Return the topic of a notification, or None if this process sent it."""
+        match payload.split():
+            case [origin, "game" | "player" as kind, id_] if origin != self._origin:
+                return Topic(kind, id_)
+        return None
 
 
 async def _connect(address: Address) -> Connection:
@@ -91,42 +114,38 @@ class PostgresHeadReader(HeadReader):
 
 
 class PostgresListener(Listener):
-    """Listens on a channel for each topic, so a server hears only what its clients wait for."""
+    """Listens on the channels of the topics that are wanted, and passes over any other topic."""
 
-    def __init__(self, database: Database, address: Address, origin: str) -> None:
+    def __init__(self, database: Database, address: Address, news: News) -> None:
         self._database = database
         self._address = address
-        self._origin = origin
+        self._news = news
         self._connection: Connection | None = None
-        self._topics: dict[str, set[Topic]] = defaultdict(set)
-        self._added: set[str] = set()
+        self._topics: set[Topic] = set()
+        self._added: set[Topic] = set()
         self._listening: set[str] = set()
         self._tidied_at = time.monotonic()
         self._stirred = asyncio.Event()
 
     def add(self, topic: Topic) -> None:
-        self._topics[channel(topic)].add(topic)
-        self._added.add(channel(topic))
+        self._topics.add(topic)
+        self._added.add(topic)
         self._stirred.set()
 
     def remove(self, topic: Topic) -> None:
-        name = channel(topic)
-        self._topics[name].remove(topic)
-        if not self._topics[name]:
-            del self._topics[name]
+        self._topics.remove(topic)
 
     async def changed(self) -> Collection[Topic]:
         try:
             with self._database.guarded():
-                while True:
-                    names = await self._hear()
-                    if changed := [it for name in names for it in self._topics.get(name, ())]:
-                        return changed
+                while not (changed := await self._hear() & self._topics):
+                    pass
+                return changed
         except StoreError:
             await self.close()
             raise
 
-    async def _hear(self) -> set[str]:
+    async def _hear(self) -> set[Topic]:
         if self._connection is None:
             while not self._topics:
                 self._stirred.clear()
@@ -137,10 +156,10 @@ class PostgresListener(Listener):
         if not self._added:
             await self._until_stirred(connection.fileno())
         heard, self._added = self._added, set()
-        await self._tune(connection, heard)
+        await self._tune(connection, set(map(self._news.channel, heard)))
         async for notice in connection.notifies(timeout=0):
-            if notice.payload != self._origin:
-                heard.add(notice.channel)
+            if topic := self._news.topic_of(notice.payload):
+                heard.add(topic)
         return heard
 
     async def _until_stirred(self, socket: int) -> None:
@@ -158,8 +177,9 @@ class PostgresListener(Listener):
         self._listening |= wanted
         if time.monotonic() - self._tidied_at > _LINGER_SECONDS:
             self._tidied_at = time.monotonic()
-            commands += [f"UNLISTEN {name}" for name in self._listening - self._topics.keys()]
-            self._listening &= self._topics.keys()
+            unused = self._listening - set(map(self._news.channel, self._topics))
+            commands += [f"UNLISTEN {name}" for name in unused]
+            self._listening -= unused
         if commands:
             await connection.execute("; ".join(commands), prepare=False)
 

@@ -82,6 +82,7 @@ class SqliteDatabase(Database):
             sql.insert("archive", [(it.game, it.packed) for it in writes if it.packed])
             self._own.pending = range(last - len(events) + 1, last + 1)
             keep_entries(sql, writes)
+            sql.insert("invitations", [fate for write in writes for fate in write.invitations])
             if notices := [notice for write in writes for notice in write.notices]:
                 positions = dict(zip([it[:2] for it in events], self._own.pending, strict=True))
                 sql.insert("notices", [(2 * positions[it[:2]], *it) for it in notices])

@@ -21,6 +21,7 @@ SELECT value,
         SELECT IFNULL(MAX(originator_version), 0) FROM stored_events WHERE originator_id = value
     )) FROM json_each(CAST(? AS TEXT))),
     (SELECT json_group_object(id, revision) FROM players WHERE revision > ?),
+    (SELECT IFNULL(MAX(id), 0) FROM rulings),
     last.*
 FROM tailcut_meta LEFT JOIN (
     SELECT rowid, originator_id, originator_version, IFNULL(CAST(state AS BLOB), x'')

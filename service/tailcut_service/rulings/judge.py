@@ -1,0 +1,89 @@
+"""Making rulings, for the operator's commands."""
+
+import re
+from collections.abc import Sequence
+from datetime import datetime
+from typing import NamedTuple
+
+from eventsourcing.persistence import IntegrityError
+
+from tailcut_domain.refusal import Refusal, invalid
+from tailcut_projections.rulings import LIFTS, RulingType, tag_digest
+from tailcut_projections.transparency.statements import concealed
+from tailcut_service.followers.follower import catch_up
+from tailcut_service.rulings.enforcer import Enforcer
+from tailcut_service.runtime.clock import now
+from tailcut_service.store.errors import StoreError
+from tailcut_service.store.ids import could_be_id
+from tailcut_service.store.log import no_such_game
+from tailcut_service.store.rulings import Case, Cases
+from tailcut_service.store.store import Store
+
+
+class Subject(NamedTuple):
+    """What a ruling is about."""
+
+    id: str
+    public_id: str
+    """The id as the list of rulings may show it."""
+    removed: str | None = None
+    """A name, tag or id that the ruling's reason must not repeat."""
+
+
+def player_subject(player: str, removed_name: str | None = None) -> Subject:
+    return Subject(player, player, removed_name)
+
+
+def tag_subject(tag: str) -> Subject:
+    return Subject(tag_digest(tag), tag_digest(tag), tag)
+
+
+def game_subject(store: Store, game_id: str) -> Subject:
+    """Return an ended game as a subject, or refuse."""
+    try:
+        if not could_be_id(game_id):
+            raise no_such_game()
+        table = store.log.game(game_id).folded()
+    except Refusal as refusal:
+        raise invalid(f"{game_id[:64]!r}: {refusal.detail}") from None
+    if not table.ended:
+        raise invalid(f"{game_id} has not ended. Wait for that, or use tailcut abort.")
+    if table.setup.visibility == "public":
+        return Subject(game_id, game_id)
+    return Subject(game_id, concealed(game_id), game_id)
+
+
+def rule(store: Store, kind: RulingType, subjects: Sequence[Subject], reason: str) -> list[Subject]:
+    """Record a ruling on each subject that it would change, all or none, and put them in force.
+
+    Return those subjects. Servers hear of the rulings with their next request.
+    """
+    cases, at, ruled = Cases(store.recorder), now(), {}
+    for subject in subjects:
+        reason = _without(subject.removed, reason)
+    for subject in subjects:
+        case = cases.case_of(subject.id, at)
+        # A name may be replaced again, but no other sanction is imposed twice.
+        if (
+            case.in_force & {*LIFTS[kind]}
+            if kind in LIFTS
+            else kind not in case.in_force - {"renamed"}
+        ):
+            details = {"subject": subject.id, "public_subject": subject.public_id, "reason": reason}
+            case.trigger_event(
+                Case.Ruled, timestamp=datetime.fromisoformat(at), type=kind, **details
+            )
+            ruled[subject] = case
+    try:
+        cases.save(*ruled.values())
+    except IntegrityError:
+        raise StoreError("Another ruling was made at the same moment. Try again.") from None
+    for _ in catch_up(store, Enforcer(cases)):
+        pass
+    return list(ruled)
+
+
+def _without(removed: str | None, reason: str) -> str:
+    if not removed:
+        return reason
+    return re.sub(rf"(?<!\w){re.escape(removed)}(?!\w)", "[removed]", reason, flags=re.IGNORECASE)
