@@ -85,7 +85,8 @@ def matchmaking(databases: Databases, kind: str) -> list[object]:
         servers = 1 + (kind == POSTGRESQL)
         ports = [stack.enter_context(serving(database, rate_limit="")).port for _ in range(servers)]
         tokens = asyncio.run(_register(ports[0], 1_000))
-        asyncio.run(_last_reply(ports, tokens))  # Every server has now seen every token.
+        time.sleep(5)  # A token's first request draws on its address's quota, which now refills.
+        asyncio.run(_last_reply(ports, tokens))
         rounds = [
             [asyncio.run(_last_reply(ports, tokens[:size])) for size in (100, 1_000)]
             for _ in range(_ROUNDS)
@@ -137,7 +138,8 @@ def watched(databases: Databases, kind: str) -> list[object]:
     It is PostgreSQL's own CPU. SQLite runs inside the servers, so there it is all of theirs.
     """
     with databases.empty(kind) as database, ExitStack() as stack:
-        lobbies = _store_lobbies(database, 20_000)
+        most_files, _ = resource.getrlimit(resource.RLIMIT_NOFILE)
+        lobbies = _store_lobbies(database, min(20_000, most_files - 200))
         moving, watching = (stack.enter_context(serving(database)) for _ in range(2))
         target = databases.target([moving, watching], kind)
         players, pids = Players(moving), target.database_pids or target.pids
@@ -160,7 +162,7 @@ def watched(databases: Databases, kind: str) -> list[object]:
         few = [cpu_a_move() for _ in range(_ROUNDS)]
         watch(lobbies[200:])
         rounds = [[it, cpu_a_move()] for it in few]
-    return _compared("CPU a move with 20,000 watched games, against 200", rounds, "ms")
+    return _compared(f"CPU a move with {len(lobbies):,} watched games, against 200", rounds, "ms")
 
 
 def _store_lobbies(database: str, number: int) -> list[str]:
