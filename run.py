@@ -56,7 +56,8 @@ def main(arguments: list[str]) -> None:
     install(EXTRAS.get(arguments[0], ""))
     if arguments[0] == "test":
         os.chdir(ROOT)
-        become("pytest", "--numprocesses=auto", "--maxprocesses=4", *arguments[1:])
+        workers = min(2 * (os.cpu_count() or 1), 4)  # More than the cores, since many tests wait.
+        become("pytest", f"--numprocesses={workers}", "--dist=worksteal", *arguments[1:])
     if arguments[0] == "lint":
         failed = [subprocess.call([PROGRAMS / name, *rest], cwd=ROOT) for name, *rest in LINTERS]
         sys.exit(any(failed))

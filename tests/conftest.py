@@ -1,4 +1,5 @@
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
+from itertools import cycle
 
 import pytest
 
@@ -7,8 +8,9 @@ pytest.register_assert_rewrite(
 )
 
 from tests.clock import SettableClock  # noqa: E402
-from tests.postgres import Cluster  # noqa: E402
-from tests.servers import Server  # noqa: E402
+from tests.forking import Zygote  # noqa: E402
+from tests.postgres import Cluster, memory_folder  # noqa: E402
+from tests.servers import ROOT, SERVE, Server, clean_environment  # noqa: E402
 
 BACKENDS = ["sqlite", "postgresql"]
 
@@ -34,10 +36,19 @@ def pytest_collection_modifyitems(config, items):
         items[:] = filter(is_quick, items)
 
 
+@pytest.fixture(scope="session", autouse=True)
+def zygotes():
+    """Two zygotes take turns, so that two servers of one test differ in their hash seeds."""
+    environment = clean_environment()
+    with closing(Zygote(ROOT, environment)) as one, closing(Zygote(ROOT, environment)) as other:
+        Server.zygotes = cycle([one, other])
+        yield
+
+
 @pytest.fixture(scope="session")
 def cluster():
     """Shared, so a test that stops PostgreSQL makes a Cluster of its own."""
-    with Cluster() as cluster:
+    with Cluster(memory_folder()) as cluster:
         yield cluster.create().start("fsync=off")  # Synced, its databases take a minute to delete.
 
 
@@ -63,8 +74,11 @@ def database(request, new_database):
 
 @pytest.fixture(scope="session")
 def server(new_database):
-    """A server on SQLite that many tests share. They must not stop it, or expect it to be empty."""
-    with Server(new_database("sqlite")) as server:
+    """A server on SQLite that many tests share. They must not stop it, or expect it to be empty.
+
+    It is started as a user would start it, and is not forked.
+    """
+    with Server(new_database("sqlite"), program=SERVE) as server:
         yield server
 
 

@@ -12,13 +12,19 @@ import psycopg
 from tests.programs import free_port, require_program
 
 
+def memory_folder():
+    """A folder in memory with room for hundreds of databases, or None if the system has none."""
+    folder = Path("/dev/shm")
+    return folder if folder.is_dir() and shutil.disk_usage(folder).free > 8 * 2**30 else None
+
+
 class Cluster:
-    def __init__(self):
+    def __init__(self, parent_folder=None):
         versions = sorted(Path("/usr/lib/postgresql").glob("*/bin"), reverse=True)
         self._bin = Path(require_program("initdb", "postgresql", *versions)).parent
         # PostgreSQL refuses to run as root, and its own user cannot enter pytest's folders.
         self.user = "postgres" if os.geteuid() == 0 else None
-        self.folder = Path(tempfile.mkdtemp(prefix="tailcut-postgres-"))
+        self.folder = Path(tempfile.mkdtemp(prefix="tailcut-postgres-", dir=parent_folder))
         if self.user:
             shutil.chown(self.folder, self.user)
         self.data = self.folder / "data"

@@ -16,6 +16,7 @@ from tests.programs import eventually, free_port
 
 ROOT = Path(__file__).parent.parent
 TAILCUT = [sys.executable, "-m", "tailcut_service"]
+SERVE = [*TAILCUT, "serve"]
 
 
 def clean_environment(**settings):
@@ -34,10 +35,15 @@ def tailcut(*arguments, **details):
 class Server:
     """`tailcut serve` on a port of its own. Settings go by name, and quotas are off unless set.
 
-    It may also be given a `clock`, and `rulesets` as the import path of a registry.
+    It may also be given a `clock`, and `rulesets` as the import path of a registry. Under pytest
+    it is forked from a zygote, unless it is given a `program` to run.
     """
 
-    def __init__(self, database, *, program=(*TAILCUT, "serve"), **settings):
+    zygotes = None
+    """An iterator of the zygotes to fork from. Only tests/conftest.py sets it."""
+
+    def __init__(self, database, *, program=None, **settings):
+        self._may_fork = program is None
         if settings.keys() & {"clock", "rulesets"}:
             program = [sys.executable, "-m", "tests.launcher"]
         if "clock" in settings:
@@ -46,7 +52,7 @@ class Server:
         self.port = free_port()
         self.url = f"http://127.0.0.1:{self.port}"
         self.process = None
-        self._program = program
+        self._program = program or SERVE
         self._settings = {"database": self.database, "port": self.port, "rate_limit": 0} | settings
         self._output = tempfile.NamedTemporaryFile("ab", prefix="tailcut-", suffix=".log")  # noqa: SIM115
         self._http = httpx.Client(
@@ -67,14 +73,20 @@ class Server:
         self._output.close()
 
     def start(self):
-        self.process = subprocess.Popen(
-            self._program,
-            env=clean_environment(**self._settings),
-            cwd=ROOT,
-            stdout=self._output,
-            stderr=self._output,
-            start_new_session=True,
-        )
+        environment = clean_environment(**self._settings)
+        if self.zygotes and self._may_fork:
+            _, _, module, *arguments = self._program
+            zygote = next(self.zygotes)
+            self.process = zygote.fork(module, arguments, environment, self._output.name)
+        else:
+            self.process = subprocess.Popen(
+                self._program,
+                env=environment,
+                cwd=ROOT,
+                stdout=self._output,
+                stderr=self._output,
+                start_new_session=True,
+            )
         self.wait_until_ready()
         return self
 
