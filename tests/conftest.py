@@ -1,5 +1,8 @@
+import gc
+import tempfile
 from contextlib import ExitStack, closing
 from itertools import cycle
+from pathlib import Path
 
 import pytest
 
@@ -36,6 +39,12 @@ def pytest_collection_modifyitems(config, items):
         items[:] = filter(is_quick, items)
 
 
+def pytest_collection_finish():
+    """Spare the garbage collector from walking all that the test files have imported."""
+    gc.freeze()
+    gc.set_threshold(10_000)
+
+
 @pytest.fixture(scope="session", autouse=True)
 def zygotes():
     """Two zygotes take turns, so that two servers of one test differ in their hash seeds."""
@@ -53,7 +62,7 @@ def cluster():
 
 
 @pytest.fixture(scope="session")
-def new_database(request, tmp_path_factory):
+def new_database(request):
     """Makes an empty database of the named kind, and returns its path or URL."""
 
     def make(backend):
@@ -61,9 +70,10 @@ def new_database(request, tmp_path_factory):
             if request.config.getoption("--quick"):
                 pytest.skip("--quick leaves PostgreSQL out")
             return request.getfixturevalue("cluster").new_database()
-        return str(tmp_path_factory.mktemp("sqlite") / "tailcut.db")
+        return str(Path(tempfile.mkdtemp(dir=folder), "tailcut.db"))
 
-    return make
+    with tempfile.TemporaryDirectory(prefix="tailcut-sqlite-", dir=memory_folder()) as folder:
+        yield make
 
 
 @pytest.fixture(params=BACKENDS)

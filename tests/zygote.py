@@ -67,4 +67,5 @@ if __name__ == "__main__":
         import_module(name)
     Litestar(openapi_config=None, logging_config=None)  # The first one imports its plugins.
     gc.freeze()  # Or each child's collector would copy every page.
+    gc.set_threshold(10_000)
     become(**answer_requests())
