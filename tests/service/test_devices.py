@@ -83,6 +83,12 @@ def test_a_link_code_signs_another_device_in_however_it_is_typed(pair, retype):
     assert holding(one, reply).read("/v1/me")["id"] == reply["id"] == ada.read("/v1/me")["id"]
 
 
+def test_a_link_code_can_come_as_the_rows_of_a_qr_code(server):
+    rows = server.register().ok("POST", "/v1/me/link", json={"qr_prefix": server.url})["qr"]
+    assert {len(row) for row in rows} == {len(rows)}
+    assert [row[:7] for row in rows[:3]] == ["1111111", "1000001", "1011101"]  # A finder pattern.
+
+
 def test_a_code_is_good_once_though_two_servers_are_asked_at_once(pair):
     typed = code(pair[0].register(), "link")
     answers = at_once(*[lambda it=it: trade(it, typed) for it in pair * 2])
