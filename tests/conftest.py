@@ -1,4 +1,8 @@
-from contextlib import ExitStack
+import gc
+import tempfile
+from contextlib import ExitStack, closing
+from itertools import cycle
+from pathlib import Path
 
 import pytest
 
@@ -7,8 +11,9 @@ pytest.register_assert_rewrite(
 )
 
 from tests.clock import SettableClock  # noqa: E402
-from tests.postgres import Cluster  # noqa: E402
-from tests.servers import Server  # noqa: E402
+from tests.forking import Zygote  # noqa: E402
+from tests.postgres import Cluster, memory_folder  # noqa: E402
+from tests.servers import ROOT, SERVE, Server, clean_environment  # noqa: E402
 
 BACKENDS = ["sqlite", "postgresql"]
 
@@ -34,15 +39,30 @@ def pytest_collection_modifyitems(config, items):
         items[:] = filter(is_quick, items)
 
 
+def pytest_collection_finish():
+    """Spare the garbage collector from walking all that the test files have imported."""
+    gc.freeze()
+    gc.set_threshold(10_000)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def zygotes():
+    """Two zygotes take turns, so that two servers of one test differ in their hash seeds."""
+    environment = clean_environment()
+    with closing(Zygote(ROOT, environment)) as one, closing(Zygote(ROOT, environment)) as other:
+        Server.zygotes = cycle([one, other])
+        yield
+
+
 @pytest.fixture(scope="session")
 def cluster():
     """Shared, so a test that stops PostgreSQL makes a Cluster of its own."""
-    with Cluster() as cluster:
+    with Cluster(memory_folder()) as cluster:
         yield cluster.create().start("fsync=off")  # Synced, its databases take a minute to delete.
 
 
 @pytest.fixture(scope="session")
-def new_database(request, tmp_path_factory):
+def new_database(request):
     """Makes an empty database of the named kind, and returns its path or URL."""
 
     def make(backend):
@@ -50,9 +70,10 @@ def new_database(request, tmp_path_factory):
             if request.config.getoption("--quick"):
                 pytest.skip("--quick leaves PostgreSQL out")
             return request.getfixturevalue("cluster").new_database()
-        return str(tmp_path_factory.mktemp("sqlite") / "tailcut.db")
+        return str(Path(tempfile.mkdtemp(dir=folder), "tailcut.db"))
 
-    return make
+    with tempfile.TemporaryDirectory(prefix="tailcut-sqlite-", dir=memory_folder()) as folder:
+        yield make
 
 
 @pytest.fixture(params=BACKENDS)
@@ -63,8 +84,11 @@ def database(request, new_database):
 
 @pytest.fixture(scope="session")
 def server(new_database):
-    """A server on SQLite that many tests share. They must not stop it, or expect it to be empty."""
-    with Server(new_database("sqlite")) as server:
+    """A server on SQLite that many tests share. They must not stop it, or expect it to be empty.
+
+    It is started as a user would start it, and is not forked.
+    """
+    with Server(new_database("sqlite"), program=SERVE) as server:
         yield server
 
 
