@@ -73,6 +73,11 @@ class Server:
         self._output.close()
 
     def start(self):
+        self.launch()
+        self.wait_until_ready()
+        return self
+
+    def launch(self):
         environment = clean_environment(**self._settings)
         if self.zygotes and self._may_fork:
             _, _, module, *arguments = self._program
@@ -87,8 +92,6 @@ class Server:
                 stderr=self._output,
                 start_new_session=True,
             )
-        self.wait_until_ready()
-        return self
 
     def wait_until_ready(self):
         def ready():

@@ -10,7 +10,7 @@ from litestar import Litestar, get, post
 from benchmarks.speed.midplay import game_in_play
 from tailcut_projections.game import Game, Profile, game_for
 from tailcut_service.api.http.protocol import HttpProtocol
-from tailcut_service.runtime.server import listen, tune_collector
+from tailcut_service.runtime.server import bind, tune_collector
 from tailcut_service.store.ids import new_token
 
 _TABLE = game_in_play().table
@@ -58,4 +58,4 @@ if __name__ == "__main__":
         proxy_headers=False,
         timeout_keep_alive=75,
     )
-    uvicorn.Server(config).run([listen("127.0.0.1", int(os.environ["TAILCUT_PORT"]))])
+    uvicorn.Server(config).run([bind("127.0.0.1", int(os.environ["TAILCUT_PORT"]))])

@@ -12,7 +12,7 @@ from functools import cached_property
 from pathlib import Path
 
 from tests.postgres import Cluster
-from tests.released.code import FORMAT_1, check_out
+from tests.released.code import FORMAT_2, check_out
 from tests.servers import Server
 
 NODE = Path(__file__).parent / "node"
@@ -67,10 +67,12 @@ class Rig(Databases):
     """A server that is already running, to load in place of all others."""
 
     @contextmanager
-    def tailcut(self, kind: str, *, servers: int = 1, **settings: object) -> Iterator[Target]:
+    def tailcut(
+        self, kind: str, *, servers: int = 1, protocol: str = "tailcut", **settings: object
+    ) -> Iterator[Target]:
         with self.empty(kind) as database, ExitStack() as stack:
             running = [stack.enter_context(serving(database, **settings)) for _ in range(servers)]
-            yield self.target(running, kind)
+            yield self.target(running, kind, protocol)
 
     def release(self, kind: str) -> AbstractContextManager[Target]:
         return self.tailcut(kind, **self.as_released)
@@ -78,7 +80,7 @@ class Rig(Databases):
     @cached_property
     def as_released(self) -> dict[str, list[str]]:
         folder = Path(self.stack.enter_context(tempfile.TemporaryDirectory()))
-        return {"program": [*check_out(FORMAT_1, folder), "serve"]}
+        return {"program": [*check_out(FORMAT_2, folder), "serve"]}
 
     @contextmanager
     def boardgame(self, kind: str) -> Iterator[Target]:

@@ -21,9 +21,11 @@ def peers(rig: Rig) -> None:
     for kind in rig.databases:
         ours, release = f"Tailcut on {kind}", f"The release on {kind}"
         set_ups[ours] = partial(rig.tailcut, kind)
+        minimal = f"{ours}, minimal replies"
+        set_ups[minimal] = partial(rig.tailcut, kind, protocol="minimal")
         set_ups[release] = partial(rig.release, kind)
         set_ups[_PEERS[kind]] = partial(rig.boardgame, kind)
-        pairs += [(ours, release), (ours, _PEERS[kind])]
+        pairs += [(ours, release), (ours, _PEERS[kind]), (minimal, _PEERS[kind])]
     results = compare(rig, set_ups)
     load_table(results)
     ratio_table(results, pairs)

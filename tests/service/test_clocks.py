@@ -137,7 +137,28 @@ def test_a_move_that_a_stalled_server_holds_is_not_timed_out(
     with Store(database) as store:
         eventually(lambda: store.database.query("SELECT * FROM heartbeats"))
     os.kill(stalled.process.pid, signal.SIGSTOP)
-    with socket.create_connection(("127.0.0.1", stalled.port)) as wire:
+    pass_through_a_stopped_server(stalled, others, player, seen, clock)
+
+
+def test_a_move_that_a_starting_server_holds_is_not_timed_out(database, start_server, clock):
+    starting, other = [start_server(database, clock=clock) for _ in range(2)]
+    starting.stop()
+    clock.advance(GRACE)
+    player, seen = in_turn(*seated(other, turn_seconds=2))
+
+    def takes_connections():
+        with socket.socket() as probe:
+            return probe.connect_ex(("127.0.0.1", starting.port)) == 0
+
+    starting.launch()
+    eventually(takes_connections, 90)
+    os.kill(starting.process.pid, signal.SIGSTOP)
+    pass_through_a_stopped_server(starting, [other], player, seen, clock)
+
+
+def pass_through_a_stopped_server(stopped, others, player, seen, clock):
+    """The move is sent in time, and the server goes on only after the deadline."""
+    with socket.create_connection(("127.0.0.1", stopped.port)) as wire:
         head = f"Host: a\r\nAuthorization: Bearer {player.token}\r\nContent-Length: 15"
         wire.sendall(
             f'POST {path_of(seen, "actions")} HTTP/1.1\r\n{head}\r\n\r\n{{"type":"pass"}}'.encode()
@@ -145,7 +166,7 @@ def test_a_move_that_a_stalled_server_holds_is_not_timed_out(
         clock.advance(2.5)
         for other in others:
             assert other.spectator.events(seen, after=seen["version"], wait=1) == []
-        os.kill(stalled.process.pid, signal.SIGCONT)
+        os.kill(stopped.process.pid, signal.SIGCONT)
         response = HTTPResponse(wire)
         response.begin()
     assert response.status == 200

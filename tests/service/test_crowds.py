@@ -32,7 +32,7 @@ class Traffic:
 
     def __init__(self):
         self.clock, self.cpu = FakeClock(), 0.0
-        self.crowding = Crowding(self.clock, slowest_rate=10, cpu_time=lambda: self.cpu)
+        self.crowding = Crowding(self.clock, slowest_rate=10, busy_time=lambda: self.cpu)
 
     def run(self, seconds, **gaps):
         """Each address waits for its turn and then its gap. Returns the last second's waits."""

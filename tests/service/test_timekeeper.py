@@ -20,7 +20,7 @@ class Bench:
         self.store.live_games.shorten_waits.return_value = 0
         self.health = StoreHealth(None, None, self.clock)
         self._keeper = timekeeper.Timekeeper(
-            self.store, Inline(), self.heads, self.health, self.clock
+            self.store, Inline(), self.heads, self.health, self.clock, "start"
         )
 
     def tick(self, after=0):
@@ -74,3 +74,9 @@ def test_only_a_server_with_players_sends_heartbeats(bench):
     bench.heads.games_checked += 1
     deadline = bench.tick().deadline
     assert bench.store.heartbeats.beat.call_args.args[1].answered == deadline
+
+
+def test_a_start_is_withdrawn_once_the_first_moves_have_been_dealt_with(bench):
+    for _ in range(2):
+        bench.tick()
+    bench.store.heartbeats.started.assert_called_once_with("start", bench.clock.milliseconds())

@@ -2,8 +2,8 @@
 
 import ipaddress
 import math
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from functools import partial
 from typing import Any
 
@@ -85,6 +85,12 @@ def _seconds_or_never(context: click.Context, option: click.Parameter, text: str
 @_option("invitations-per-guest", "One creator's that a player has yet to answer.", type=_COUNT)
 @_option("waits-per-client", "The quota of open streams and long polls.", type=_COUNT)
 @_option("registrations-per-hour", "The quota per address.", type=_COUNT)
+@_option(
+    "megabytes-per-day",
+    "The quota of what one address may store.",
+    type=click.FloatRange(0, min_open=True),
+    callback=_finite,
+)
 @_option("write-queue", "Writes that may wait before the rest get a 503.", type=_COUNT)
 @_option("cached-games", "Games kept folded in memory.", type=_COUNT)
 @_option("bulk-workers", "Processes for exports, audits, replays and statistics.", type=_COUNT)
@@ -116,12 +122,8 @@ def command(
     """Run the service."""
     given |= substitutes or {}  # Tests put in a `clock` of their own, or other `rulesets`.
     clock, settings = given.pop("clock", Clock()), Settings(**given)
-    try:
-        listener = server.listen(host, port)
-    except OSError as error:
-        raise click.ClickException(
-            f"Cannot listen on {host} port {port}: {error.strerror}. Try another --port or --host."
-        ) from None
+    with _explaining_refusal(host, port):
+        listener = server.bind(host, port)
     with listener:
         with opened(settings.database, settings.registry, create=True) as store:
             with suppress(Unavailable):  # That may pass, and readiness tells of it meanwhile.
@@ -130,6 +132,10 @@ def command(
             label = store.database.label
             if demo:
                 _add_demo_games(store)
+            with suppress(Unavailable):  # Then no other server can time out a turn either.
+                store.heartbeats.starting(settings.start_id, clock.milliseconds())
+        with _explaining_refusal(host, port):
+            listener.listen(server.BACKLOG)
         shown_host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
         place = f"[{shown_host}]" if ":" in shown_host else shown_host
         url = f"http://{place}:{listener.getsockname()[1]}"
@@ -142,6 +148,16 @@ def command(
             workers=workers,
             trusted_proxies=trusted_proxies,
         )
+
+
+@contextmanager
+def _explaining_refusal(host: str, port: int) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise click.ClickException(
+            f"Cannot listen on {host} port {port}: {error.strerror}. Try another --port or --host."
+        ) from None
 
 
 def _add_demo_games(store: Store) -> None:

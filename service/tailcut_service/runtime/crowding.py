@@ -3,6 +3,7 @@
 import time
 from collections import Counter
 from collections.abc import Callable
+from pathlib import Path
 
 from cachetools import LRUCache
 
@@ -13,6 +14,16 @@ _MEMORY_SECONDS = 5
 _BUSY, _WANTED = 0.75, 0.4
 """Shares of one core: above the first, capacity is short, and pacing then aims for the second."""
 _CLIENTS = 100_000
+_SCHEDULER_COUNTS = Path("/proc/self/schedstat")
+
+
+def busy_seconds() -> float:
+    """Return this process's CPU time, plus its wait for a core where the system counts that.
+
+    Without the wait, a process on a busy machine would seem to have time to spare.
+    """
+    waited_ns = _SCHEDULER_COUNTS.read_text().split()[1] if _SCHEDULER_COUNTS.exists() else 0
+    return time.process_time() + int(waited_ns) / 1e9
 
 
 class Crowding:
@@ -24,16 +35,16 @@ class Crowding:
     """
 
     def __init__(
-        self, clock: Clock, slowest_rate: float, cpu_time: Callable[[], float] = time.process_time
+        self, clock: Clock, slowest_rate: float, busy_time: Callable[[], float] = busy_seconds
     ) -> None:
         """`slowest_rate` is the requests a second below which no address is ever paced."""
         self._clock = clock
         self._slowest_rate = slowest_rate
-        self._cpu_time = cpu_time
+        self._busy_time = busy_time
         self._addresses: LRUCache[str, str] = LRUCache(_CLIENTS)
         self._next_turns: LRUCache[str, float] = LRUCache(_CLIENTS)
         self._requests: Counter[str] = Counter()
-        self._window = clock.elapsed(), cpu_time()
+        self._window = clock.elapsed(), busy_time()
         self._last_address = ""
         self._shared_until = self._short_until = float("-inf")
         self._rate = slowest_rate
@@ -69,8 +80,8 @@ class Crowding:
 
     def _close_window(self, now: float) -> None:
         """Move the pace towards that at which the process would be as busy as is wanted."""
-        (began, cpu_before), self._window = self._window, (now, cpu := self._cpu_time())
-        busy = (cpu - cpu_before) / (now - began)
+        (began, before), self._window = self._window, (now, spent := self._busy_time())
+        busy = (spent - before) / (now - began)
         fastest = max(self._requests.values(), default=0) / (now - began)
         self._requests.clear()
         rate = min(self._rate, 2 * fastest) if self.is_short else fastest

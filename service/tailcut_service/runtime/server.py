@@ -29,12 +29,13 @@ Factory = Callable[[OnStart], ASGIApp]
 _STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
 _DRAIN_SECONDS = 3
 _EXIT_SECONDS = 4
-_BACKLOG = 4096
+BACKLOG = 4096
 _UNREAD_REPLY_MS = 30_000
 _RETRY_SECONDS = 1
 
 
-def listen(host: str, port: int) -> socket.socket:
+def bind(host: str, port: int) -> socket.socket:
+    """Take the port. Connections to it are refused until the socket listens."""
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
     # With the protocol named, asyncio turns off Nagle's delay on each connection.
     listener = socket.socket(family, socket.SOCK_STREAM, socket.IPPROTO_TCP)
@@ -44,7 +45,6 @@ def listen(host: str, port: int) -> socket.socket:
         if sys.platform == "linux":  # Or a client that reads nothing keeps its replies in memory.
             listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_USER_TIMEOUT, _UNREAD_REPLY_MS)
         listener.bind((host, port))
-        listener.listen(_BACKLOG)
     except OSError:
         listener.close()
         raise
@@ -60,6 +60,7 @@ def serve(
     workers: int,
     trusted_proxies: Sequence[str],
 ) -> None:
+    """Run the application until a signal stops it. Connections queue while it is being built."""
     logs.configure(log_level)
     _allow_many_connections()
     config = uvicorn.Config(
@@ -76,7 +77,7 @@ def serve(
         server_header=False,
         proxy_headers=bool(trusted_proxies),
         forwarded_allow_ips=list(trusted_proxies),
-        backlog=_BACKLOG,
+        backlog=BACKLOG,
         timeout_keep_alive=75,
         timeout_graceful_shutdown=_DRAIN_SECONDS,
         timeout_worker_healthcheck=30,

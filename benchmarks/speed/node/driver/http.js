@@ -13,7 +13,7 @@ function head(method, path, { host }, token) {
 }
 
 function requireSuccess(path, reply) {
-  if (!/^HTTP\/1.1 20[01]/.test(reply)) throw new Error(`${path} answered ${reply}`);
+  if (!/^HTTP\/1.1 20[014]/.test(reply)) throw new Error(`${path} answered ${reply}`);
 }
 
 export class Origin {
@@ -25,11 +25,11 @@ export class Origin {
   }
 
   /** Resolves to the reply's text. A refusal or a lost connection ends the process. */
-  post(path, body, token) {
+  post(path, body, token, headers = "") {
     const json = JSON.stringify(body);
     const content = `content-type: application/json\r\ncontent-length: ${json.length}\r\n\r\n`;
     const connection = this.#idle.pop() ?? this.#open();
-    connection.socket.write(head("POST", path, this.#url, token) + content + json);
+    connection.socket.write(head("POST", path, this.#url, token) + headers + content + json);
     return new Promise((resolve) => Object.assign(connection, { path, resolve }));
   }
 
@@ -39,9 +39,8 @@ export class Origin {
     connection.socket.on("data", (text) => {
       unread += text;
       const start = unread.indexOf("\r\n\r\n") + 4;
-      if (start < 4 || unread.length < start + Number(/content-length: (\d+)/i.exec(unread)[1])) {
-        return;
-      }
+      const length = Number(/content-length: (\d+)/i.exec(unread)?.[1] ?? 0);
+      if (start < 4 || unread.length < start + length) return;
       requireSuccess(connection.path, unread);
       connection.resolve(unread.slice(start));
       unread = "";

@@ -9,7 +9,11 @@ import { playScript, playWatched } from "./play.js";
 import { Tailcut } from "./tailcut.js";
 
 const job = await json(process.stdin);
-const server = new { tailcut: Tailcut, boardgame: Boardgame }[job.protocol](job.urls);
+const server = {
+  tailcut: () => new Tailcut(job.urls),
+  minimal: () => new Tailcut(job.urls, "prefer: return=minimal\r\n"),
+  boardgame: () => new Boardgame(job.urls),
+}[job.protocol]();
 const tally = new Tally();
 const pace = job.rate ? pacer(job.rate) : (send) => send();
 
