@@ -15,7 +15,8 @@ from tests.servers import ROOT, Server
 
 
 def fuzz(database, *, examples, seed):
-    with Server(database) as server, tempfile.TemporaryDirectory() as folder:
+    # The fuzzer makes URLs up, and none of them may be posted to.
+    with Server(database, webhooks="off") as server, tempfile.TemporaryDirectory() as folder:
         ada = server.register()
         ada.play_out(ada.create("dragons_tail"))
         done = subprocess.run(

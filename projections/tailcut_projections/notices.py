@@ -3,46 +3,96 @@
 from collections.abc import Iterable
 from typing import Annotated, NamedTuple
 
-from msgspec import Meta, Struct
+import msgspec
+from msgspec import UNSET, Meta, Struct, UnsetType
+from msgspec.structs import replace
 
-from tailcut_domain.messages import Event
+from tailcut_domain.messages import Event, Reason
 from tailcut_domain.table import events
+from tailcut_domain.table.events import PlayerId
 from tailcut_domain.table.records import Instant, Record, Version
 from tailcut_domain.table.state import Table, is_bot
-from tailcut_projections.game import GameId
+from tailcut_projections.game import Names
+
+NOTICE_TYPES = (
+    "invited",
+    "declined",
+    "game_started",
+    "your_turn",
+    "timed_out",
+    "bot_took_over",
+    "game_ended",
+    "recovery_reset",
+)
+
+
+class Mention(Struct, frozen=True, gc=False):
+    """A player whom a notice names."""
+
+    id: PlayerId
+    name: Annotated[str | None, Meta(description="Null once erased.", examples=["Ada"])]
 
 
 class Notice(Struct, frozen=True, gc=False):
-    """Something that has happened in one of my games."""
+    """Something that has happened in one of my games, or to my account."""
 
     id: Annotated[int, Meta(description="Later notices have higher ids.", examples=[2041])]
     type: Annotated[
         str,
         Meta(
-            description="`invited`, `declined`, `game_started`, `your_turn`, `timed_out`, "
-            "`bot_took_over` or `game_ended`. New types may appear.",
+            description=f"One of `{'`, `'.join(NOTICE_TYPES)}`. New types may appear.",
             examples=["your_turn"],
         ),
     ]
-    game: GameId
+    game: Annotated[
+        str,
+        Meta(
+            description="The game's id, which is empty if the notice is not about a game.",
+            examples=["g_x4tq7hk2m5zdw3rb6nfa"],
+        ),
+    ]
     version: Version
     at: Instant
+    ruleset: Annotated[str, Meta(description="With `invited`.")] | UnsetType = UNSET
+    by: Annotated[Mention, Meta(description="Who has `invited` or `declined`.")] | UnsetType = UNSET
+    winners: (
+        Annotated[list[Mention], Meta(description="With `game_ended`: by seat, who has won.")]
+        | UnsetType
+    ) = UNSET
+    reason: Reason | UnsetType = UNSET
+
+    @property
+    def mentioned(self) -> list[str]:
+        """The ids of the players whom this notice names."""
+        return [it.id for it in (self.by, *(self.winners or ())) if it]
+
+    def with_names(self, names: Names) -> "Notice":
+        """Return the notice with its players' present names, which are never stored with it."""
+
+        def named(mention: Mention) -> Mention:
+            return Mention(mention.id, names.get(mention.id))
+
+        winners = self.winners and list(map(named, self.winners))
+        return replace(self, by=self.by and named(self.by), winners=winners)
 
 
 class NewNotice(NamedTuple):
     """A notice that has no id yet. The id comes with its record's position in the log."""
 
     game: str
+    """The id of the record's stream, which is a game's or another aggregate's."""
     version: int
     player: str
     type: str
     at: Instant
+    details: str | None = None
+    """The notice's optional fields, as a JSON object."""
 
 
 def notices_of(table: Table, records: Iterable[Record]) -> list[NewNotice]:
     """Return the notices, other than turns, for one change's records and the table after them."""
     return [
-        NewNotice(table.id, record.version, player, kind, record.at)
+        NewNotice(table.id, record.version, player, kind, record.at, _details(table, record.event))
         for record in records
         for kind, told in [_told(table, record.event)]
         for player in dict.fromkeys(told)
@@ -68,6 +118,21 @@ def _told(table: Table, event: Event) -> tuple[str, Iterable[str | None]]:
         case events.GameEnded():
             return "game_ended", _everybody(table)
     return "", ()
+
+
+def _details(table: Table, event: Event) -> str | None:
+    details: dict[str, object]
+    match event:
+        case events.GameCreated() | events.SeatReserved():
+            details = {"by": Mention(table.setup.creator, None), "ruleset": table.ruleset.name}
+        case events.InvitationDeclined(_, guest):
+            details = {"by": Mention(guest, None)}
+        case events.GameEnded(seats, reason):
+            winners = [Mention(table.chairs[seat].player or "", None) for seat in seats]
+            details = {"winners": winners, "reason": reason}
+        case _:
+            return None
+    return msgspec.json.encode(details).decode()
 
 
 def _everybody(table: Table) -> list[str | None]:

@@ -2,6 +2,7 @@
 
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager, closing
+from ipaddress import ip_network
 
 from litestar import Litestar
 from litestar.config.cors import CORSConfig
@@ -63,6 +64,10 @@ from tailcut_service.transparency.keys import load_signer
 from tailcut_service.transparency.public_log import PublicLog
 from tailcut_service.transparency.sequencer import Sequencer
 from tailcut_service.web import pages
+from tailcut_service.webhooks.dispatcher import Dispatcher
+from tailcut_service.webhooks.feed import WebhookFeed
+from tailcut_service.webhooks.registrar import Registrar
+from tailcut_service.webhooks.sender import Sender
 
 # Any origin may call: a token is sent on purpose, never by the browser on its own.
 _CORS = CORSConfig(
@@ -103,8 +108,9 @@ def create(settings: Settings, clock: Clock, on_start: OnStart) -> ASGIApp:
     cases = Cases(store.recorder)
     rulings = Enforcer(cases), Unseater(cases, commands, lookups)
     packers = [] if settings.archive_after is None else [Packer(settings.archive_after)]
+    feeds = [WebhookFeed(clock)] if settings.webhooks else []
     followers = Followers(
-        [Sequencer(), eraser, *rulings, *packers, *map(Projector, READ_MODELS)],
+        [Sequencer(), eraser, *rulings, *packers, *feeds, *map(Projector, READ_MODELS)],
         store,
         capacity.followers,
         clock,
@@ -114,6 +120,11 @@ def create(settings: Settings, clock: Clock, on_start: OnStart) -> ASGIApp:
     public_log = PublicLog(signer, followers, readers.small)
     cleaners = [GenerationCleaner(store.database, model) for model in READ_MODELS]
 
+    sender = Sender([ip_network(it) for it in settings.webhook_networks], clock)
+    dispatcher = Dispatcher(store, followers, sender, clock, lambda: writer.position)
+    registrar = Registrar(
+        sender if settings.webhooks else None, lookups, quotas, clock, dispatcher.expect_deliveries
+    )
     successors = Successors(store, READ_MODELS, followers)
 
     async def are_past_players(player: str, other: str) -> bool:
@@ -137,9 +148,10 @@ def create(settings: Settings, clock: Clock, on_start: OnStart) -> ASGIApp:
             running.enter_context(store)
             running.callback(store.players.scrub)
             running.enter_context(closing(capacity))
-            for part in (heads, timekeeper, writer):
+            for part in (heads, timekeeper, writer, dispatcher):
                 running.push_async_callback(part.close)
             work = [it.run() for it in (health, scheduler, notifier, relay, followers, public_log)]
+            work += [dispatcher.run()] if settings.webhooks else []
             work += [
                 every(1, devices.note_uses, Alarm("token_uses", "Notes of tokens' uses")),
                 every(3, drop_old_rows, Alarm("expiry", "Deletions of expired rows")),
@@ -168,6 +180,7 @@ def create(settings: Settings, clock: Clock, on_start: OnStart) -> ASGIApp:
         "followers": followers,
         "public_log": public_log,
         "readers": readers,
+        "registrar": registrar,
         "rematches": Rematches(commands, factory, inviter, players, store.secret),
         "rulesets": rulesets,
         "settings": settings,

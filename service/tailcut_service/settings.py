@@ -1,6 +1,7 @@
 """What an operator can set. docs/operations.md describes each."""
 
 import secrets
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from pkgutil import resolve_name
@@ -30,6 +31,9 @@ class Settings:
     archive_after: float | None = 86_400
     """The seconds from a game's end until it is packed, or None for never."""
     heartbeat_seconds: float = 15
+    webhooks: bool = True
+    webhook_networks: Sequence[str] = ()
+    """The networks beside the public ones to which webhooks may point, even by plain HTTP."""
     start_id: str = field(default_factory=lambda: secrets.token_hex(8))
     """The name of this start of the server, which all its workers share. It has no flag."""
     rulesets: str = "tailcut_domain.registry:RULESETS"

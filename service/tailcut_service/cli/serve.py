@@ -38,7 +38,7 @@ def _option(name: str, help_text: str, **details: Any) -> Callable[[Any], Any]:
 
 
 def _networks(context: click.Context, option: click.Parameter, text: str) -> list[str]:
-    """uvicorn would silently trust nobody for an entry that it cannot read."""
+    """Read a list of networks. uvicorn would silently trust nobody for a bad entry."""
     try:
         return [str(ipaddress.ip_network(entry)) for entry in text.replace(",", " ").split()]
     except ValueError as error:
@@ -106,6 +106,13 @@ def _seconds_or_never(context: click.Context, option: click.Parameter, text: str
     "Between an idle stream's heartbeats.",
     type=click.FloatRange(0.05),
     callback=_finite,
+)
+@_option("webhooks", "Whether notices are posted to players' URLs.", type=bool, metavar="on|off")
+@_option(
+    "webhook-networks",
+    "Private networks that webhooks may reach, by plain HTTP too.",
+    default="",
+    callback=_networks,
 )
 @_option("log-level", "info logs every request.", type=click.Choice(["info", "warning", "error"]))
 @click.pass_obj

@@ -43,12 +43,20 @@ class Follower(ABC):
     subject: str
     """A plural for the log's sentences, as in "Erasures fail." and "Erasures work again."."""
     topics: Sequence[str]
-    """The types of event to follow. Never name a move's, since those rows are packed away."""
+    """The types of event to follow. Never name a move's, since those rows are packed away.
+
+    A follower that names none gets batches of `batch_size` positions with no notifications, and
+    reads for those positions the tables that commit with the log.
+    """
     batch_size: int
 
     @abstractmethod
-    def effect(self, store: Store, batch: Batch) -> Effect:
+    def effect(self, store: Store, batch: Batch) -> Effect | None:
         """Work out what the batch changes, and write nothing. An error stalls the follower."""
+
+    def concerns(self, batch: Batch) -> bool:
+        """Return whether the batch may have an effect."""
+        return bool(batch.notifications or not self.topics)
 
     async def act(self, batch: Batch) -> None:  # noqa: B027
         """Do in a server, before the commit, what no transaction can hold. It may be repeated."""
@@ -91,6 +99,8 @@ def next_batch(store: Store, follower: Follower, head: int, now: Instant) -> Bat
     if start.notification_id >= head:
         _require_within_the_log(store, start)
         return Batch(start, (), start.notification_id)
+    if not follower.topics:
+        return Batch(start, (), min(head, start.notification_id + follower.batch_size))
     found = store.recorder.select_notifications(
         start.notification_id + 1, follower.batch_size, head, follower.topics
     )
@@ -118,7 +128,7 @@ def work_out(store: Store, follower: Follower, batch: Batch) -> Effect | None:
 def commit(store: Store, batch: Batch, effect: Effect | None) -> int:
     """Store the effect with the tracking record, and return the position that is now covered."""
     name, position = batch.start.application_name, batch.start.notification_id
-    if not batch.notifications and batch.reached - position < QUIET_ROWS:
+    if not (batch.notifications or effect) and batch.reached - position < QUIET_ROWS:
         return batch.reached  # Looking again is cheaper than a commit.
     with store.database.transaction(lock=name) as sql:
         # Tracking accepts any step forward, so it alone would let two batches overlap.
@@ -135,7 +145,7 @@ def catch_up(store: Store, follower: Follower, now: Instant = "") -> Iterator[in
     head, reached = store.log.head(), -1
     while reached < head:
         batch = next_batch(store, follower, head, now)
-        effect = work_out(store, follower, batch) if batch.notifications else None
+        effect = work_out(store, follower, batch) if follower.concerns(batch) else None
         yield (reached := commit(store, batch, effect))
 
 

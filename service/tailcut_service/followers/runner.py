@@ -107,7 +107,7 @@ class Followers:
         follower, head, store = progress.follower, progress.wanted, self._store
         batch = await self.threads.run(next_batch, store, follower, head, self._clock.now())
         progress.reached, effect = batch.start.notification_id, None
-        if batch.notifications:
+        if follower.concerns(batch):
             await follower.act(batch)
             if follower.is_light(batch, head - batch.reached > _FAR_BEHIND):
                 effect = await self.threads.run(work_out, store, follower, batch)

@@ -19,6 +19,9 @@ RECORDS = Counter("tailcut_records", "Records stored.", registry=_OWN)
 CONFLICTS = Counter(
     "tailcut_write_conflicts", "Writes that lost a race to another process.", registry=_OWN
 )
+DELIVERIES = Counter(
+    "tailcut_webhook_attempts", "Attempts to deliver a notice.", ["outcome"], registry=_OWN
+)
 COMMIT_SECONDS = Histogram(
     "tailcut_commit_seconds",
     "Time taken to commit one batch of writes.",

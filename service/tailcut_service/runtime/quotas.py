@@ -40,6 +40,7 @@ class Quotas:
         self._requests = Buckets(clock, rate, rate * _BURST_SECONDS)
         self._registrations = Buckets(clock, on * hourly / _HOUR, hourly)
         self._guesses = Buckets(clock, 1 / _SECONDS_PER_GUESS, _GUESSES_AT_ONCE)
+        self._failed_challenges = Buckets(clock, on / _SECONDS_PER_GUESS, _GUESSES_AT_ONCE)
         self.crowding = crowding = Crowding(clock, rate)
         daily = on * settings.megabytes_per_day * 1e6
         self._stored_by_address = Buckets(clock, daily / _DAY, daily / 24)
@@ -114,6 +115,17 @@ class Quotas:
             raise
         finally:
             self._guesses.spend(address, wrong - 1)
+
+    @contextmanager
+    def challenging(self, address: str) -> Iterator[None]:
+        """Count a refusal inside as a request to a URL that had not asked for it."""
+        if wait := self._failed_challenges.debt(address):
+            raise OverQuota("Too many of your address's webhooks have failed the challenge.", wait)
+        try:
+            yield
+        except Refusal:
+            self._failed_challenges.spend(address, 1)
+            raise
 
     @contextmanager
     def inviting(self, creator: str, guest: str) -> Iterator[int]:

@@ -38,6 +38,10 @@ def new_token_id() -> str:
     return _spell("t_", secrets.token_bytes(10), 16)
 
 
+def new_webhook_id() -> str:
+    return _spell("w_", secrets.token_bytes(10), 16)
+
+
 def derived_token(secret: bytes, source: str) -> str:
     digest = hmac.digest(secret, f"token {source}".encode(), "sha256")
     return "tc_" + base64.urlsafe_b64encode(digest).decode().rstrip("=")

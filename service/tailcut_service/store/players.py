@@ -1,6 +1,6 @@
 """Players. They are kept out of the log, where nothing could ever be erased."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from datetime import UTC, datetime
 from typing import Literal
@@ -17,6 +17,7 @@ from tailcut_service.store.names import name_key
 from tailcut_service.store.sql import Sql, marks
 
 PLAYERS_LOCK = "players"
+WEBHOOKS_LOCK = "webhooks"
 
 _REVISION = "SELECT COALESCE(MAX(revision), 0) FROM players"
 _AT_ONCE = 1_000
@@ -109,11 +110,10 @@ class Players:
             _set_name(sql, player_id, name)
 
     def erase(self, player_id: str) -> None:
-        """Delete the player's name, tokens, codes and blocks. Doing so again changes nothing."""
+        """Delete the player's name, tokens, codes, webhooks and blocks. It may be repeated."""
         with revising(self._database) as sql:
             sql.run("UPDATE players SET name = NULL, name_key = NULL WHERE id = ?", [player_id])
-            for table in ("tokens", "codes"):
-                sql.run(f"DELETE FROM {table} WHERE player = ?", [player_id])
+            revoke_all(sql, player_id)
             sql.run("DELETE FROM blocks WHERE player = ? OR blocked = ?", [player_id] * 2)
             sql.insert("tailcut_meta", [("scrub", "due")], "ON CONFLICT DO NOTHING")
             revise(sql, player_id)
@@ -152,6 +152,20 @@ def revising(database: Database) -> Iterator[Sql]:
 def revise(sql: Sql, player_id: str) -> None:
     """Tell every server to drop the player from its cache."""
     sql.run(f"UPDATE players SET revision = ({_REVISION}) + 1 WHERE id = ?", [player_id])
+
+
+def revoke_all(sql: Sql, player_id: str) -> None:
+    """Delete all of a player's tokens, with their codes and webhooks."""
+    for table in ("tokens", "codes"):
+        sql.run(f"DELETE FROM {table} WHERE player = ?", [player_id])
+    drop_webhooks(sql, "player = ?", [player_id])
+
+
+def drop_webhooks(sql: Sql, which: str, parameters: Sequence[object]) -> None:
+    """Delete the webhooks that meet a condition, with whatever was yet to be delivered to them."""
+    sql.lock(WEBHOOKS_LOCK)
+    for (webhook,) in sql.run(f"DELETE FROM webhooks WHERE {which} RETURNING id", parameters):
+        sql.run("DELETE FROM deliveries WHERE webhook = ?", [webhook])
 
 
 def _set_name(sql: Sql, player_id: str, name: str | None) -> None:

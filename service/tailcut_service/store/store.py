@@ -7,6 +7,7 @@ from tailcut_domain.registry import RULESETS, Registry
 from tailcut_service.store import migrations
 from tailcut_service.store.archive import Archive
 from tailcut_service.store.database import Database
+from tailcut_service.store.deliveries import Deliveries
 from tailcut_service.store.errors import StoreError
 from tailcut_service.store.heartbeats import Heartbeats
 from tailcut_service.store.invitations import Invitations
@@ -20,6 +21,7 @@ from tailcut_service.store.sanctions import Sanctions
 from tailcut_service.store.sqlite.database import SqliteDatabase
 from tailcut_service.store.tokens import Tokens
 from tailcut_service.store.tree import StoredTree
+from tailcut_service.store.webhooks import Webhooks
 
 # Messages show a file's path, so a mistyped URL must not pass for one: it may hold a password.
 _meant_as_url = re.compile(r"://|\bpassword\s*=|^(?!/).*:[^/\\]*@").search
@@ -61,7 +63,9 @@ class Store:
         self.heartbeats = Heartbeats(database)
         self.players = Players(database)
         self.tokens = Tokens(database)
-        self.notices = Notices(database)
+        self.notices = Notices(database, self.players)
+        self.webhooks = Webhooks(database)
+        self.deliveries = Deliveries(database, self.notices)
         self.tree = StoredTree(database)
         self.invitations = Invitations(database)
         self.sanctions = Sanctions(database, has_tables=self.format >= 3)

@@ -10,7 +10,7 @@ from tailcut_domain.refusal import Refusal
 from tailcut_domain.table.records import Instant
 from tailcut_service.store import ids
 from tailcut_service.store.database import Database
-from tailcut_service.store.players import Account, revise, revising
+from tailcut_service.store.players import Account, drop_webhooks, revise, revising, revoke_all
 from tailcut_service.store.sql import Sql, marks
 
 MOST_TOKENS = 100
@@ -78,18 +78,19 @@ class Tokens:
         return [Token(*row) for row in self._database.query(statement, [player])]
 
     def add(self, by: Caller, token: Token, hashed: str) -> None:
-        with self._on_behalf_of(by) as sql:
+        with on_behalf_of(self._database, by) as sql:
             _add(sql, by.id, token, hashed)
 
     def renew(self, by: Caller, hashed: str) -> None:
-        with self._on_behalf_of(by) as sql:
+        with on_behalf_of(self._database, by) as sql:
             sql.run("UPDATE tokens SET next_hash = ? WHERE id = ?", [hashed, by.token_id])
 
     def revoke(self, by: Caller, token_id: str) -> bool:
         """Delete a token and any link code that it asked for, and return whether it existed."""
-        with self._on_behalf_of(by) as sql:
+        with on_behalf_of(self._database, by) as sql:
             own = [by.id, token_id]
             sql.run("DELETE FROM codes WHERE player = ? AND token = ? AND kind = 'link'", own)
+            drop_webhooks(sql, "player = ? AND token = ?", own)
             if found := sql.run("DELETE FROM tokens WHERE player = ? AND id = ? RETURNING id", own):
                 revise(sql, by.id)
             return bool(found)
@@ -100,12 +101,12 @@ class Tokens:
             sql.run(statement, [now, *token_ids])
 
     def set_link_code(self, by: Caller, hashed: str, expires_at: Instant) -> None:
-        with self._on_behalf_of(by) as sql:
+        with on_behalf_of(self._database, by) as sql:
             _set_code(sql, by, "link", hashed, expires_at)
 
     def set_recovery_code(self, by: Caller, hashed: str, replaced: str | None) -> bool:
         """Store a recovery code, or return False if there is one whose hash is not `replaced`."""
-        with self._on_behalf_of(by) as sql:
+        with on_behalf_of(self._database, by) as sql:
             current = sql.run(
                 "SELECT hash FROM codes WHERE player = ? AND kind = 'recovery'", [by.id]
             )
@@ -123,20 +124,20 @@ class Tokens:
         with revising(self._database) as sql:
             for player, kind in sql.run(f"DELETE {valid} RETURNING player, kind", code):
                 if kind == "recovery":
-                    for table in ("tokens", "codes"):
-                        sql.run(f"DELETE FROM {table} WHERE player = ?", [player])
+                    revoke_all(sql, player)
                     revise(sql, player)
                 _add(sql, player, token, hashed)
                 return True
         return False
 
-    @contextmanager
-    def _on_behalf_of(self, caller: Caller) -> Iterator[Sql]:
-        """Begin a change to an account, unless the caller's token has been revoked meanwhile."""
-        with revising(self._database) as sql:
-            if not sql.run("SELECT 1 FROM tokens WHERE id = ?", [caller.token_id]):
-                raise not_valid()
-            yield sql
+
+@contextmanager
+def on_behalf_of(database: Database, caller: Caller) -> Iterator[Sql]:
+    """Begin a change to an account, unless the caller's token has been revoked meanwhile."""
+    with revising(database) as sql:
+        if not sql.run("SELECT 1 FROM tokens WHERE id = ?", [caller.token_id]):
+            raise not_valid()
+        yield sql
 
 
 def new_token(label: str | None, scope: Scope, now: Instant) -> Token:

@@ -17,6 +17,7 @@ from tailcut_service.api.http.operation import Operation
 from tailcut_service.api.http.streams import LAST_EVENT_ID_PATTERN
 from tailcut_service.api.openapi.examples import examples
 from tailcut_service.api.openapi.schemas import Schema, Schemas
+from tailcut_service.api.openapi.webhooks import webhooks
 from tailcut_service.api.v1.game_updates import IF_MATCH_PATTERN
 from tailcut_service.api.v1.stream import stream_game
 
@@ -34,6 +35,7 @@ A client needs no rules: register, create a game, read it with `?wait=`, and pos
 _TAGS = {
     "Players": "Profiles, and what is waiting for me.",
     "Devices": "Several tokens for one player, and getting an account back.",
+    "Webhooks": "Having my notices posted to a URL.",
     "Games": "Setting up a table and playing at it.",
     "History": "A game's records: live, replayed, exported and audited.",
     "Transparency": "What the server signs, so that a third party can hold it to its word.",
@@ -70,6 +72,7 @@ def _document(registry: Registry) -> Schema:
         paths[v1.PREFIX + _template(declared.path)][declared.method.lower()] = _operation(
             declared, schemas
         )
+    sent = webhooks(schemas)
     components = schemas.components()
     for ruleset in registry:
         for kind, value in examples(ruleset).items():
@@ -81,6 +84,7 @@ def _document(registry: Registry) -> Schema:
         "servers": [{"url": "/"}],
         "tags": [{"name": name, "description": text} for name, text in _TAGS.items()],
         "paths": paths,
+        "webhooks": sent,
         "components": {
             "schemas": components,
             "securitySchemes": {"token": {"type": "http", "scheme": "bearer"}},

@@ -27,6 +27,7 @@ from tailcut_service.api.v1 import (
     stream,
     transparency,
     turns,
+    webhooks,
 )
 
 PREFIX = "/v1"
@@ -40,6 +41,7 @@ ROUTES = [
     *games.ROUTES,
     *turns.ROUTES,
     *notices.ROUTES,
+    *webhooks.ROUTES,
     *moves.ROUTES,
     *history.ROUTES,
     *stream.ROUTES,

@@ -1,4 +1,4 @@
-"""Positions as stored data; followers' tracking; the archive; rulings, blocks and invitations."""
+"""Positions as stored data; followers' tracking; the archive; rulings and blocks; apps."""
 
 import json
 from datetime import UTC, datetime
@@ -22,6 +22,13 @@ BEGIN
     FROM jsonb_array_elements(batch->'packed') AS it;
     INSERT INTO invitations SELECT it->>0, it->>1, it->>2, it->>3
     FROM jsonb_array_elements(batch->'invitations') AS it;
+    IF batch->'told' <> '[]' THEN
+        INSERT INTO notices SELECT (
+            SELECT 2 * notification_id FROM stored_events
+            WHERE originator_id = it->>0 AND originator_version = (it->1)::bigint
+        ), it->>0, (it->1)::bigint, it->>2, it->>3, it->>4, it->>5
+        FROM jsonb_array_elements(batch->'told') AS it;
+    END IF;
     PERFORM pg_notify(it->>0, it->>1) FROM jsonb_array_elements(batch->'news') AS it;
     RETURN reached;
 END $$
@@ -37,6 +44,7 @@ def migrate(sql: Sql) -> None:
     _create_archive(sql)
     _date_tickets(sql)
     _create_tables_against_abuse(sql)
+    _create_webhooks(sql)
 
 
 def _store_positions(sql: Sql) -> None:
@@ -149,5 +157,48 @@ def _create_tables_against_abuse(sql: Sql) -> None:
         "CREATE INDEX invitations_by_pair ON invitations (creator, guest, fate, at)",
         "CREATE INDEX invitations_by_age ON invitations (at)",
         "ALTER TABLE players ADD COLUMN invitations TEXT NOT NULL DEFAULT 'anybody'",
+    ):
+        sql.run(statement)
+
+
+def _create_webhooks(sql: Sql) -> None:
+    dialect = sql.dialect
+    text, integer = f"{dialect.text} NOT NULL", f"{dialect.integer} NOT NULL"
+    for statement in (
+        "ALTER TABLE notices ADD COLUMN details TEXT",
+        f"""CREATE TABLE webhooks (
+            id {text} PRIMARY KEY,
+            player {text},
+            token {text},
+            url {text},
+            types TEXT,
+            secret {text},
+            created_at {text},
+            position {integer},
+            stopped {integer} DEFAULT 0,
+            slow {integer} DEFAULT 0,
+            failures {integer} DEFAULT 0,
+            held_until {integer} DEFAULT 0,
+            due {dialect.integer},
+            last_error TEXT,
+            last_error_at TEXT,
+            last_delivered_at TEXT
+        )""",
+        "CREATE INDEX webhooks_by_player ON webhooks (player)",
+        "CREATE INDEX webhooks_by_due ON webhooks (due) WHERE due IS NOT NULL",
+        f"""CREATE TABLE deliveries (
+            id {text} PRIMARY KEY,
+            webhook {text},
+            notice {integer},
+            type {text},
+            game {text},
+            version {integer},
+            at {text},
+            details TEXT,
+            queued {integer},
+            attempts {integer},
+            due {integer}
+        ) {dialect.clustered}""",
+        "CREATE INDEX deliveries_by_webhook ON deliveries (webhook)",
     ):
         sql.run(statement)

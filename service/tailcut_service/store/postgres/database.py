@@ -165,7 +165,7 @@ class PostgresDatabase(Database):
             "turns": [turn for write in writes for turn in write.turns],
             "reseated": [write.game for write in writes if write.members is not None],
             "members": [member for write in writes for member in write.members or ()],
-            "notices": [notice for write in writes for notice in write.notices],
+            "told": [notice for write in writes for notice in write.notices],
             "rows": [
                 (row.originator_id, row.originator_version, row.topic, row.state)
                 for write in writes

@@ -1,0 +1,1 @@
+"""Posting players' notices to the addresses that they have given."""
