@@ -10,7 +10,7 @@ from litestar.di import Provide
 from litestar.types import ASGIApp, Middleware
 
 from tailcut_service.api import health as health_routes
-from tailcut_service.api import v1
+from tailcut_service.api import oauth, v1
 from tailcut_service.api.http import problems
 from tailcut_service.api.http.authentication import Authentication
 from tailcut_service.api.http.compression import compressing
@@ -42,6 +42,7 @@ from tailcut_service.matchmaking.rematches import Rematches
 from tailcut_service.players.accounts import Accounts
 from tailcut_service.players.cache import PlayerCache
 from tailcut_service.players.devices import Devices
+from tailcut_service.players.recovery import Recovery
 from tailcut_service.readmodels.cleaner import GenerationCleaner
 from tailcut_service.readmodels.games.index import GAME_INDEX
 from tailcut_service.readmodels.games.search import have_played
@@ -179,7 +180,9 @@ def create(settings: Settings, clock: Clock, on_start: OnStart) -> ASGIApp:
         "matchmaker": Matchmaker(commands, factory, lookups, clock, store.secret),
         "followers": followers,
         "public_log": public_log,
+        "quotas": quotas,
         "readers": readers,
+        "recovery": Recovery(lookups, clock, store.secret),
         "registrar": registrar,
         "rematches": Rematches(commands, factory, inviter, players, store.secret),
         "rulesets": rulesets,
@@ -194,6 +197,7 @@ def create(settings: Settings, clock: Clock, on_start: OnStart) -> ASGIApp:
     app = Litestar(
         route_handlers=[
             v1.router(lambda app: Authentication(app, quotas, heads, players), around_reads),
+            oauth.router(),
             health_routes.router(),
             pages.router(rulesets, around_reads),
         ],

@@ -15,6 +15,8 @@ class Settings:
 
     database: str = field(default="tailcut.db", repr=False)
     registration_key: str | None = field(default=None, repr=False)
+    public_url: str | None = None
+    """The origin at which players reach the service, or None for that of each request."""
     log_key_file: Path | None = None
     log_origin: str | None = None
     log_level: str = "info"

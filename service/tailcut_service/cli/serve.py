@@ -11,6 +11,7 @@ import click
 
 from tailcut_service import app
 from tailcut_service.api.http.protocol import HttpProtocol
+from tailcut_service.api.http.public_url import is_origin
 from tailcut_service.cli.options import database_option, key_file_option, opened, origin_option
 from tailcut_service.runtime import server
 from tailcut_service.runtime.clock import Clock
@@ -45,6 +46,12 @@ def _networks(context: click.Context, option: click.Parameter, text: str) -> lis
         raise click.BadParameter(f"{error}. Write them as 10.0.0.7,10.1.0.0/16.") from None
 
 
+def _origin(context: click.Context, option: click.Parameter, text: str | None) -> str | None:
+    if text and not is_origin(text := text.strip().removesuffix("/").lower()):
+        raise click.BadParameter("Give a scheme and a host with no path, as https://cards.example.")
+    return text or None
+
+
 def _finite(context: click.Context, option: click.Parameter, number: float) -> float:
     if not math.isfinite(number):
         raise click.BadParameter(f"{number} is not a finite number.")
@@ -67,6 +74,7 @@ def _seconds_or_never(context: click.Context, option: click.Parameter, text: str
 @_option("workers", "Processes that share the port.", default=1, type=_COUNT)
 @_option("demo", "Fill an empty database with played games.", default=False, is_flag=True)
 @_option("registration-key", "Let only those who send it register.")
+@_option("public-url", "Where players reach it, as https://cards.example.", callback=_origin)
 @key_file_option
 @origin_option
 @_option(

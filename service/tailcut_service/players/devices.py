@@ -1,11 +1,14 @@
 """Giving a player's other devices and apps a way in, and taking it away."""
 
+import secrets
+
 from cachetools import TTLCache
 
 from tailcut_domain.refusal import Refusal
 from tailcut_domain.table.records import Instant, later
 from tailcut_service.players.cache import PlayerCache
-from tailcut_service.players.codes import LINK_GROUPS, RECOVERY_GROUPS, code_hash, new_code
+from tailcut_service.players.codes import LINK_GROUPS, bound_code_hash, code_hash, new_code
+from tailcut_service.players.oauth import Binding
 from tailcut_service.runtime.clock import Clock
 from tailcut_service.runtime.fair_queue import FairQueue
 from tailcut_service.runtime.quotas import Quotas
@@ -18,7 +21,7 @@ _USES_AT_ONCE = 5_000
 
 
 class Devices:
-    """Issues and revokes a player's tokens, and the link and recovery codes that lead to one."""
+    """Issues and revokes a player's tokens, and the codes that are traded for one."""
 
     def __init__(
         self, cache: PlayerCache, queue: FairQueue, quotas: Quotas, clock: Clock, secret: bytes
@@ -53,20 +56,36 @@ class Devices:
         ):
             raise Refusal("not_found", "You have no token with that id. List them to see.")
 
-    async def link_code(self, caller: Caller) -> tuple[str, Instant]:
+    async def revoke_secret(self, secret: str) -> None:
+        """Revoke the token that has this secret, if any has."""
+        await self._queue.run(lambda store: store.tokens.revoke_by_hash(ids.token_hash(secret)))
+
+    async def link_code(self, caller: Caller, scope: Scope) -> tuple[str, Instant]:
         code, expiry = new_code(LINK_GROUPS), later(self._clock.now(), _LINK_SECONDS)
         hashed = code_hash(self._secret, code)
-        await self._queue.run(lambda store: store.tokens.set_link_code(caller, hashed, expiry))
+        await self._queue.run(lambda it: it.tokens.set_link_code(caller, hashed, expiry, scope))
         return code, expiry
 
-    async def recovery_code(self, caller: Caller, current: str | None) -> str:
-        """Issue a recovery code. Its 150 bits are beyond guessing, so tries are not counted."""
-        code = new_code(RECOVERY_GROUPS)
-        hashes = code_hash(self._secret, code), current and code_hash(self._secret, current)
-        if not await self._queue.run(lambda store: store.tokens.set_recovery_code(caller, *hashes)):
-            detail = "This account has a recovery code. To replace it, send that one as `code`."
-            raise Refusal("invalid_code", detail)
+    async def authorization_code(self, caller: Caller, binding: Binding, label: str) -> str:
+        """Issue OAuth's code: a link code for play that only its app can trade."""
+        code, expiry = secrets.token_urlsafe(32), later(self._clock.now(), _LINK_SECONDS)
+        hashed = bound_code_hash(self._secret, code, binding)
+        await self._queue.run(lambda it: it.tokens.add_app_code(caller, hashed, expiry, label))
         return code
+
+    async def redeem(self, code: str, binding: Binding) -> str:
+        """Trade an authorization code for a token. A second trade revokes the first one's token."""
+        spent, secret = bound_code_hash(self._secret, code, binding), ids.new_token()
+        token_id = ids.derived_token_id(self._secret, spent)
+        token = Token(token_id, None, "play", self._clock.now(), None)
+        if await self._queue.run(lambda it: it.tokens.trade(spent, token, ids.token_hash(secret))):
+            return secret
+        await self._queue.run(lambda store: store.tokens.revoke_by_id(token.id))
+        raise Refusal(
+            "invalid_code",
+            "The code is wrong, used or expired, or was issued for another client_id, redirect_uri "
+            "or code_verifier.",
+        )
 
     async def trade(
         self, code: str, label: str | None, address: str, retry_key: str | None

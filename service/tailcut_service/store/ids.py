@@ -38,6 +38,10 @@ def new_token_id() -> str:
     return _spell("t_", secrets.token_bytes(10), 16)
 
 
+def derived_token_id(secret: bytes, source: str) -> str:
+    return _spell("t_", hmac.digest(secret, f"token id {source}".encode(), "sha256"), 16)
+
+
 def new_webhook_id() -> str:
     return _spell("w_", secrets.token_bytes(10), 16)
 

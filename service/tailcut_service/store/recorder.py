@@ -25,6 +25,7 @@ from eventsourcing.persistence import (
 )
 from eventsourcing.utils import Environment, EnvType
 
+from tailcut_projections.notices import NewNotice
 from tailcut_service.store.database import Database
 from tailcut_service.store.errors import Conflict
 from tailcut_service.store.writes import Write
@@ -37,9 +38,15 @@ class LogRecorder(ApplicationRecorder):
         self._database = database
 
     def insert_events(self, stored_events: Sequence[StoredEvent], **kwargs: Any) -> None:
+        """Append events. `save(..., notices=[NewNotice])` tells players in the same commit."""
         streams = groupby(stored_events, lambda event: str(event.originator_id))
+        notices: Sequence[NewNotice] = kwargs.get("notices", ())
+        writes = [
+            Write(stream, list(events), notices=[it for it in notices if it.game == stream])
+            for stream, events in streams
+        ]
         try:
-            if writes := [Write(stream, list(events)) for stream, events in streams]:
+            if writes:
                 self._database.append(writes)
         except Conflict as conflict:
             raise IntegrityError(conflict) from None

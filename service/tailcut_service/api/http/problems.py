@@ -46,6 +46,7 @@ CODES = {
         "too_many_tokens",
         "too_many_blocks",
         "too_many_webhooks",
+        "no_recovery_code",
     ),
     412: ("stale_version",),
     413: ("too_large",),

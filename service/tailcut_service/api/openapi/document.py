@@ -30,6 +30,7 @@ A client needs no rules: register, create a game, read it with `?wait=`, and pos
 - Reads work without a token, as a spectator. A bad token gets a 401 on any route.
 - `/v1` only grows: ignore fields, event types and rulesets that you do not know.
 - An unknown field, option or query parameter in a request is refused by name.
+- An app signs a player in by OAuth 2 with PKCE: see `/.well-known/oauth-authorization-server`.
 - Every error is `application/problem+json` with a stable `code`.
 """
 _TAGS = {

@@ -10,6 +10,7 @@ from tailcut_service.api.http.operation import options_routes
 from tailcut_service.api.v1 import (
     analysis,
     blocks,
+    consent,
     devices,
     exports,
     figures,
@@ -22,6 +23,7 @@ from tailcut_service.api.v1 import (
     notices,
     players,
     ratings,
+    recovery,
     rulesets,
     rulings,
     stream,
@@ -34,6 +36,8 @@ PREFIX = "/v1"
 ROUTES = [
     *players.ROUTES,
     *devices.ROUTES,
+    *recovery.ROUTES,
+    *consent.ROUTES,
     *blocks.ROUTES,
     *rulesets.ROUTES,
     *lobby.ROUTES,

@@ -59,8 +59,9 @@ class ListedToken(Token):
 
 
 class LinkRequest(Struct, forbid_unknown_fields=True):
-    """How the other device is to get the code."""
+    """What the code is to allow, and how the other device is to get it."""
 
+    scope: Scope = "account"
     qr_prefix: (
         Annotated[
             str,
@@ -84,18 +85,6 @@ class LinkCode(Struct):
         list[str] | None,
         Meta(description="If asked for, the QR code's rows, with 1 for dark. Add a light margin."),
     ]
-
-
-class RecoveryCode(Struct):
-    """A code to write down, which is shown only this once."""
-
-    code: Code
-
-
-class RecoveryChange(Struct, forbid_unknown_fields=True):
-    """The recovery code to replace, if the account has one."""
-
-    code: Code | None = None
 
 
 class CodeTrade(Struct, forbid_unknown_fields=True):
@@ -136,6 +125,19 @@ async def revoke_token(
     await devices.revoke(request.owner, token_id)
 
 
+@operation(
+    "DELETE",
+    "/me/tokens/current",
+    tag="Devices",
+    status=204,
+    needs_token=True,
+    while_suspended=True,
+)
+async def revoke_current_token(request: RequestContext, devices: NamedDependency[Devices]) -> None:
+    """Revoke the token of this request, whatever its scope."""
+    await devices.revoke(request.player, request.player.token_id)
+
+
 @operation("POST", "/me/token", tag="Players", needs_token=True)
 async def renew_token(request: RequestContext, devices: NamedDependency[Devices]) -> Credentials:
     """Replace the token of this request with a new one of the same scope.
@@ -152,28 +154,18 @@ async def make_link_code(
     devices: NamedDependency[Devices],
     readers: NamedDependency[Readers],
 ) -> LinkCode:
-    """Get a short code that signs another device in.
+    """Get a short code that signs another device or an app in.
 
-    It is good once and for ten minutes, and replaces any earlier one.
+    It is good once and for ten minutes, and replaces any earlier one of its scope. Give somebody
+    else's app the scope `play`.
     """
-    code, expires_at = await devices.link_code(request.owner)
+    code, expires_at = await devices.link_code(request.owner, body.scope)
     qr = None if body.qr_prefix is None else await readers.bulk.run(_qr, body.qr_prefix + code)
     return LinkCode(code, expires_at, qr)
 
 
 def _qr(store: Store, text: str) -> list[str]:
     return ["".join(map(str, row)) for row in segno.make_qr(text).matrix]
-
-
-@_mine("POST", "/me/recovery", status=201, refusals=("insufficient_scope", "invalid_code"))
-async def make_recovery_code(
-    request: RequestContext, body: RecoveryChange, devices: NamedDependency[Devices]
-) -> RecoveryCode:
-    """Get a long code that gives the account back when its devices are lost.
-
-    It is good once. Replacing it takes the current one, so a stolen device cannot.
-    """
-    return RecoveryCode(await devices.recovery_code(request.owner, body.code))
 
 
 @operation(
@@ -188,7 +180,7 @@ async def make_recovery_code(
 async def trade_code(
     request: RequestContext, body: CodeTrade, devices: NamedDependency[Devices]
 ) -> Credentials:
-    """Trade a code for a token.
+    """Trade a code for a token of the code's scope.
 
     A recovery code also revokes every other token. Send a random `Idempotency-Key`, so that a lost
     reply can be asked for again, and keep it as secret as the token.
@@ -201,8 +193,8 @@ ROUTES = [
     add_token,
     list_tokens,
     revoke_token,
+    revoke_current_token,
     renew_token,
     make_link_code,
-    make_recovery_code,
     trade_code,
 ]

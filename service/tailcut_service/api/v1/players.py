@@ -1,5 +1,6 @@
 """Players."""
 
+from collections.abc import Sequence
 from typing import Annotated, Self
 
 from litestar.di import NamedDependency
@@ -17,7 +18,7 @@ from tailcut_service.erasure.eraser import Eraser
 from tailcut_service.players.accounts import Accounts
 from tailcut_service.store.names import LONGEST_NAME, NAME_PATTERN, is_name, name_key
 from tailcut_service.store.players import Account, InvitedBy
-from tailcut_service.store.tokens import Caller
+from tailcut_service.store.tokens import Caller, RecoveryReset
 
 Name = Annotated[
     str,
@@ -75,15 +76,16 @@ class Player(Struct):
 
 
 class Me(Player):
-    """My own profile. The last two fields are left out unless they restrict something."""
+    """My own profile. The last three fields are left out unless they say something."""
 
     invitations: Invitations | UnsetType = UNSET
     suspended: Annotated[str, Meta(description="The operator's reason.")] | UnsetType = UNSET
+    recovery_resets: Sequence[RecoveryReset] | UnsetType = UNSET
 
     @classmethod
     def of(cls, me: Caller) -> Self:
         invitations = UNSET if me.invitations == "anybody" else me.invitations
-        return cls(me.id, me.name, me.bot, invitations, me.suspension or UNSET)
+        return cls(me.id, me.name, me.bot, invitations, me.suspension or UNSET, me.resets or UNSET)
 
 
 class Credentials(Player):
@@ -187,7 +189,7 @@ async def rename_me(
     refusals=("insufficient_scope",),
 )
 async def erase_me(request: RequestContext, eraser: NamedDependency[Eraser]) -> None:
-    """Erase my name, my tokens and my codes.
+    """Erase my name, my tokens, my codes and my webhooks.
 
     My id stays in the games that I played. My waiting tables are called off, my seats at others'
     are freed, and bots take over those in play.

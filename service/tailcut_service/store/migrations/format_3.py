@@ -45,6 +45,7 @@ def migrate(sql: Sql) -> None:
     _date_tickets(sql)
     _create_tables_against_abuse(sql)
     _create_webhooks(sql)
+    _scope_codes(sql)
 
 
 def _store_positions(sql: Sql) -> None:
@@ -126,7 +127,6 @@ def _date_tickets(sql: Sql) -> None:
     sql.run(f"ALTER TABLE tickets ADD COLUMN at {sql.dialect.text}")
     sql.run("UPDATE tickets SET at = ?", [f"{datetime.now(UTC):%Y-%m-%dT%H:%M:%S}.000Z"])
     sql.run("CREATE INDEX tickets_by_age ON tickets (at)")
-    sql.run("CREATE INDEX codes_by_expiry ON codes (expires_at) WHERE expires_at IS NOT NULL")
 
 
 def _create_tables_against_abuse(sql: Sql) -> None:
@@ -200,5 +200,27 @@ def _create_webhooks(sql: Sql) -> None:
             due {integer}
         ) {dialect.clustered}""",
         "CREATE INDEX deliveries_by_webhook ON deliveries (webhook)",
+    ):
+        sql.run(statement)
+
+
+def _scope_codes(sql: Sql) -> None:
+    """Give each code a scope, allow a player several of one kind, and let tokens ask for resets."""
+    for statement in (
+        "ALTER TABLE codes RENAME TO old_codes",
+        """CREATE TABLE codes (
+            player TEXT NOT NULL,
+            kind TEXT NOT NULL,
+            hash TEXT NOT NULL CONSTRAINT codes_by_hash PRIMARY KEY,
+            token TEXT NOT NULL,
+            expires_at TEXT,
+            scope TEXT NOT NULL,
+            label TEXT
+        )""",
+        "INSERT INTO codes SELECT *, 'account', NULL FROM old_codes",
+        "DROP TABLE old_codes",
+        "CREATE INDEX codes_by_player ON codes (player)",
+        "CREATE INDEX codes_by_expiry ON codes (expires_at) WHERE expires_at IS NOT NULL",
+        "ALTER TABLE tokens ADD COLUMN reset_at TEXT",
     ):
         sql.run(statement)
