@@ -11,7 +11,7 @@ from tailcut_domain.match import Match
 from tests.servers import Server
 
 _PAUSE_SECONDS = 0.02
-_OPTIONS = {"target": 500, "max_rounds": 200}
+OPTIONS = {"target": 500, "max_rounds": 200}
 
 
 @dataclass
@@ -28,11 +28,11 @@ class Players:
     def __init__(self, server: Server) -> None:
         self._seats = [server.register(name) for name in "NESW"]
         self.game = self._seats[0].create(
-            seats=["me", "open", "open", "open"], options=_OPTIONS, seed="timed"
+            seats=["me", "open", "open", "open"], options=OPTIONS, seed="timed"
         )
         for player in self._seats[1:]:
             player.join(self.game)
-        self._moves = _first_legal_moves()
+        self._moves = first_legal_moves()
         self._connection = HTTPConnection("127.0.0.1", server.port, timeout=60)
 
     def play(self, seconds: float) -> Timings:
@@ -65,9 +65,9 @@ class Players:
         return reply.status == 200
 
 
-def _first_legal_moves() -> Iterator[tuple[int, str]]:
+def first_legal_moves() -> Iterator[tuple[int, str]]:
     """A practice game's deals follow from its seed, so its moves can be worked out here."""
-    match = Match("snoozer", 4, seed="timed", options=_OPTIONS)
+    match = Match("snoozer", 4, seed="timed", options=OPTIONS)
     while match.turn:
         seat = match.turn[0]
         match.act(seat, action := match.game(seat)["legal_actions"][0])

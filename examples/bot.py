@@ -26,7 +26,8 @@ token = call("/v1/players", {"name": "Example", "bot": True})["token"]
 game = call("/v1/games", {"ruleset": sys.argv[2], "seats": ["me", "bot", "bot", "bot"]}, token)
 while not game["outcome"]:
     if game["legal_actions"]:
-        game = call(f"/v1/games/{game['id']}/actions", random.choice(game["legal_actions"]), token)
+        action = random.choice(game["legal_actions"])
+        game = call(f"/v1/games/{game['id']}/actions?wait=30", action, token)
     else:
         game = call(f"/v1/games/{game['id']}?wait=30", token=token)
 print(game["id"], game["outcome"])

@@ -123,6 +123,7 @@ TOY = Ruleset(
     actions=(PlayFromHand,),
     events=(Dealt, CardPlayed),
     default_options=lambda seats: ToyOptions(),
+    rulebook=lambda options, seats: f"Each of the {seats} seats shows its best spades.",
     initial=lambda options, seats: State(options, hands=((),) * seats, sums=(0,) * seats),
     decide=decide,
     advance=advance,

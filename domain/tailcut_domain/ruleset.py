@@ -94,6 +94,11 @@ class Ruleset(Generic[O, S, V]):
     default_options: Callable[[int], O]
     check_options: Callable[[O, int], None] = lambda options, seats: None
     """Raise a Refusal if the options contradict each other or the number of seats."""
+    rulebook: Callable[[O, int], str]
+    """Return the rules in Markdown, written for these options and this number of seats.
+
+    The browser draws paragraphs, `##` headings, lists with one line an item, tables and bold.
+    """
 
     initial: Callable[[O, int], S]
     decide: Callable[[S, int, Action, Chance], Sequence[Event]]
@@ -131,6 +136,11 @@ class Ruleset(Generic[O, S, V]):
     @property
     def default_bot(self) -> str:
         return next(iter(self.bots))
+
+    @property
+    def usual_seats(self) -> int:
+        """The number of seats that is nearest to four."""
+        return max(self.seats[0], min(self.seats[-1], 4))
 
     def settle_options(self, given: Mapping[str, object], seats: int) -> O:
         """Return the given options with the defaults filled in, or raise a Refusal."""

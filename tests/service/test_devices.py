@@ -9,6 +9,7 @@ from tests.programs import eventually
 from tests.service.tables import at_once
 
 UNAUTHENTICATED, WRONG_CODE = (401, "unauthenticated"), (403, "invalid_code")
+RESET = "/v1/me/recovery/reset"
 
 
 def holding(server, reply):
@@ -59,7 +60,7 @@ def test_a_token_for_play_can_only_play_and_renew_itself(server):
     assert app.create()["creator"] == ada.id
     for method, path in [
         *[(it, "/v1/me") for it in ("PATCH", "DELETE")],
-        *[("POST", f"/v1/me/{it}") for it in ("tokens", "link", "recovery")],
+        *[("POST", f"/v1/me/{it}") for it in ("tokens", "link", "recovery", "recovery/reset")],
         ("GET", "/v1/me/tokens"),
         ("DELETE", f"/v1/me/tokens/{issued['id']}"),
     ]:
@@ -159,3 +160,64 @@ def test_only_hashes_are_stored_or_logged(server):
     assert b"A findable label" in kept
     for secret in (*secrets, *(it.replace("-", "") for it in codes)):
         assert secret.encode() not in kept + server.output().encode()
+
+
+def test_a_link_code_for_play_gives_only_that_scope_and_leaves_a_devices_code_alone(pair):
+    ada = pair[0].register()
+    for_device, replaced = code(ada, "link"), code(ada, "link", scope="play")
+    app = holding(pair[0], trade(pair[1], code(ada, "link", scope="play")).json())
+    assert problem(app.post("/v1/me/recovery")) == (403, "insufficient_scope")
+    assert [trade(pair[1], it).status_code for it in (replaced, for_device)] == [403, 201]
+    assert [it["scope"] for it in ada.items("/v1/me/tokens")] == ["account", "play", "account"]
+
+
+@pytest.mark.parametrize("scope", ["account", "play"])
+def test_any_token_can_revoke_itself(pair, scope):
+    ada = pair[0].register()
+    issued = issue(ada, scope=scope)
+    assert holding(pair[0], issued).request("DELETE", "/v1/me/tokens/current").status_code == 204
+    assert problem(holding(pair[1], issued).get("/v1/me")) == UNAUTHENTICATED
+    assert len(ada.items("/v1/me/tokens")) == 1
+
+
+def test_a_lost_recovery_code_is_replaced_after_seven_days_notice(database, start_server, clock):
+    server = start_server(database, clock=clock)
+    laptop = server.register()
+    assert problem(laptop.post(RESET)) == (409, "no_recovery_code")
+    lost, phone = code(laptop, "recovery"), holding(server, issue(laptop))
+    with phone.notices() as notices:
+        reset = laptop.ok("POST", RESET)
+        assert next(data for kind, _, data in notices if kind)["type"] == "recovery_reset"
+    assert phone.read("/v1/me")["recovery_resets"] == [reset]
+    clock.advance(7 * 86_400 - 60)
+    assert laptop.ok("POST", RESET) == reset
+    assert problem(early := laptop.post("/v1/me/recovery")) == WRONG_CODE
+    assert reset["allowed_at"] in early.json()["detail"]
+    clock.advance(60)
+    assert problem(phone.post("/v1/me/recovery")) == WRONG_CODE
+    new = code(laptop, "recovery")
+    assert problem(laptop.post("/v1/me/recovery")) == WRONG_CODE
+    assert "recovery_resets" not in phone.read("/v1/me")
+    assert [it["game"] for it in phone.items("/v1/me/notices")] == [""]
+    assert [trade(server, it).status_code for it in (lost, new)] == [403, 201]
+
+
+def test_the_current_code_stops_a_reset_and_so_does_its_tokens_end(
+    new_database, start_server, clock
+):
+    server = start_server(new_database("sqlite"), clock=clock)
+    stops = [
+        lambda owner, thief, current: code(owner, "recovery", code=current),
+        lambda owner, thief, current: trade(server, current),
+        lambda owner, thief, current: thief.request("DELETE", RESET),
+        lambda owner, thief, current: thief.request("DELETE", "/v1/me/tokens/current"),
+    ]
+    thieves = []
+    for stop in stops:
+        current = code(owner := server.register(), "recovery")
+        thieves.append(thief := holding(server, issue(owner)))
+        thief.ok("POST", RESET)
+        stop(owner, thief, current)
+        assert "recovery_resets" not in owner.get("/v1/me").json()
+    clock.advance(8 * 86_400)
+    assert [it.post("/v1/me/recovery").status_code for it in thieves] == [403, 401, 403, 401]

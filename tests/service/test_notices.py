@@ -24,11 +24,26 @@ def test_an_invitation_and_its_cancellation_reach_a_guest_who_waits_at_another_s
         game = ada.create(seats=["me", bo.id, "open", "open"], visibility="unlisted")
         (notice,) = waiting.result(20)["items"]
     expected = {"type": "invited", "game": game["id"], "version": 1, "at": game["created_at"]}
-    assert notice == {"id": notice["id"], **expected}
+    details = {"ruleset": "snoozer", "by": {"id": ada.id, "name": "Ada"}}
+    assert notice == {"id": notice["id"], **expected, **details}
     ada.ok("POST", path_of(game, "cancel"))
     assert told(bo, after=notice["id"]) == told(ada) == [("game_ended", game["id"])]
     assert told(one.register()) == []
     assert problem(one.spectator.get("/v1/me/notices")) == (401, "unauthenticated")
+
+
+def test_a_notice_names_who_declined_and_who_won_as_they_are_called_now(pair):
+    ada, bo = pair[0].register("Ada"), pair[1].register("Bo")
+    game = ada.create(seats=["me", bo.id, "bot", "bot"], options={"max_rounds": 1})
+    bo.ok("POST", path_of(game, "decline"))
+    game = ada.play_out(ada.ok("POST", path_of(game, "start")))
+    declined, _, ended = ada.items("/v1/me/notices")
+    assert declined["by"] == {"id": bo.id, "name": "Bo"}
+    winners = [game["seats"][it] for it in game["outcome"]["winners"]]
+    assert ended["winners"] == [{"id": it["player"], "name": it["name"]} for it in winners]
+    assert ended["reason"] == game["outcome"]["reason"]
+    bo.request("DELETE", "/v1/me")
+    assert ada.items("/v1/me/notices")[0]["by"] == {"id": bo.id, "name": None}
 
 
 @pytest.mark.slow

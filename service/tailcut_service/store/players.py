@@ -135,6 +135,10 @@ class Players:
     def revision(self) -> int:
         return int(self._database.query(_REVISION)[0][0])
 
+    def any_revised(self, player_ids: Sequence[str]) -> bool:
+        """Return whether any of these accounts has been changed since it was registered."""
+        return bool(self._select(f"id IN ({marks(player_ids)}) AND revision > 0", *player_ids))
+
     def _select(self, clause: str, *parameters: object) -> list[Account]:
         found = self._database.query(
             f"SELECT id, name, bot, invitations FROM players WHERE {clause}", parameters

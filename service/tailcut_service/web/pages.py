@@ -1,23 +1,29 @@
 """Serving the pages. Nothing on them loads from another host."""
 
-import hashlib
 from collections.abc import Callable, Sequence
 from functools import cache, partial
 from importlib.util import find_spec
 from pathlib import Path
+from string import Template
 from typing import Any, NamedTuple
 
 from litestar import HttpMethod, Request, Response, Router, route
 from litestar.di import NamedDependency
 from litestar.exceptions import NotFoundException
-from litestar.types import Middleware
+from litestar.types import ASGIApp, Middleware, Receive, Scope, Send
 
 from tailcut_domain.registry import Registry
+from tailcut_service.api.http.etags import digest, known_tags
+from tailcut_service.api.http.observation import body_sender
+from tailcut_service.api.http.public_url import public_url
+from tailcut_service.api.http.replies import NO_STORE
 from tailcut_service.api.openapi.document import render
 from tailcut_service.runtime.fair_queue import Readers
+from tailcut_service.settings import Settings
 from tailcut_service.store.store import Store
 
 _HERE = Path(__file__).parent
+_CONSENT = "/oauth/authorize"
 _POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; "
     "connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
@@ -46,7 +52,11 @@ def router(registry: Registry, middleware: Sequence[Middleware]) -> Router:
         for path in static.rglob("*")
         if path.suffix in _MEDIA_TYPES
     }
-    files |= {"/": static / "index.html", "/docs": _HERE / "docs.html"}
+    files |= {
+        "/": static / "index.html",
+        "/docs": _HERE / "docs.html",
+        _CONSENT: _HERE / "authorize.html",
+    }
     files |= {f"/docs/{path.name}": path for path in (_HERE / "docs.js", *_swagger_ui())}
     pages = {url: _File(path.suffix, path.read_bytes) for url, path in files.items()}
     pages["/openapi.json"] = _File(".json", cache(partial(render, registry)))
@@ -62,19 +72,39 @@ def router(registry: Registry, middleware: Sequence[Middleware]) -> Router:
         headers = {
             "cache-control": "no-cache",
             "content-security-policy": _DOCS_POLICY if url == "/docs" else _POLICY,
-            "etag": etag,
+            "etag": f'"{etag}"',
             "referrer-policy": "no-referrer",
+            "x-frame-options": "DENY",
         }
-        if request.headers.get("if-none-match", "").removeprefix("W/") == etag:
+        if etag in known_tags(request):
             return Response(b"", status_code=304, headers=headers)
         return Response(content, media_type=_MEDIA_TYPES[page.suffix], headers=headers)
 
-    return Router("/", route_handlers=[serve], middleware=middleware)
+    guide = Template((_HERE / "llms.txt").read_text())
+
+    @route("/llms.txt", http_method=[HttpMethod.GET, HttpMethod.HEAD])
+    async def serve_guide(
+        request: Request[Any, Any, Any], settings: NamedDependency[Settings]
+    ) -> Response[str]:
+        names = ", ".join(f"`{it.name}` ({it.title})" for it in registry)
+        text = guide.substitute(url=public_url(request, settings), rulesets=names)
+        return Response(text, media_type="text/plain", headers=NO_STORE)
+
+    return Router("/", route_handlers=[serve, serve_guide], middleware=[_no_cors, *middleware])
+
+
+def _no_cors(app: ASGIApp) -> ASGIApp:
+    """Send the consent page past the layer that allows any origin, as RFC 9700 requires."""
+
+    async def respond(scope: Scope, receive: Receive, send: Send) -> None:
+        await app(scope, receive, body_sender(scope) if scope["path"] == _CONSENT else send)
+
+    return respond
 
 
 def _read(store: Store, page: _File) -> tuple[bytes, str]:
     content = page.read()
-    return content, f'"{hashlib.sha256(content).hexdigest()[:16]}"'
+    return content, digest(content)
 
 
 def _swagger_ui() -> list[Path]:

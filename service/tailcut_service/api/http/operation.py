@@ -23,13 +23,15 @@ from tailcut_service.api.http.authentication import require_unsuspended
 from tailcut_service.api.http.bodies import read_json
 from tailcut_service.api.http.context import RequestContext
 from tailcut_service.api.http.disconnects import is_abandoned
-from tailcut_service.api.http.queries import Query, read_query
-from tailcut_service.api.http.replies import EncodedGame, json_reply
+from tailcut_service.api.http.etags import digest, known_tags, tagged_reply
+from tailcut_service.api.http.queries import Query, parameters_of, read_query
+from tailcut_service.api.http.replies import NO_STORE, EncodedGame, game_reply
 from tailcut_service.runtime.fair_queue import current_client
 from tailcut_service.store.errors import Unavailable
 
 Handler = Callable[..., Awaitable[Any]]
 
+_encode = msgspec.json.Encoder().encode
 _REQUEST = inspect.Parameter("request", inspect.Parameter.KEYWORD_ONLY, annotation=RequestContext)
 
 
@@ -56,6 +58,11 @@ class Operation:
     body: Any
     reply: Any
     other_media: Mapping[str, str]
+
+    @property
+    def is_tagged(self) -> bool:
+        """Whether the route's JSON has an ETag, and so may be a 304."""
+        return self.method == "GET" and self.reply is not None
 
 
 def operation(
@@ -117,6 +124,8 @@ def _strict(handler: Handler, declared: Operation, *, reads_body: bool) -> Handl
     """Wrap a handler for Litestar, which then sees `request` but neither `query` nor `body`."""
     hints = inspect.get_annotations(handler)
     decoder = msgspec.json.Decoder(hints.get("body", Nothing))
+    is_tagged, query = declared.is_tagged, hints.get("query")
+    needs_query = any(it.required for it in parameters_of(declared.query))
 
     async def handle(request: RequestContext, **given: object) -> ASGIResponse:
         if declared.needs_token:
@@ -125,10 +134,11 @@ def _strict(handler: Handler, declared: Operation, *, reads_body: bool) -> Handl
             require_unsuspended(request.user)
         if "request" in hints:
             given["request"] = request
-        if "query" in hints:
-            given["query"] = read_query(request.scope["query_string"], declared.query)
-        elif request.scope["query_string"]:
-            read_query(request.scope["query_string"], Query)
+        if request.scope["query_string"] or needs_query:
+            asked = read_query(request.scope["query_string"], declared.query)
+            given |= {"query": asked} if query else {}
+        elif query:
+            given["query"] = query()
         if reads_body:
             body = read_json(await request.json_text(), decoder)
             given |= {"body": body} if "body" in hints else {}
@@ -143,7 +153,14 @@ def _strict(handler: Handler, declared: Operation, *, reads_body: bool) -> Handl
             raise Unavailable("The server stopped before a request was done.") from None
         if declared.stores:
             request.auth.quotas.stored(current_client.get(), declared.stores)
-        return result if isinstance(result, ASGIResponse) else json_reply(result, declared.status)
+        if type(result) is EncodedGame:
+            return game_reply(result, declared.status)
+        if isinstance(result, ASGIResponse):
+            return result
+        json = b"" if result is None else _encode(result)
+        if is_tagged:
+            return tagged_reply(json, digest(json), known_tags(request))
+        return ASGIResponse(body=json, status_code=declared.status, headers=NO_STORE)
 
     others = {name: it for name, it in hints.items() if name not in ("query", "body", "return")}
     others["request"] = RequestContext

@@ -54,22 +54,38 @@ class Query(Struct, kw_only=True):
     """The base of a route's query parameters. `__post_init__` may raise a Refusal."""
 
 
+class OptionsQuery(Query, kw_only=True):
+    """The base of a query whose other parameters are a ruleset's options, for it to check."""
+
+    options: dict[str, object] = {}
+
+
 def read_query(query_string: bytes, kind: type[Q]) -> Q:
     readers = _readers(kind)
     given: dict[str, object] = {}
+    options: dict[str, object] = {}
     for name, text in _pairs(query_string):
-        if name not in readers:
+        if name not in readers and not issubclass(kind, OptionsQuery):
             takes = ", ".join(readers) or "none"
             raise invalid(f"Unknown query parameter {name[:40]!r}. This route takes {takes}.")
-        if name in given:
-            raise invalid(f"Give the query parameter {name} only once.")
+        if name in given or name in options:
+            raise invalid(f"Give the query parameter {name[:40]} only once.")
         if _CONTROL.search(text):
-            raise invalid(f"The query parameter {name} holds a control character.")
-        given[name] = readers[name](text)
+            raise invalid(f"The query parameter {name[:40]} holds a control character.")
+        if name in readers:
+            given[name] = readers[name](text)
+        else:
+            options[name] = int(text) if _INTEGER.fullmatch(text) else _as_boolean(text)
     for name in _required(kind):
         if name not in given:
             raise invalid(f"This route needs the query parameter {name}.")
-    return kind(**given)
+    return kind(**given | {"options": options}) if options else kind(**given)
+
+
+def parameters_of(kind: type[Query]) -> list[msgspec.structs.FieldInfo]:
+    """Return the fields of a query that are each one parameter."""
+    is_open = issubclass(kind, OptionsQuery)
+    return [it for it in msgspec.structs.fields(kind) if not (is_open and it.name == "options")]
 
 
 def read_moment(name: str, text: str | None, zone: tzinfo = UTC) -> Instant | None:
@@ -110,7 +126,11 @@ def _required(kind: type[Query]) -> list[str]:
 
 @cache
 def _readers(kind: type[Query]) -> dict[str, Callable[[str], object]]:
-    return {field.name: _reader(field.name, field.type) for field in msgspec.structs.fields(kind)}
+    return {field.name: _reader(field.name, field.type) for field in parameters_of(kind)}
+
+
+def _as_boolean(text: str) -> bool | str:
+    return {"true": True, "false": False}.get(text.lower(), text)
 
 
 def _reader(name: str, annotation: Any) -> Callable[[str], object]:
@@ -125,7 +145,7 @@ def _reader(name: str, annotation: Any) -> Callable[[str], object]:
         elif isinstance(shape, inspect.FloatType) and _NUMBER.fullmatch(text):
             value = float(text)
         elif isinstance(shape, inspect.BoolType):
-            value = {"true": True, "false": False}.get(text.lower(), text)
+            value = _as_boolean(text)
         try:
             return msgspec.convert(value, annotation)
         except msgspec.ValidationError:

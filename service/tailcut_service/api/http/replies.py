@@ -5,8 +5,6 @@ from litestar.response.base import ASGIResponse
 
 NO_STORE = {"cache-control": "no-store"}  # Replies differ by viewer.
 
-_encode = msgspec.json.Encoder().encode
-
 
 class EncodedGame(msgspec.Struct, frozen=True, gc=False):
     """A Game that is JSON already, since its viewers share it."""
@@ -19,11 +17,8 @@ class EncodedGame(msgspec.Struct, frozen=True, gc=False):
     """The client's preference that has been applied, if any."""
 
 
-def json_reply(result: object, status: int) -> ASGIResponse:
-    """Return the reply for what a handler gave. A game's has its version as the ETag."""
-    if type(result) is not EncodedGame:
-        body = b"" if result is None else _encode(result)
-        return ASGIResponse(body=body, status_code=status, headers=NO_STORE)
+def game_reply(result: EncodedGame, status: int) -> ASGIResponse:
+    """Return the reply that holds a game, with its version as the ETag."""
     headers = {**NO_STORE, "etag": f'"{result.version}"'}
     if result.preference:
         headers["preference-applied"] = result.preference

@@ -14,18 +14,20 @@ from tailcut_service.api import v1
 from tailcut_service.api.http import problems
 from tailcut_service.api.http.context import KEY_PATTERN
 from tailcut_service.api.http.operation import Operation
+from tailcut_service.api.http.queries import OptionsQuery, parameters_of
 from tailcut_service.api.http.streams import LAST_EVENT_ID_PATTERN
 from tailcut_service.api.openapi.examples import examples
-from tailcut_service.api.openapi.schemas import Schema, Schemas
+from tailcut_service.api.openapi.schemas import Schema, Schemas, ref
 from tailcut_service.api.openapi.webhooks import webhooks
 from tailcut_service.api.v1.game_updates import IF_MATCH_PATTERN
+from tailcut_service.api.v1.rulesets import option_schemas
 from tailcut_service.api.v1.stream import stream_game
 
 _INTRODUCTION = """\
 Play, watch, replay and audit card games.
 
 A client needs no rules: register, create a game, read it with `?wait=`, and post any entry of
-`legal_actions` until `outcome` is set.
+`legal_actions` until `outcome` is set. `/llms.txt` goes through that with curl.
 
 - Reads work without a token, as a spectator. A bad token gets a 401 on any route.
 - `/v1` only grows: ignore fields, event types and rulesets that you do not know.
@@ -50,6 +52,7 @@ _HEADERS = {
         KEY_PATTERN,
     ),
     "If-Match": ("The version that I saw. If the game has moved on: 412.", IF_MATCH_PATTERN),
+    "If-None-Match": ("The `ETag` of an earlier reply. If it would be the same: 304.", ".*"),
     "Last-Event-ID": ("The id of the last message that arrived.", LAST_EVENT_ID_PATTERN),
     "Prefer": (
         "`receipt` adds a signed `receipt` to the reply. Without it, `return=minimal` makes the "
@@ -70,9 +73,10 @@ def _document(registry: Registry) -> Schema:
     paths: dict[str, Schema] = defaultdict(dict)
     for route in v1.ROUTES:
         declared: Operation = route.opt["operation"]
-        paths[v1.PREFIX + _template(declared.path)][declared.method.lower()] = _operation(
-            declared, schemas
-        )
+        described = _operation(declared, schemas)
+        if issubclass(declared.query, OptionsQuery):
+            described["parameters"] += _option_parameters(registry)
+        paths[v1.PREFIX + _template(declared.path)][declared.method.lower()] = described
     sent = webhooks(schemas)
     components = schemas.components()
     for ruleset in registry:
@@ -94,7 +98,7 @@ def _document(registry: Registry) -> Schema:
 
 
 def _template(path: str) -> str:
-    return re.sub(r"{\w+_id:str}", "{id}", path).replace(":path}", "}")
+    return re.sub(r"{\w+_id:str}", "{id}", path).replace(":path}", "}").replace(":str}", "}")
 
 
 def _operation(declared: Operation, schemas: Schemas) -> Schema:
@@ -126,18 +130,32 @@ def _parameters(declared: Operation, schemas: Schemas) -> list[Schema]:
         about = f"The {owner}'s id{', or `me`' if owner == 'player' else ''}."
         schema = {"type": "string", "minLength": 1, "description": about}
         parameters.append(_parameter("id", "path", schema, required=True))
-    for field in msgspec.structs.fields(declared.query):
+    if "{name:str}" in declared.path:
+        schema = ref("RulesetName") | {"description": "The ruleset's name."}
+        parameters.append(_parameter("name", "path", schema, required=True))
+    for field in parameters_of(declared.query):
         schema = schemas.of(field.type)
         if {"type": "null"} in schema.get("anyOf", ()):  # Left out, never spelled null.
             schema = schema.pop("anyOf")[0] | schema
         if not field.required and field.default is not None:
             schema["default"] = field.default
         parameters.append(_parameter(field.name, "query", schema, required=field.required))
-    for name in declared.headers:
+    for name in (*declared.headers, *["If-None-Match"] * declared.is_tagged):
         description, pattern = _HEADERS[name]
         schema = {"type": "string", "pattern": pattern, "description": description}
         parameters.append(_parameter(name, "header", schema, required=False))
     return parameters
+
+
+def _option_parameters(registry: Registry) -> list[Schema]:
+    """Return a parameter for each name of an option. Its default depends on the table."""
+    by_name = {
+        name: {key: value for key, value in schema.items() if key not in ("default", "title")}
+        | {"description": f"For {ruleset.title}. {schema.get('description', '')}".strip()}
+        for ruleset in registry
+        for name, schema in option_schemas(ruleset.options_type).items()
+    }
+    return [_parameter(name, "query", it, required=False) for name, it in by_name.items()]
 
 
 def _parameter(name: str, place: str, schema: Schema, *, required: bool) -> Schema:
@@ -161,10 +179,12 @@ def _successes(declared: Operation, schemas: Schemas) -> Schema:
     if content:
         reply["content"] = content
     if declared.reply is Game:
-        reply["headers"] = {"ETag": _header("The game's version, for `If-Match`.", "string")}
+        reply["headers"] = {"ETag": _header("For `If-Match` and `If-None-Match`.", "string")}
     if declared.status == 201 and declared.reply is Game:
         reply["links"] = _links_to_a_game()
     replies = {str(declared.status): reply}
+    if declared.is_tagged:
+        replies["304"] = {"description": "Nothing has changed since the `If-None-Match` was given."}
     if declared is stream_game.opt["operation"]:
         replies["204"] = {"description": "The game has ended, and there is nothing more to send."}
     if "If-Match" in declared.headers:

@@ -25,7 +25,7 @@ _SEEN_AT_MOVE = 8
 def examples(ruleset: AnyRuleset) -> dict[type, object]:
     """Return the first value of each wire type that occurs in some games against bots."""
     first: dict[type, object] = {}
-    seats = max(ruleset.seats[0], min(ruleset.seats[-1], 4))
+    seats = ruleset.usual_seats
     defaults = msgspec.structs.asdict(ruleset.default_options(seats))
     switched_on = {name: True for name, value in defaults.items() if value is False}
     for options in ({}, switched_on):

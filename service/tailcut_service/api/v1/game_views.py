@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from typing import Annotated, Literal, cast
 
 import msgspec
+from litestar.response.base import ASGIResponse
 from msgspec import Meta, Raw, Struct
 
 from tailcut_domain.seats import VIEWER_PATTERN, Viewer, read_viewer
@@ -19,9 +20,11 @@ from tailcut_projections.game import (
     with_own_part,
 )
 from tailcut_projections.rated import rated_table
+from tailcut_projections.rulings import tag_digest
 from tailcut_projections.transparency.signed_notes import Signer
-from tailcut_projections.transparency.statements import Receipt
+from tailcut_projections.transparency.statements import Receipt, concealed
 from tailcut_service.api.http.context import RequestContext
+from tailcut_service.api.http.etags import digest, known_tags, tagged_reply
 from tailcut_service.api.http.replies import EncodedGame
 from tailcut_service.api.http.waits import Waits, hold
 from tailcut_service.delivery.channel import Subscription
@@ -33,6 +36,7 @@ from tailcut_service.games.repository import GameRepository
 from tailcut_service.players.cache import PlayerCache
 from tailcut_service.runtime.fair_queue import FairQueue
 from tailcut_service.store.database import Topic
+from tailcut_service.store.store import Store
 
 ViewerName = Annotated[
     str,
@@ -59,6 +63,15 @@ class _Common(Struct, frozen=True, gc=False):
 
 def viewer_of(request: RequestContext, table: Table, name: str | None = None) -> Viewer:
     return viewer_for(table, request.player_id, None if name is None else read_viewer(name))
+
+
+def _may_have_changed(store: Store, table: Table) -> bool:
+    """Return whether one version of a game may have been shown with other names or rulings."""
+    subjects = [table.id, concealed(table.id), tag_digest(table.notes.tag or "")]
+    seated = [chair.player or "" for chair in table.chairs]
+    return store.players.any_revised(seated) or any(
+        store.sanctions.rulings(0, 1, subject) for subject in subjects
+    )
 
 
 class GameViews:
@@ -102,6 +115,18 @@ class GameViews:
                 common = self._common[table.id] = await self._common_part(table, revision, common)
             encoded = views[viewer] = revision, _encode(with_own_part(common.game, table, viewer))
         return EncodedGame(table.id, table.version, encoded[1])
+
+    async def unless_known(
+        self, request: RequestContext, table: Table, viewer: Viewer
+    ) -> EncodedGame | ASGIResponse:
+        """Return a table as a viewer sees it, or a 304 if If-None-Match names that very view."""
+        game = await self.show(table, viewer)
+        if not (known := known_tags(request)):
+            return game
+        tag = str(table.version)
+        if tag not in known or await self._lookups.run(_may_have_changed, table):
+            tag += f"-{digest(game.json)}"
+        return tagged_reply(game.json, tag, known)
 
     async def acknowledge(self, request: RequestContext, table: Table) -> EncodedGame:
         """Return the reply to a write that has been committed, with a receipt if one is wanted."""

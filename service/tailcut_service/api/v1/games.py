@@ -4,6 +4,7 @@ from typing import Annotated
 
 from litestar.di import NamedDependency
 from litestar.params import FromPath
+from litestar.response.base import ASGIResponse
 from msgspec import Meta
 
 from tailcut_domain.table.clock import awaited_players
@@ -35,16 +36,21 @@ async def get_game(
     game_id: FromPath[str],
     query: GameQuery,
     views: NamedDependency[GameViews],
-) -> EncodedGame:
+) -> EncodedGame | ASGIResponse:
     """Read a game, as it stands or as it stood.
 
     `wait` holds the reply until the caller is in `turn` or the game ends; for a spectator, until
     the next event. A turn that a bot takes for the caller does not count.
+
+    The `ETag` is the version. Since a name can change while the version does not, the reply to an
+    `If-None-Match` may have a longer tag, which serves for `If-Match` too.
     """
     first = await views.current(request, game_id)
     viewer = viewer_of(request, first.table, query.viewer)
     if query.version is not None:
-        return await views.show(await views.history.at(first, query.version), viewer)
+        return await views.unless_known(
+            request, await views.history.at(first, query.version), viewer
+        )
 
     def enough(game: CachedGame) -> bool:
         table = game.table
@@ -54,7 +60,7 @@ async def get_game(
         return table.ended or table.version > first.table.version
 
     table = (await views.wait_for(request, first, query.wait, enough)).table
-    return await views.show(table, viewer_of(request, table, query.viewer))
+    return await views.unless_known(request, table, viewer_of(request, table, query.viewer))
 
 
 ROUTES = [get_game]

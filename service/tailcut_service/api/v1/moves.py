@@ -17,6 +17,7 @@ from tailcut_domain.table.events import AnyId
 from tailcut_domain.table.state import Table
 from tailcut_service.api.http.context import RequestContext
 from tailcut_service.api.http.operation import operation
+from tailcut_service.api.http.queries import Query, Wait
 from tailcut_service.api.http.replies import EncodedGame
 from tailcut_service.api.v1.actions import read_action
 from tailcut_service.api.v1.game_updates import GameUpdates
@@ -30,6 +31,10 @@ _change = partial(
     needs_token=True,
     headers=("Idempotency-Key", "If-Match", "Prefer"),
 )
+
+
+class MoveQuery(Query, kw_only=True):
+    wait: Wait = 0
 
 
 class Joining(Struct, forbid_unknown_fields=True):
@@ -194,13 +199,19 @@ async def leave_game(
     ),
 )
 async def take_action(
-    request: RequestContext, game_id: FromPath[str], updates: NamedDependency[GameUpdates]
+    request: RequestContext,
+    game_id: FromPath[str],
+    query: MoveQuery,
+    updates: NamedDependency[GameUpdates],
 ) -> EncodedGame:
     """Make a move.
 
     Any entry of `legal_actions` or `anytime_actions` can be posted unchanged. Of several faults,
     the first on this list is reported: a bad token, a malformed body, an unknown game, a reused
     key, no seat, a stale `If-Match`, a game not in play, the wrong turn, a broken rule.
+
+    `wait` holds the reply until it is my turn again or the game is over. The move stands however
+    the wait ends. Send an `Idempotency-Key`: a repeat then makes no second move, and waits anew.
     """
     me, readings = request.player.id, read_action(await request.json_text(), updates.rulesets)
 
@@ -208,7 +219,9 @@ async def take_action(
         action = next((it for it in readings if type(it) in table.ruleset.actions), readings[0])
         return play.act(table, seating.require_seated(table, me), action, seed)
 
-    return await updates.apply(request, game_id, ("act", readings[0]), decide, needs_seat=True)
+    return await updates.apply(
+        request, game_id, ("act", readings[0]), decide, needs_seat=True, wait=query.wait
+    )
 
 
 ROUTES = [join_game, decline_game, reserve_seat, start_game, cancel_game, leave_game, take_action]

@@ -5,14 +5,18 @@ from typing import Annotated, Any
 
 import msgspec
 from litestar.di import NamedDependency
+from litestar.params import FromPath
 from msgspec import Meta, Struct
+from msgspec.structs import asdict
 
 from tailcut_domain.messages import Options
+from tailcut_domain.refusal import Refusal
 from tailcut_domain.registry import Registry
 from tailcut_domain.ruleset import AnyRuleset
 from tailcut_domain.table.seating import bot_id
 from tailcut_service.api.http.operation import operation
 from tailcut_service.api.http.paging import CursorNumber, Page, Paged, page_of, read_cursor
+from tailcut_service.api.http.queries import OptionsQuery
 
 
 class RulesetInfo(Struct):
@@ -37,7 +41,20 @@ class RulesetInfo(Struct):
     ]
 
 
-def _describe(options_type: type[Options]) -> dict[str, dict[str, Any]]:
+class RulesetWithRules(RulesetInfo):
+    """A game that this server hosts, with its rules."""
+
+    rules: Annotated[str, Meta(description="In Markdown, for the query's seats and options.")]
+
+
+class TableQuery(OptionsQuery, kw_only=True):
+    seats: (
+        Annotated[int, Meta(ge=1, le=100, description="How many. By default the nearest to 4.")]
+        | None
+    ) = None
+
+
+def option_schemas(options_type: type[Options]) -> dict[str, dict[str, Any]]:
     _, components = msgspec.json.schema_components([options_type])
     return dict(components[options_type.__name__]["properties"])
 
@@ -51,7 +68,7 @@ def _info(ruleset: AnyRuleset) -> RulesetInfo:
         min_seats=ruleset.seats[0],
         max_seats=ruleset.seats[-1],
         bots=[bot_id(ruleset, name) for name in ruleset.bots],
-        options=_describe(ruleset.options_type),
+        options=option_schemas(ruleset.options_type),
         defaults={str(seats): ruleset.default_options(seats) for seats in ruleset.seats},
     )
 
@@ -69,4 +86,22 @@ async def list_rulesets(query: Paged, rulesets: NamedDependency[Registry]) -> Pa
     return page_of(infos, query.limit, lambda _: start + query.limit)
 
 
-ROUTES = [list_rulesets]
+@operation("GET", "/rulesets/{name:str}", tag="Games", refusals=("not_found",))
+async def get_ruleset(
+    name: FromPath[str], query: TableQuery, rulesets: NamedDependency[Registry]
+) -> RulesetWithRules:
+    """Read a game's rules, written for one table.
+
+    Give any of the ruleset's options as query parameters. The others get their defaults.
+    """
+    try:
+        ruleset = rulesets.find(name)
+    except Refusal as unknown:
+        raise Refusal("not_found", unknown.detail) from None
+    seats = query.seats or ruleset.usual_seats
+    rules = ruleset.rulebook(ruleset.settle_options(query.options, seats), seats)
+    info = next(it for it in _infos(rulesets) if it.name == name)
+    return RulesetWithRules(**asdict(info), rules=rules)
+
+
+ROUTES = [list_rulesets, get_ruleset]

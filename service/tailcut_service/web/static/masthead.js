@@ -1,5 +1,6 @@
 // The bar across the top of every page.
 
+import { resetTime } from "./player/recovery.js";
 import { openSettings } from "./player/settings.js";
 import { h, render } from "./ui/dom.js";
 import { icon } from "./ui/icons.js";
@@ -31,5 +32,15 @@ export function drawMasthead() {
       h("span.unseen", "Settings"),
       icon("settings"),
     ),
+  );
+  const [reset] = me.get()?.resets ?? [];
+  render(
+    document.getElementById("warning"),
+    reset &&
+      h(
+        "p",
+        `One of your devices says that your recovery code is lost, and can replace it ${resetTime(reset)}. `,
+        "If that was not you, sign it out in Settings, or use the code.",
+      ),
   );
 }

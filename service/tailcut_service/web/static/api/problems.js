@@ -14,6 +14,7 @@ const WORDS = {
   insufficient_scope: "This device may play, but not change the account.",
   invalid_code: "That code is not right, or has been used, or is too old.",
   invalid_request: "The server did not understand that. If you followed a link, check it.",
+  no_recovery_code: "You have no recovery code yet.",
   not_creator: "Only the table’s host can do that, and not once strangers have been seated.",
   not_found: "There is nothing at this address. Check the link.",
   not_invited: "No seat is kept for you at this table.",
@@ -22,7 +23,7 @@ const WORDS = {
   seat_taken: "Somebody else got that seat first.",
   stale_version: "The game moved on before your move arrived. Have another look.",
   too_many_joins: "This table’s seats have changed too often. Try another.",
-  too_many_tokens: "You have as many devices as are allowed. Sign one out in Settings.",
+  too_many_tokens: "You have as many devices and apps as are allowed. Sign one out in Settings.",
   unauthenticated: "This server no longer knows you. It will ask your name when you next play.",
   unavailable: "The server cannot be reached. Check your connection and try again.",
 };

@@ -4,24 +4,29 @@ import { request, serverNow } from "../api/client.js";
 import { confirmed, openDialog } from "../ui/dialog.js";
 import { h } from "../ui/dom.js";
 import { absolute, links } from "../ui/links.js";
+import { me } from "../ui/stored.js";
 import { attempt } from "../ui/toasts.js";
-import { ago, hence } from "../ui/words.js";
-import { codeInput } from "./sign-in.js";
+import { hence } from "../ui/words.js";
+import { lastUse } from "./apps.js";
+import { resetTime, showRecoveryCode } from "./recovery.js";
 
 const QR_MARGIN = 4;
 
 /** `reload` fetches `tokens` again. */
 export function devices(tokens, reload) {
   const press = (task) => ({ onclick: attempt(() => task().then(reload)) });
+  const resetOf = (token) => me.get().resets?.find((it) => it.token_id === token?.id);
   const device = (token) => {
-    const label = token.label ?? (token.scope === "play" ? "An app or a bot" : "Unnamed device");
-    const used = token.last_used_at
-      ? `Used ${ago(token.last_used_at, serverNow())}`
-      : "Not used yet";
+    const [label, reset] = [token.label ?? "Unnamed device", resetOf(token)];
     return h(
       "li.field",
       { key: token.id },
-      h("span", h("strong", h("bdi", label)), h("small", token.current ? "This device" : used)),
+      h(
+        "span",
+        h("strong", h("bdi", label)),
+        h("small", token.current ? "This device" : lastUse(token)),
+        reset && h("small.complaint", `Can replace the recovery code ${resetTime(reset)}`),
+      ),
       !token.current &&
         h(
           "button.quiet",
@@ -38,7 +43,11 @@ export function devices(tokens, reload) {
     h(
       "div.buttons",
       h("button", press(showLinkCode), "Link a device"),
-      h("button", press(showRecoveryCode), "Get a recovery code"),
+      h(
+        "button",
+        press(() => showRecoveryCode(resetOf(tokens.find((it) => it.current)))),
+        "Get a recovery code",
+      ),
     ),
   );
 }
@@ -59,7 +68,7 @@ async function showLinkCode() {
     qrCode(qr),
     h(
       "p.aside",
-      `It works once and runs out ${hence(expires_at, serverNow())}. Whoever uses it becomes you.`,
+      `It works once and runs out ${hence(expires_at, serverNow())}. Whoever uses it becomes you, so give it to no app.`,
     ),
   ]);
 }
@@ -77,34 +86,5 @@ function qrCode(rows) {
       "aria-label": "QR code",
     },
     h("path", { d: squares.join("") }),
-  );
-}
-
-async function showRecoveryCode() {
-  const issue = async (body) => (await request("POST", "/me/recovery", { body })).code;
-  const replace = ({ close }) =>
-    h(
-      "form.stack",
-      { onsubmit: attempt(async ({ target }) => close(await issue({ code: target.code.value }))) },
-      h("p", "You have one already. To replace it, type it here."),
-      h("label.stacked", "Your recovery code", codeInput()),
-      h("div.buttons", h("button.primary", "Replace it")),
-    );
-  const code = await issue({}).catch((problem) => {
-    if (problem.code !== "invalid_code") throw problem;
-    return openDialog("Recovery code", replace);
-  });
-  if (!code) return;
-  await openDialog(
-    "Your recovery code",
-    ({ close }) => [
-      h(
-        "p",
-        "Write it down now: it is not shown again. It brings you back if you lose every device.",
-      ),
-      h("output.code", code),
-      h("div.buttons", h("button.primary", { onclick: () => close() }, "I have written it down")),
-    ],
-    { sticky: true },
   );
 }

@@ -1,4 +1,4 @@
-// The settings dialog: the table's looks and pace, and the player's name and devices.
+// The settings dialog: the table's looks and pace, and the player's name, devices and apps.
 
 import { get, request } from "../api/client.js";
 import { field, select, toggle } from "../ui/controls.js";
@@ -7,8 +7,9 @@ import { h } from "../ui/dom.js";
 import { links } from "../ui/links.js";
 import { attempt, notify, report } from "../ui/toasts.js";
 import { fourColours, me, pace } from "../ui/stored.js";
+import { apps } from "./apps.js";
 import { devices } from "./devices.js";
-import { aboutName, nameInput, signIn } from "./sign-in.js";
+import { aboutName, nameInput, refreshPlayer, signIn } from "./sign-in.js";
 
 const PACES = [
   [1.6, "Relaxed"],
@@ -21,13 +22,14 @@ export function openSettings() {
   let tokens;
   return openDialog("Settings", ({ close, redraw }) => {
     const reload = async () => {
-      ({ items: tokens } = await get("/me/tokens"));
+      [{ items: tokens }] = await Promise.all([get("/me/tokens"), refreshPlayer()]);
       redraw();
     };
     if (me.get() && !tokens) {
       tokens = [];
       reload().catch(report);
     }
+    const scoped = (scope) => tokens.filter((it) => it.scope === scope);
     const keep = (setting) => (value) => {
       setting.set(value);
       redraw();
@@ -44,13 +46,13 @@ export function openSettings() {
         toggle(fourColours.get(), keep(fourColours)),
       ),
       me.get()
-        ? account(close, devices(tokens, reload))
+        ? account(close, [devices(scoped("account"), reload), apps(scoped("play"), reload)])
         : h("button", { onclick: comeBack }, "I already play here"),
     ];
   });
 }
 
-function account(close, deviceList) {
+function account(close, tokenLists) {
   const rename = attempt(async ({ target: form }) => {
     const body = { name: form.player.value.trim() };
     const { name } = await request("PATCH", "/me", { body }).catch(aboutName);
@@ -72,7 +74,7 @@ function account(close, deviceList) {
       h("label.stacked", "Your name", nameInput({ value: me.get().name })),
       h("button", "Rename"),
     ),
-    deviceList,
+    tokenLists,
     h(
       "div.buttons.apart",
       h("a", { href: links.player(me.get().id) }, "Your record"),

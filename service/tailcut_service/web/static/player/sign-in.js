@@ -17,12 +17,15 @@ export async function requirePlayer() {
   return player;
 }
 
-/** Another device may have changed the name, or signed this one out. */
+/** Another device may have changed the name, asked for a reset, or signed this one out. */
 export async function refreshPlayer() {
   const known = me.get();
   try {
-    const { name } = known ? await get("/me") : {};
-    if (name !== known?.name && me.get()?.token === known.token) me.set({ ...known, name });
+    if (!known) return;
+    const { name, recovery_resets: resets } = await get("/me");
+    const fresh = { ...known, name, resets };
+    const hasChanged = JSON.stringify(fresh) !== JSON.stringify(known);
+    if (hasChanged && me.get()?.token === known.token) me.set(fresh);
   } catch (problem) {
     if (!problem.passing) report(problem);
   }

@@ -29,7 +29,7 @@ function stored(name, fallback) {
 
 addEventListener("storage", () => changes.dispatchEvent(new Event("change")));
 
-/** `{ id, name, token }`, or null for a spectator. */
+/** `{ id, name, token, resets }`, or null for a spectator. */
 export const me = stored("player", null);
 /** The last notice that a player has had here, and the called-off tables: `{ id: dismissed }`. */
 export const news = stored("news", {});
