@@ -49,7 +49,7 @@ def test_the_cards_that_a_seat_did_not_see_change_no_value(server, game):
     seen = [ruleset.redact(event, 0) for event in decision.events]
     other = ruleset.sample(table.options, 4, seen, Chance(bytes(32)).dice(""))
     assert other.state.hands != table.state.hands
-    twin = decision._replace(table=replace(table, state=other.state), events=other.events)
+    twin = decision._replace(table=replace(table, state=other.state), all_events=other.events)
     assert judge(twin) == judge(decision)
 
 
@@ -100,7 +100,7 @@ def test_refusals(server, game):
 def test_a_slow_page_ends_early_and_loses_nothing(server, game, monkeypatch):
     monkeypatch.setattr(analysis, "_SECONDS_A_PAGE", 0)
     with Store(server.database) as store:
-        page = analysis._page(store, game["id"], 0, 0, 10)
+        page = analysis._page(store, game["id"], "", analysis.DecisionsQuery(seat=0))
     rest = server.spectator.read(path_of(game, "decisions"), seat=0, cursor=page.next, limit=1)
     listed = server.spectator.items(path_of(game, "decisions"), seat=0)
     assert [it.version for it in page.items] == [listed[0]["version"]]

@@ -15,6 +15,7 @@ from tests.service.archives import as_lines, exported, run, store_games
 
 SNOOZER = eventful("snoozer", 4, max_rounds=2)
 DRAGONS = eventful("dragons_tail", 4, 1)
+ROWS_OF_A_PACKED_GAME = 3
 
 
 def imported(database, *exports):
@@ -83,7 +84,7 @@ def test_a_forged_or_truncated_game_leaves_nothing(database):
     assert f"line 1 (game 1): refused {SNOOZER.id}. Record {len(SNOOZER.records)}:" in done.stderr
     assert row_counts(database) == [0, 0]
     done = run("import", "--database", database, stdin=as_lines(DRAGONS.export(), forged)[:-9])
-    assert (done.exit_code, row_counts(database)[0]) == (2, len(DRAGONS.records))
+    assert (done.exit_code, row_counts(database)[0]) == (2, ROWS_OF_A_PACKED_GAME)
 
 
 def test_a_write_that_fails_at_the_last_record_leaves_no_others(new_database):
@@ -104,7 +105,7 @@ def test_imports_that_race_store_a_game_once(database):
     with Store(database) as store, ThreadPoolExecutor(4) as pool:
         verdicts = list(pool.map(import_game, [store] * 4, [claim] * 4))
     assert Counter(result for result, _ in verdicts) == {"imported": 1, "skipped": 3}
-    assert row_counts(database)[0] == len(SNOOZER.records)
+    assert row_counts(database)[0] == ROWS_OF_A_PACKED_GAME
 
 
 def test_a_file_has_no_say_over_local_players(database):

@@ -19,8 +19,9 @@ from tailcut_service.readmodels.games.index import GAME_INDEX
 from tailcut_service.readmodels.games.search import Search, find_games
 from tailcut_service.readmodels.generations import current_generations, read
 from tailcut_service.readmodels.models import READ_MODELS
-from tailcut_service.readmodels.projector import Projector, rebuild
+from tailcut_service.readmodels.projector import Projector
 from tailcut_service.readmodels.ratings.standings import RATINGS
+from tailcut_service.readmodels.rebuilding import rebuild
 from tailcut_service.readmodels.stats.tables import FACT_TABLES
 from tailcut_service.store.errors import StoreError
 from tailcut_service.store.store import Store
@@ -35,7 +36,8 @@ NEXT_RELEASE = replace(RATINGS, revision=RATINGS.revision + 1)
 KILLED_IN_MID_PAGE = """
 import dataclasses, itertools, os, signal, sys
 from tailcut_service.followers.follower import catch_up
-from tailcut_service.readmodels.projector import Projector, rebuild
+from tailcut_service.readmodels.projector import Projector
+from tailcut_service.readmodels.rebuilding import rebuild
 from tailcut_service.readmodels.ratings.standings import RATINGS
 from tailcut_service.store.store import Store
 

@@ -4,7 +4,6 @@ import hashlib
 
 import pytest
 
-from tailcut_projections.export import players_in
 from tailcut_projections.rulings import tag_digest
 from tailcut_service.rulings.judge import game_subject, rule
 from tailcut_service.store.store import Store
@@ -120,7 +119,9 @@ def test_an_unranked_players_games_move_nobodys_rating(server, new_database, sta
 
     before = ratings(server)
     ruled(server, "player", "unrank", "p_bo")
-    others = [it for it in RATED if "p_bo" not in players_in([r.event for r in it.records])]
+    others = [
+        it for it in RATED if "p_bo" not in (getattr(r.event, "player", 0) for r in it.records)
+    ]
     assert 0 < len(others) < len(RATED)
     assert ratings(server) == ratings(start_server(with_a_past(new_database("sqlite"), others)))
     shown = run("player", "show", PEOPLE["p_bo"].upper(), "--database", server.database).stdout

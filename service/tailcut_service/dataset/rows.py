@@ -1,18 +1,19 @@
 """Turning games into the dataset's rows, which is the workers' task."""
 
 from collections.abc import Sequence
+from contextlib import nullcontext
 from datetime import datetime
-from functools import cache
 from typing import Any, NamedTuple
 
 import msgspec
 import pyarrow as pa
-from msgspec import Raw, Struct
+from msgspec import Struct
 from msgspec.structs import astuple, replace
 
 from tailcut_domain.registry import RULESETS
 from tailcut_domain.table.events import GameEnded
 from tailcut_domain.table.notes import Notes
+from tailcut_domain.table.records import canonical
 from tailcut_projections.stats import TABLES
 from tailcut_projections.stats.finished import FinishedGame
 from tailcut_projections.stats.tables import game_values
@@ -30,8 +31,8 @@ class Wanted(NamedTuple):
     """A game that the dataset lacks."""
 
     game: str
-    export: bytes | None = None
-    """The game's export, or None if the game is to be read from the database."""
+    export: bytes = b""
+    """The game's export, or nothing if the game is to be read from the database."""
 
 
 class Extract(NamedTuple):
@@ -45,18 +46,23 @@ class Extract(NamedTuple):
 
 
 class _Export(Struct, gc=False):
-    records: list[Raw]
+    records: list[Any]
     tag: Any = None
     voided: Any = False
 
 
 def extract(database: str | None, wanted: Sequence[Wanted]) -> Extract:
+    with Store(database, read_only=True) if database else nullcontext() as store:
+        return _extract(store, wanted)
+
+
+def _extract(store: Store | None, wanted: Sequence[Wanted]) -> Extract:
     columns: dict[Part, list[list[object]]] = {}
     games, failures = 0, []
     for game_id, export in wanted:
         try:
             with decoding.as_damage(game_id):
-                game = _from_export(game_id, export) if export else _stored(database, game_id)
+                game = _stored(store, game_id) if store else _from_export(game_id, export)
                 found = _columns_of(game) if game else {}
         except UnreadableGame as unreadable:
             failures.append(str(unreadable))
@@ -71,23 +77,19 @@ def extract(database: str | None, wanted: Sequence[Wanted]) -> Extract:
     return Extract(parts, games, wanted[-1].game, failures)
 
 
-@cache
-def _store(database: str) -> Store:
-    return Store(database, read_only=True)
-
-
-def _stored(database: str | None, game_id: str) -> FinishedGame | None:
-    game = (store := _store(database)).log.game(game_id)
+def _stored(store: Store, game_id: str) -> FinishedGame | None:
+    game = store.log.game(game_id)
     return FinishedGame.of(store.sanctions.applied_to(game.first), game.records)
 
 
 def _from_export(game_id: str, export: bytes) -> FinishedGame | None:
     """Read an export, checking its hashes as a stored game's are, but not its moves."""
     given = msgspec.json.decode(export, type=_Export)
-    first, last = rows.parse([bytes(given.records[0]), bytes(given.records[-1])])
+    stored = list(map(canonical, given.records))  # A file may have its keys in any order.
+    first, last = rows.parse([stored[0], stored[-1]])
     seed = msgspec.json.decode(last.event, type=GameEnded).seed
     opening = msgspec.json.encode(replace(first, seed=seed, notes=Notes(tag=read_tag(given.tag))))
-    game = decoding.whole_game(game_id, [opening, *map(bytes, given.records[1:])], RULESETS)
+    game = decoding.whole_game(game_id, [opening, *stored[1:]], RULESETS)
     return None if given.voided is True else FinishedGame.of(game.first, game.records)
 
 

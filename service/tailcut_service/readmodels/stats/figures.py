@@ -44,7 +44,7 @@ def figures(
     for row in rows:
         if row[width]:  # With no grouping, SQL gives a row even for no facts.
             values = tables.from_columns(group_by, row)
-            for name in PERIODS.keys() & values:
+            for name in sorted(PERIODS.keys() & values):
                 values[name] = PERIODS[name].name(date.fromordinal(values[name]))
             measured = subject.measured(int(row[width]), map(int, row[width + 1 :]))
             # A grouping and a measure may share a name, as `made` does, and then the first wins.

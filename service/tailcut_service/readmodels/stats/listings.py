@@ -67,7 +67,7 @@ def _find(store: Store, listing: Listing, after: Row | None, limit: int) -> Foun
     question, finder = listing.question, figures if listing.grouped else facts
     model = question.tables.model
     found = read(store.database, model, lambda sql, it: finder(sql, it, question, after, limit))
-    for column in _NAMES.keys() & listing.columns:
+    for column in (it for it in _NAMES if it in listing.columns):
         names = store.players.names({item[column] for _, item in found} - {None})
         for _, item in found:
             item[_NAMES[column]] = names.get(item[column])
