@@ -5,7 +5,7 @@
 Each commit is measured beside the working tree, with the same client and Python. It needs valgrind
 and libfaketime, which slows the server's clock about as much as callgrind slows its work, so that
 timers keep their usual share. The count leaves out the kernel, waits for the disk and for the
-interpreter lock, cache misses, and the work that follows a game's end.
+interpreter lock, cache misses, and the work that follows a game's start and end.
 """
 
 import argparse
@@ -67,6 +67,8 @@ def count(tailcut: list[str], headers: dict[str, str]) -> float:
         command = ["env", *slowed, *program, "-m", module, "serve"]
         server = stack.enter_context(Server(folder / "tailcut.db", program=command))
         tables = [_Table(server, number, stack) for number in range(_TABLES)]
+        for path in ("games", "log/checkpoint"):  # Or the tables' starts might be followed later.
+            server.spectator.get(f"/v1/{path}").raise_for_status()
 
         def play(moves: int) -> None:
             for _ in range(moves):
