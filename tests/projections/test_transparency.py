@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from tailcut_projections.transparency.merkle import Tile, Tree, leaf_hash, roots_through
+from tailcut_projections.transparency.merkle import Tile, Tree, leaf_hash, subtrees_through
 from tailcut_projections.transparency.signed_notes import Signer
 from tailcut_projections.transparency.statements import Checkpoint, Proof, Receipt, concealed
 
@@ -39,10 +39,11 @@ def test_roots_and_paths_are_those_of_the_rfc_however_the_tree_grew(step):
     tree_of = grown(leaves, step)
     for size in (1, 2, 3, 7, 255, 256, 257, 512, 770):
         root = by_definition(leaves[:size])
-        assert tree_of(size).root() == root
+        assert tree_of(size).root() == tree_of(770).prefix(size).root() == root
         for index in {0, size // 2, size - 1}:
-            roots = roots_through(leaves[index], index, size, tree_of(size).audit_path(index))
-            assert roots == (root, by_definition(leaves[: index + 1]))
+            known = subtrees_through(leaves[index], index, size, tree_of(size).audit_path(index))
+            assert {(0, size), (0, index + 1), (index, index + 1)} <= known.keys()
+            assert known == {span: by_definition(leaves[slice(*span)]) for span in known}
 
 
 def test_tiles_have_the_specifications_paths():

@@ -11,7 +11,8 @@ from tailcut_domain.registry import Registry
 from tailcut_projections.audit import audit, needs_newer_release
 from tailcut_projections.export import FORMATS, UnverifiedExport
 from tailcut_projections.transparency.games import entry_for
-from tailcut_projections.transparency.signed_notes import Unproven, Verifier
+from tailcut_projections.transparency.merkle import Subtrees
+from tailcut_projections.transparency.signed_notes import Unproven, Verifier, as_signed
 from tailcut_projections.transparency.statements import (
     STARTED,
     Checkpoint,
@@ -52,6 +53,7 @@ class Evidence(Struct, frozen=True, omit_defaults=True):
     entries: Annotated[list[Logged], _Few] = []
     receipts: Annotated[list[str], _Few] = []
     export: UnverifiedExport | None = None
+    checkpoints: Annotated[list[str], _Few] = []
 
 
 def confirm(evidence: Evidence, key: Verifier, registry: Registry) -> str:
@@ -62,22 +64,28 @@ def confirm(evidence: Evidence, key: Verifier, registry: Registry) -> str:
 
 
 def _findings(evidence: Evidence, key: Verifier, registry: Registry) -> Iterator[str]:
+    logs: list[Subtrees] = []
+    notes = list(evidence.checkpoints)
     if fork := evidence.fork:
-        signed = Checkpoint.open(fork.checkpoint, key)
-        other = Proof.read(fork.proof).log_up_to(read_hash(fork.leaf), key)
-        if other.size == signed.size and other.root != signed.root:
-            yield f"The server signed two logs that differ in their first {signed.size:,} entries."
+        notes.append(fork.checkpoint)
+        logs.append(Proof.read(as_signed(fork.proof)).subtrees(read_hash(fork.leaf), key))
+    for note in notes:
+        size, root = Checkpoint.open(as_signed(note), key)
+        logs.append({(0, size): root})
     entries = []
     for logged in evidence.entries:
-        entry, proof = LogEntry.read(logged.entry), Proof.read(logged.proof)
-        proof.check(entry, key)
-        if entry.is_last or entry.kind == STARTED:  # A later release's kinds may repeat.
+        entry, proof = LogEntry.read(logged.entry), Proof.read(as_signed(logged.proof))
+        logs.append(proof.check(entry, key))
+        if entry.is_last or entry.kind == STARTED:  # Other kinds may repeat.
             entries.append((proof.number, entry))
+    for log, other in combinations(logs, 2):
+        if ends := [span[1] for span in log.keys() & other.keys() if log[span] != other[span]]:
+            yield f"The server signed two logs that differ in their first {min(ends):,} entries."
     for (here, one), (there, another) in combinations(entries, 2):
         if _same_game(one, another) and one.is_last == another.is_last and here != there:
             yield f"The server logged the {'end' if one.is_last else 'start'} of {one.game} twice."
     claims: list[_Claim] = [entry for _, entry in entries]
-    claims += [Receipt.open(note, key) for note in evidence.receipts]
+    claims += [Receipt.open(as_signed(note), key) for note in evidence.receipts]
     for pair in combinations(claims, 2):
         if _same_game(*pair) and _conflict(*sorted(pair, key=lambda claim: claim.version)):
             yield f"The server signed two different histories of {pair[0].game}."

@@ -3,7 +3,7 @@
 from contextlib import suppress
 
 from tailcut_projections.export import UnverifiedExport
-from tailcut_projections.transparency.signed_notes import Unproven, Verifier
+from tailcut_projections.transparency.signed_notes import Unproven, Verifier, as_signed
 from tailcut_projections.transparency.statements import (
     ENDED,
     IMPORTED,
@@ -25,14 +25,14 @@ def entry_for(kind: str, export: UnverifiedExport) -> LogEntry | None:
     return None
 
 
-def proven_entry(export: UnverifiedExport, key: Verifier) -> tuple[LogEntry, int]:
-    """Return the entry that a valid export's own proof covers, and the entry's index in the log."""
+def proven_entry(export: UnverifiedExport, key: Verifier) -> tuple[LogEntry, Proof]:
+    """Return the entry that a well-formed export's own proof covers, and that proof."""
     if not isinstance(export.proof, str):
         raise Unproven("there is none. Export the game with ?proof=true")
-    proof = Proof.read(export.proof)
+    proof = Proof.read(as_signed(export.proof))
     key.open(proof.checkpoint)
     for entry in filter(None, (entry_for(kind, export) for kind in (ENDED, IMPORTED))):
         with suppress(Unproven):
             proof.check(entry, key)
-            return entry, proof.number
+            return entry, proof
     raise Unproven("it is not a proof of this game, as this file has it")

@@ -10,6 +10,9 @@ WIDTH = 256
 HASH_BYTES = 32
 _HEIGHT = 8
 
+Subtrees = dict[tuple[int, int], bytes]
+"""Merkle hashes by their range of leaves. A log that only grows has one hash for each range."""
+
 
 class Tile(NamedTuple):
     """The address of up to 256 hashes: leaves at level 0, and above that full tiles' roots."""
@@ -72,6 +75,10 @@ class Tree:
     def root(self) -> bytes:
         return self._hash(0, self.size) if self.size else sha256().digest()
 
+    def prefix(self, size: int) -> "Tree":
+        """Return the tree over the first `size` leaves, which reads no tile that this one lacks."""
+        return Tree(size, lambda tile: self._tile(tile.level, tile.number))
+
     def leaf(self, index: int) -> bytes:
         return self._hash(index, index + 1)
 
@@ -109,17 +116,20 @@ class Tree:
         return self._tiles[level, number]
 
 
-def roots_through(leaf: bytes, index: int, size: int, path: Sequence[bytes]) -> tuple[bytes, bytes]:
-    """Return the roots that an audit path gives for the whole tree and for that up to its leaf."""
+def subtrees_through(leaf: bytes, index: int, size: int, path: Sequence[bytes]) -> Subtrees:
+    """Return the hashes that an audit path gives, with the root and the root up to its leaf."""
     if index >= size or len(siblings := _splits(index, size)) != len(path):
         raise Unproven("its audit path does not fit the size of the log")
+    first, past = index, index + 1
     whole = so_far = leaf
-    for (start, _), sibling in zip(siblings, path, strict=True):
+    known = {(first, past): leaf}
+    for (start, end), sibling in zip(siblings, path, strict=True):
         if start < index:
-            whole, so_far = _parent(sibling, whole), _parent(sibling, so_far)
+            first, whole, so_far = start, _parent(sibling, whole), _parent(sibling, so_far)
         else:
-            whole = _parent(whole, sibling)
-    return whole, so_far
+            past, whole = end, _parent(whole, sibling)
+        known |= {(start, end): sibling, (first, past): whole}
+    return known | {(0, index + 1): so_far}
 
 
 def bundle(entries: Sequence[bytes]) -> bytes:

@@ -14,10 +14,19 @@ _MOST_SIGNATURES = 100
 is_key_name = re.compile(r"[!-*,-~]{1,200}").fullmatch
 _key = re.compile(r"([!-*,-~]+)\+([0-9a-f]{8})\+(A[Q-Za-f][A-Za-z0-9+/]{42})").fullmatch
 _note = re.compile(r"([^\0-\t\v-\x1f]*\n)\n((?:— [^\s+]+ [A-Za-z0-9+/=]+\n)+)").fullmatch
+_signature_line = re.compile(r"(?:.{1,20} )?([!-*,-~]+ [A-Za-z0-9+/]{80,}={0,2})").fullmatch
 
 
 class Unproven(ValueError):
     """The error for a key, note or proof that is malformed or false. The message says which."""
+
+
+class Malformed(Unproven):
+    """The error for a note or proof that cannot be read, and so is neither true nor false."""
+
+
+class OtherKey(Unproven):
+    """The error for a note that only other keys have signed, such as one that has been retired."""
 
 
 def encoded(data: bytes) -> str:
@@ -28,7 +37,7 @@ def decoded(text: str) -> bytes:
     try:
         return base64.b64decode(text, validate=True)
     except ValueError:
-        raise Unproven("it has base64 that is malformed") from None
+        raise Malformed("it has base64 that is malformed") from None
 
 
 class Verifier:
@@ -61,7 +70,14 @@ class Verifier:
                 except (InvalidSignature, UnicodeError):
                     raise Unproven("its signature is false") from None
                 return text
-        raise Unproven("it is not signed with this key")
+        raise OtherKey(f"it is not signed with this key, but with one of {signatures[0][0][:200]}")
+
+    def has_signed(self, note: str) -> bool:
+        try:
+            self.open(note)
+        except Unproven:
+            return False
+        return True
 
 
 class Signer:
@@ -85,8 +101,22 @@ class Signer:
         return f"{_PRIVATE}{public.name}+{public.id.hex()}+{key}"
 
     def sign(self, text: str) -> str:
+        return f"{text}\n{self.signature_line(text)}"
+
+    def signature_line(self, text: str) -> str:
         signature = encoded(self.verifier.id + self._key.sign(text.encode()))
-        return f"{text}\n— {self.verifier.name} {signature}\n"
+        return f"— {self.verifier.name} {signature}\n"
+
+
+def as_signed(saved: str) -> str:
+    """Return a note or proof without what shells and editors do to its spaces and its dash.
+
+    No signature covers the dash, and the signature still decides whether the text is right.
+    """
+    lines = (line.strip() for line in re.split(r"\r*\n|\r", saved.strip()))
+    return "".join(
+        f"— {it[1]}\n" if (it := _signature_line(line)) else f"{line}\n" for line in lines
+    )
 
 
 def unchecked_text(note: str) -> str:
@@ -95,6 +125,6 @@ def unchecked_text(note: str) -> str:
 
 def _split(note: str) -> tuple[str, list[tuple[str, bytes]]]:
     if not (found := _note(note)) or found[2].count("\n") > _MOST_SIGNATURES:
-        raise Unproven("it is not a signed note")
+        raise Malformed("it is not a signed note, which is text, an empty line and a signature")
     lines = [line.split(" ") for line in found[2].splitlines()]
     return found[1], [(name, decoded(signature)) for _, name, signature in lines]

@@ -4,8 +4,14 @@ import re
 from hashlib import sha256
 from typing import NamedTuple, Self
 
-from tailcut_projections.transparency.merkle import HASH_BYTES, leaf_hash, roots_through
+from tailcut_projections.transparency.merkle import (
+    HASH_BYTES,
+    Subtrees,
+    leaf_hash,
+    subtrees_through,
+)
 from tailcut_projections.transparency.signed_notes import (
+    Malformed,
     Signer,
     Unproven,
     Verifier,
@@ -23,9 +29,9 @@ _NUMBER = "(0|[1-9][0-9]{0,18})"
 _entry = re.compile(f"([a-z]+) ({_ID}|{_DIGEST}[0-9a-f]{{64}}) {_RECORD}").fullmatch
 _receipt = re.compile(f"tailcut receipt v1\n(.+)\n({_ID}) {_RECORD}").fullmatch
 _checkpoint = re.compile(f"(.+)\n{_NUMBER}\n(.+)\n(.+\n)*").fullmatch
-_PROOF_HEADING = "c2sp.org/tlog-proof@v1\n"
+PROOF_HEADING = "c2sp.org/tlog-proof@v1\n"
 _proof = re.compile(
-    f"{re.escape(_PROOF_HEADING)}(?:extra .*\n)?index {_NUMBER}\n((?:.+\n)*)\n((?s:.*))"
+    f"{re.escape(PROOF_HEADING)}(?:extra (.*)\n)?index {_NUMBER}\n((?:.+\n)*)\n((?s:.*))"
 ).fullmatch
 
 
@@ -93,8 +99,10 @@ class Checkpoint(NamedTuple):
         return signer.sign(f"{signer.verifier.name}\n{self.size}\n{encoded(self.root)}\n")
 
     @classmethod
-    def open(cls, note: str, key: Verifier) -> Self:
-        if not (found := _checkpoint(key.open(note))) or found[1] != key.name:
+    def open(cls, note: str, key: Verifier | None) -> Self:
+        """Read a signed checkpoint, and check its signature unless `key` is None."""
+        found = _checkpoint(key.open(note) if key else unchecked_text(note))
+        if not found or (key and found[1] != key.name):
             raise Unproven("it is not a checkpoint of this log")
         return cls(int(found[2]), read_hash(found[3]))
 
@@ -106,30 +114,39 @@ class Proof(NamedTuple):
     """The index of the entry in the log."""
     path: list[bytes]
     checkpoint: str
+    extra: bytes = b""
+    """The entry's line, in a proof that travels without the game."""
 
     def __str__(self) -> str:
         path = "".join(f"{encoded(sibling)}\n" for sibling in self.path)
-        return f"{_PROOF_HEADING}index {self.number}\n{path}\n{self.checkpoint}"
+        extra = f"extra {encoded(self.extra)}\n" if self.extra else ""
+        return f"{PROOF_HEADING}{extra}index {self.number}\n{path}\n{self.checkpoint}"
 
     @classmethod
     def read(cls, text: str) -> Self:
         if not (found := _proof(text)):
-            raise Unproven("it is not a tlog-proof")
-        return cls(int(found[1]), list(map(read_hash, found[2].splitlines())), found[3])
+            raise Malformed("it is not a tlog-proof")
+        path = list(map(read_hash, found[3].splitlines()))
+        return cls(int(found[2]), path, found[4], decoded(found[1] or ""))
 
-    def log_up_to(self, leaf: bytes, key: Verifier) -> Checkpoint:
-        """Check that the log has this leaf, and return the log's checkpoint just after the leaf."""
+    @property
+    def entry(self) -> LogEntry:
+        """The entry that the proof carries, which `check` has yet to confirm."""
+        return LogEntry.read(self.extra.decode(errors="replace"))
+
+    def subtrees(self, leaf: bytes, key: Verifier) -> Subtrees:
+        """Check that the signed log has this leaf, and return all that the proof shows of it."""
         size, root = Checkpoint.open(self.checkpoint, key)
-        whole, so_far = roots_through(leaf, self.number, size, self.path)
-        if whole != root:
+        known = subtrees_through(leaf, self.number, size, self.path)
+        if known[0, size] != root:
             raise Unproven("it does not lead from this entry to the signed checkpoint")
-        return Checkpoint(self.number + 1, so_far)
+        return known
 
-    def check(self, entry: LogEntry, key: Verifier) -> None:
-        self.log_up_to(leaf_hash(entry.line.encode()), key)
+    def check(self, entry: LogEntry, key: Verifier) -> Subtrees:
+        return self.subtrees(leaf_hash(entry.line.encode()), key)
 
 
 def read_hash(text: str) -> bytes:
     if len(found := decoded(text)) != HASH_BYTES:
-        raise Unproven("it has a hash that is not of 32 bytes")
+        raise Malformed("it has a hash that is not of 32 bytes")
     return found

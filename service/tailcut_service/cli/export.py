@@ -1,8 +1,8 @@
 """The `tailcut export` command."""
 
 import click
-import msgspec
 
+from tailcut_projections.ascii_json import ascii_json
 from tailcut_service.cli.options import database_option, opened
 from tailcut_service.cli.output import FAILED, emit, say
 from tailcut_service.cli.progress import progress
@@ -21,7 +21,7 @@ def command(database: str) -> None:
     with opened(database, read_only=True) as store, progress("Exporting") as advance:
         for ending in endings(store):
             try:
-                emit(msgspec.json.encode(sound_export(store, ending)))
+                emit(ascii_json(sound_export(store, ending)))
             except UnreadableGame as unreadable:
                 left_out = True
                 say(f"{unreadable} It is left out.", err=True)

@@ -4,11 +4,14 @@ from pathlib import Path
 
 import click
 
-from tailcut_projections.transparency.signed_notes import Signer
+from tailcut_projections.transparency.signed_notes import Signer, Verifier
 from tailcut_service.cli.options import database_option, key_file_option, opened, origin_option
+from tailcut_service.cli.output import warn
 from tailcut_service.cli.paths import UserPath
 from tailcut_service.store.store import Store
-from tailcut_service.transparency.keys import new_signer, read_key, write_key
+from tailcut_service.transparency.keys import load_signer, new_signer, read_key, retire, write_key
+
+_LONGEST_REASON = 200
 
 
 @click.group("key")
@@ -38,21 +41,53 @@ def move(file: Path, database: str) -> None:
     click.echo(f"The private key is now in {file}. Earlier backups still hold it too.")
 
 
+def _reason(context: click.Context, option: click.Parameter, given: str) -> str:
+    if not (given.isprintable() and 0 < len(given.strip()) <= _LONGEST_REASON):
+        raise click.BadParameter(f"Give one line of 1 to {_LONGEST_REASON} printable characters.")
+    return given.strip()
+
+
 @command.command()
 @database_option
 @key_file_option
 @origin_option
-@click.confirmation_option(prompt="Every monitor will report a new key. Are the servers stopped?")
-def replace(database: str, log_key_file: Path | None, log_origin: str | None) -> None:
-    """Make a new key and origin, after a leak or a restore. The log keeps its entries."""
+@click.option("--reason", default="not given", callback=_reason, help="Why, for all to read.")
+@click.option(
+    "--old-key-file",
+    type=UserPath(dir_okay=False),
+    help="Where the present key is kept, if not in the database, so that it can sign the new one.",
+)
+@click.confirmation_option(prompt="The present key will sign no more. Are the servers stopped?")
+def replace(
+    database: str,
+    log_key_file: Path | None,
+    log_origin: str | None,
+    reason: str,
+    old_key_file: Path | None,
+) -> None:
+    """Make a new key and origin, after a restore, a leak or a loss, and print the key.
+
+    The log keeps its entries. /v1/log then lists the old key with its last checkpoint, the reason
+    and its signature on the new key, which monitors follow.
+    """
     with opened(database) as store:
-        old, signer = _public_key(store), new_signer(log_origin)
-        if old.startswith(f"{log_origin}+"):
+        old, signer = Verifier.read(_public_key(store)), new_signer(log_origin)
+        used = [str(old), *(it.key for it in store.tree.retired_keys())]
+        if any(key.startswith(f"{log_origin}+") for key in used):
             raise click.ClickException("A new key needs a new origin. Change --log-origin.")
+        is_at_hand = old_key_file or store.tree.head().private_key
+        old_signer = load_signer(store, old_key_file, None) if is_at_hand else None
         if log_key_file:
             _keep(log_key_file, signer)
-        store.tree.change_key(old, str(signer.verifier), None if log_key_file else signer.secret())
+        secret = None if log_key_file else signer.secret()
+        retired = retire(store, old, old_signer, signer, reason)
+        store.tree.change_key(str(old), str(signer.verifier), secret, retired)
         click.echo(_public_key(store))
+        if old_signer is None:
+            warn(
+                "With no --old-key-file, the old key has not signed the new one. Monitors will "
+                "report the new key until their owners give it as --key."
+            )
 
 
 def _public_key(store: Store) -> str:

@@ -3,6 +3,7 @@
 import sqlite3
 import time
 from contextlib import closing
+from math import ceil
 from pathlib import Path
 
 import click
@@ -11,9 +12,10 @@ from tailcut_projections.story.words import counted
 from tailcut_projections.transparency.signed_notes import Verifier
 from tailcut_service.cli.output import FAILED, UNREADABLE, say
 from tailcut_service.cli.paths import UserPath
-from tailcut_service.cli.signatures import read_key
+from tailcut_service.cli.signatures import read_checkpoints, read_key
+from tailcut_service.monitor.checkpoints import Handed
 from tailcut_service.monitor.state import State, StateError
-from tailcut_service.monitor.watch import Look, look
+from tailcut_service.monitor.watch import Look, Terms, Watch
 from tailcut_service.remote.client import Remote, RemoteError
 
 
@@ -43,8 +45,31 @@ from tailcut_service.remote.client import Remote, RemoteError
     show_default=True,
     help="Seconds past its deadline before a game in play is overdue.",
 )
+@click.option(
+    "--recheck",
+    type=click.IntRange(1, 10**9),
+    default=20,
+    show_default=True,
+    help="How many games that have passed their audit each look checks again, in turn.",
+)
+@click.option(
+    "--checkpoint",
+    "handed",
+    metavar="FILE",
+    multiple=True,
+    type=UserPath(),
+    callback=read_checkpoints,
+    help="Somebody else's checkpoint or proof, to compare with this log. May be repeated.",
+)
 def command(
-    url: str, folder: Path, key: Verifier | None, follow: bool, interval: float, grace: int
+    url: str,
+    folder: Path,
+    key: Verifier | None,
+    follow: bool,
+    interval: float,
+    grace: int,
+    recheck: int,
+    handed: list[Handed],
 ) -> None:
     """Check that a server's public log only grows, and that its games agree with it.
 
@@ -55,9 +80,12 @@ def command(
         with closing(Remote(url)) as remote, closing(State(folder)) as state:
             for text in state.findings():
                 say(f"Found earlier: {text}")
+            watch = Watch(remote, state, Terms(key, grace, recheck, handed), say)
             while last is None or follow:
                 time.sleep(interval if last else 0)
-                latest = look(remote, state, key, grace, lambda text: say(f"FINDING: {text}"))
+                latest = watch.look()
+                if latest.round_looks > max(1, last.round_looks if last else 0):
+                    _state_the_round(latest.round_looks, interval if follow else None)
                 if latest != last:
                     _conclude(latest)
                 last = latest
@@ -73,6 +101,13 @@ def command(
         last = None
     well = last is not None and not last.trouble
     click.get_current_context().exit(FAILED if last and last.findings else UNREADABLE * (not well))
+
+
+def _state_the_round(looks: int, interval: float | None) -> None:
+    minutes = (
+        "" if interval is None else f", about {counted(ceil(looks * interval / 60), 'minute')}"
+    )
+    say(f"Each game is checked again within {looks:,} looks{minutes}. See --recheck.", err=True)
 
 
 def _conclude(latest: Look) -> None:

@@ -2,6 +2,8 @@
 
 import ipaddress
 import math
+import os
+import shlex
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
@@ -12,11 +14,12 @@ import click
 from tailcut_service import app
 from tailcut_service.api.http.protocol import HttpProtocol
 from tailcut_service.cli.options import database_option, key_file_option, opened, origin_option
+from tailcut_service.cli.output import warn
 from tailcut_service.runtime import server
 from tailcut_service.runtime.clock import Clock
 from tailcut_service.settings import Settings
 from tailcut_service.store.errors import Unavailable
-from tailcut_service.store.store import Store
+from tailcut_service.store.store import Store, is_url
 from tailcut_service.transparency.keys import load_signer
 
 _TEN_YEARS = 315_360_000
@@ -127,6 +130,8 @@ def command(
             with suppress(Unavailable):  # That may pass, and readiness tells of it meanwhile.
                 store.database.probe()
             load_signer(store, settings.log_key_file, settings.log_origin)
+            if store.tree.is_unused_copy():
+                _warn_of_a_restore(store, settings)
             label = store.database.label
             if demo:
                 _add_demo_games(store)
@@ -142,6 +147,27 @@ def command(
             workers=workers,
             trusted_proxies=trusted_proxies,
         )
+
+
+def _warn_of_a_restore(store: Store, settings: Settings) -> None:
+    """Warn, once, that a copy may lack what its key has signed since the copy was made."""
+    words = ["tailcut", "key", "replace", "--reason", "restored from a backup"]
+    if not is_url(settings.database):
+        words += ["--database", settings.database]
+    elif os.environ.get("TAILCUT_DATABASE") != settings.database:
+        words += ["--database", "THE_SAME_URL"]  # The URL may hold a password.
+    if file := settings.log_key_file:
+        words += ["--old-key-file", str(file), "--log-key-file", f"{file}.new"]
+    if origin := settings.log_origin:
+        words += ["--log-origin", f"{origin}-2"]
+    warn(
+        "WARNING: This database is a copy. If a server ran on the original after the copy was "
+        "made, this is a restore, and needs a new key: with the old one, play from here on will "
+        "contradict players' receipts exactly as fraud would. Stop the servers now, and run:",
+        f"  {shlex.join(words)}",
+    )
+    with suppress(Unavailable):  # The next start then warns again.
+        store.tree.mark_as_used()
 
 
 def _add_demo_games(store: Store) -> None:

@@ -8,12 +8,14 @@ import click
 
 from tailcut_domain.registry import RULESETS
 from tailcut_projections.audit import audit
+from tailcut_projections.player_record import PlayerRecord
 from tailcut_projections.transparency.signed_notes import Verifier
 from tailcut_service.cli.inputs import Inputs, files_argument
+from tailcut_service.cli.keepsakes import Keepsakes
 from tailcut_service.cli.output import UNREADABLE, Crash, say
-from tailcut_service.cli.paths import LOCATION
+from tailcut_service.cli.paths import LOCATION, UserPath
 from tailcut_service.cli.progress import progress
-from tailcut_service.cli.signatures import KeptReceipt, read_key, read_receipts
+from tailcut_service.cli.signatures import KeptReceipt, read_key, read_receipts, read_records
 from tailcut_service.cli.verdicts import Verdicts
 
 
@@ -31,7 +33,16 @@ from tailcut_service.cli.verdicts import Verdicts
     metavar="HASH|FILE",
     multiple=True,
     callback=read_receipts,
-    help="A hash or a signed receipt, which must be part of a valid game here. May be repeated.",
+    help="A hash, a signed receipt or a start's proof, of a valid game here. May be repeated.",
+)
+@click.option(
+    "--record",
+    "records",
+    metavar="FILE",
+    multiple=True,
+    type=UserPath(),
+    callback=read_records,
+    help="What a browser or `tailcut bot` sent and saw, to compare with its game. May be repeated.",
 )
 # Not TAILCUT_DATABASE: with that set, a game that is piped in would go unread.
 @click.option(
@@ -46,16 +57,17 @@ def command(
     files: Sequence[str],
     key: Verifier | None,
     receipts: Sequence[KeptReceipt],
+    records: dict[str, PlayerRecord],
     database: str | None,
 ) -> None:
     """Audit exported games, or confirm a monitor's evidence, with no server.
 
-    A FILE of - is standard input. Exits with 0 if every game, receipt and piece of evidence holds,
-    with 1 if one fails, and with 2 if a file cannot be read or a game needs a newer release.
+    A FILE of - is standard input. Exits with 0 if every game, receipt, record and piece of
+    evidence holds, with 1 if one fails, and with 2 if one cannot be read or needs a newer release.
     """
     if database is not None and (files or key):
         raise click.UsageError(f"Give {'files' if files else '--key'} or --database, not both.")
-    with closing(Verdicts(receipts, key)) as verdicts:
+    with closing(Verdicts(Keepsakes(receipts, records, key), key)) as verdicts:
         if database is not None:
             _audit_database(database, verdicts)
             context.exit(verdicts.conclude())

@@ -11,11 +11,12 @@ from msgspec.structs import replace
 from tailcut_domain.refusal import Refusal
 from tailcut_domain.table.events import GameCreated, GameEnded
 from tailcut_domain.table.records import Record
+from tailcut_projections.ascii_json import ascii_json
 from tailcut_projections.export import FORMATS, Export, format_of, players_in
 from tailcut_service.runtime import damage
 from tailcut_service.store import rows
 from tailcut_service.store.decoding import as_damage
-from tailcut_service.store.errors import Damaged, NewerRelease
+from tailcut_service.store.errors import Damaged, NewerRelease, UnreadableGame
 from tailcut_service.store.log import Entry, not_over
 from tailcut_service.store.store import Store
 from tailcut_service.store.unchecked import stored_export
@@ -50,15 +51,19 @@ def export_of(store: Store, game_id: str) -> Export:
 
 
 def export_or_evidence(store: Store, game_id: str, proof: str | None) -> Raw:
-    """Return a game's export as JSON, or if it is damaged and over, its rows as they are."""
+    """Return a game's export as JSON, or if it is over and unreadable, its rows as they are."""
     try:
-        return Raw(msgspec.json.encode(replace(export_of(store, game_id), proof=proof)))
-    except Damaged as found:
+        return Raw(ascii_json(replace(export_of(store, game_id), proof=proof)))
+    except UnreadableGame as found:
         if store.live_games.has(game_id):
             raise
-        damage.report(found)
-    records = stored_export(store, game_id, secrets_are_out=True).export.records
-    return Raw(msgspec.json.encode(Export(FORMATS[0], game_id, {}, records, proof=proof)))
+        stored = stored_export(store, game_id, secrets_are_out=True)
+        if isinstance(found, Damaged):
+            damage.report(found)
+        elif not stored.ended:
+            raise
+        form = FORMATS[0] if isinstance(found, Damaged) else FORMATS[-1]
+        return Raw(ascii_json(Export(form, game_id, {}, stored.export.records, proof=proof)))
 
 
 def endings(store: Store, after: int = 0) -> Iterator[Entry]:
@@ -98,7 +103,7 @@ def feed_page(
                     return exports, last
                 if (export := sound_export(store, ending)).format not in formats:
                     continue
-                room -= len(encoded := msgspec.json.encode(export))
+                room -= len(encoded := ascii_json(export))
                 if exports and room < 0:
                     return exports, last
                 exports.append(Raw(encoded))

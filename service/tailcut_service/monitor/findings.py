@@ -2,14 +2,14 @@
 
 from collections.abc import Callable, Iterable
 from hashlib import sha256
-from pathlib import Path
-
-import msgspec
 
 from tailcut_domain.registry import RULESETS
+from tailcut_projections.ascii_json import ascii_json
 from tailcut_projections.transparency.evidence import Evidence, confirm
 from tailcut_projections.transparency.signed_notes import Unproven, Verifier
 from tailcut_service.monitor.state import State
+
+LOST = "lost"
 
 _MOST_AT_ONCE = 1_000
 
@@ -27,39 +27,53 @@ class Findings:
 
     def __init__(self, state: State, key: Verifier, tell: Callable[[str], None]) -> None:
         self._state = state
-        self._key = key
+        self.key = key
         self._tell = tell
         self._new = 0
 
     def add(self, subject: str, text: str, evidence: Iterable[Evidence] = ()) -> None:
         """Record a finding unless it stands already, with the first `evidence` that holds."""
-        db = self._state.db
-        if db.execute("SELECT 1 FROM findings WHERE subject = ?", [subject]).fetchone():
+        if self.stands(subject):
             return
         if self._new == _MOST_AT_ONCE:
             raise TooMany(f"Stopped after {_MOST_AT_ONCE:,} new findings. Run it again to go on.")
-        if path := next(filter(None, (self._save(subject, it) for it in evidence)), None):
+        if proof := next(filter(self.holds, evidence), None):
+            path = self._state.write_file(_file_name(subject), ascii_json(proof) + b"\n")
             text += f" The evidence is in {path}"
         text = text.encode(errors="backslashreplace").decode()
-        db.execute("INSERT INTO findings VALUES (?, ?)", [subject, text])
+        self._state.db.execute("INSERT INTO findings VALUES (?, ?)", [subject, text])
         self._new += 1
         self._tell(text)
 
     def clear(self, subject: str) -> None:
         self._state.db.execute("DELETE FROM findings WHERE subject = ?", [subject])
 
+    def clear_all(self, kind: str) -> None:
+        """Clear the findings whose subject begins with this word."""
+        self._state.db.execute("DELETE FROM findings WHERE subject LIKE ?", [f"{kind} %"])
+
+    def stands(self, subject: str) -> bool:
+        found = self._state.db.execute("SELECT 1 FROM findings WHERE subject = ?", [subject])
+        return found.fetchone() is not None
+
     def is_proven(self, subject: str) -> bool:
-        return self._path(subject).exists()
+        return (self._state.folder / _file_name(subject)).exists()
 
-    def _path(self, subject: str) -> Path:
-        return self._state.folder / f"evidence-{sha256(subject.encode()).hexdigest()[:16]}.json"
-
-    def _save(self, subject: str, evidence: Evidence) -> str | None:
+    def holds(self, evidence: Evidence) -> bool:
         try:
-            confirm(evidence, self._key, RULESETS)
+            confirm(evidence, self.key, RULESETS)
         except Unproven:
-            return None
-        path = self._path(subject)
-        draft = path.with_suffix(".partial")
-        draft.write_bytes(msgspec.json.encode(evidence) + b"\n")
-        return str(draft.replace(path))
+            return False
+        return True
+
+    def add_loss(self, text: str, lost: bytes) -> None:
+        """Record that the log no longer has something that a retired key signed, and save that."""
+        digest = sha256(lost).hexdigest()[:16]
+        path = self._state.write_file(f"lost-{digest}.txt", lost)
+        self.add(
+            f"{LOST} {digest}", f"{text} See {path}. To accept the loss, run with --key {self.key}"
+        )
+
+
+def _file_name(subject: str) -> str:
+    return f"evidence-{sha256(subject.encode()).hexdigest()[:16]}.json"

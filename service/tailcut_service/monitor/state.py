@@ -29,6 +29,7 @@ _SCHEMA = f"""
     PRAGMA user_version = {_FORMAT};
     COMMIT;
 """
+_KEPT_CHECKPOINTS = "CREATE TABLE IF NOT EXISTS checkpoints (note PRIMARY KEY, size, root, source)"
 
 
 class StateError(Exception):
@@ -51,6 +52,16 @@ class Known(NamedTuple):
     """The time by which a game in play must move past `version`, in seconds since 1970."""
 
 
+class Kept(NamedTuple):
+    """A signed checkpoint that has yet to be reconciled with the monitor's copy of the log."""
+
+    note: str
+    size: int
+    root: bytes
+    source: str | None = None
+    """The file that the checkpoint came in, or None if the server showed it to this monitor."""
+
+
 class State:
     """The monitor's database of the log, games and findings, locked for one process."""
 
@@ -65,6 +76,7 @@ class State:
                 raise StateError("it is from a newer release. Upgrade Tailcut")
             if not found:
                 self.db.executescript(_SCHEMA)
+            self.db.execute(_KEPT_CHECKPOINTS)
         except BaseException:
             self.db.close()
             raise
@@ -96,6 +108,46 @@ class State:
         line: bytes = self._one("SELECT line FROM entries WHERE number = ?", number)
         return line.decode(errors="replace")
 
+    def lines(self, first: int) -> list[bytes]:
+        found = self.db.execute(
+            "SELECT line FROM entries WHERE number >= ? ORDER BY number", [first]
+        )
+        return [line for (line,) in found]
+
+    def cut_back(self, size: int) -> None:
+        """Forget the log's entries from an index on, and all that was concluded from them."""
+        run = self.db.execute
+        affected = "FROM games WHERE started >= :size OR ended >= :size"
+        for kind in ("withheld", "overdue"):
+            subjects = f"SELECT '{kind} ' || digest {affected}"
+            run(f"DELETE FROM findings WHERE subject IN ({subjects})", {"size": size})
+        unended = "SELECT COUNT(*) FROM games WHERE ended >= ? AND "
+        self.count("audited", -self._one(f"{unended} audited", size))
+        self.count("unlisted", -self._one(f"{unended} id IS NULL", size))
+        if run(
+            "UPDATE games SET ended = NULL, fed = 0, audited = 0 WHERE ended >= ?", [size]
+        ).rowcount:
+            self.note("after", None)
+        run("DELETE FROM games WHERE ended IS NULL AND COALESCE(started, ?1) >= ?1", [size])
+        run("UPDATE games SET version = 0, due = 0 WHERE ended IS NULL")  # A restore undoes moves.
+        run("DELETE FROM entries WHERE number >= ?", [size])
+        self.note("indexed", min(size, self.fact("indexed") or 0))
+
+    def keep_checkpoint(self, kept: Kept) -> None:
+        self.db.execute("INSERT OR IGNORE INTO checkpoints VALUES (?, ?, ?, ?)", kept)
+
+    def drop_checkpoint(self, note: str) -> None:
+        self.db.execute("DELETE FROM checkpoints WHERE note = ?", [note])
+
+    def checkpoints(self) -> list[Kept]:
+        return [Kept(*row) for row in self.db.execute("SELECT * FROM checkpoints ORDER BY size")]
+
+    def write_file(self, name: str, content: bytes) -> Path:
+        """Put a file in the folder, whole or not at all."""
+        draft = (self.folder / name).with_suffix(".partial")
+        draft.write_bytes(content)
+        return draft.replace(self.folder / name)
+
     def entry(self, number: int) -> LogEntry:
         return LogEntry.read(self.line(number))
 
@@ -113,6 +165,20 @@ class State:
             "SELECT * FROM games INDEXED BY unsettled WHERE id IS NOT NULL "
             "AND NOT (audited AND fed) AND digest > ? ORDER BY digest LIMIT 100",
             [after],
+        )
+        return [Known(*row) for row in found]
+
+    def audited(self, after: str, limit: int) -> list[Known]:
+        """Return up to `limit` audited games that follow a digest, wrapping round at the end."""
+        some = "SELECT * FROM games WHERE audited AND digest {} ? ORDER BY digest LIMIT ?"
+        found = self.db.execute(some.format(">"), [after, limit]).fetchall()
+        found += self.db.execute(some.format("<="), [after, limit - len(found)])
+        return [Known(*row) for row in found]
+
+    def audited_with_findings(self) -> list[Known]:
+        found = self.db.execute(
+            "SELECT * FROM games WHERE audited AND digest IN "
+            "(SELECT substr(subject, instr(subject, ' ') + 1) FROM findings)"
         )
         return [Known(*row) for row in found]
 

@@ -5,7 +5,7 @@ import re
 import time
 import uuid
 import zlib
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping
 from contextlib import suppress
 from typing import Any, TypeVar
 from urllib.request import getproxies, proxy_bypass
@@ -28,6 +28,10 @@ _LONGEST_PAUSE_SECONDS = 30
 
 class RemoteError(Exception):
     """The server cannot be reached, or has answered nonsense."""
+
+
+class Unreachable(RemoteError):
+    """The server has not answered at all."""
 
 
 class Refused(RemoteError):
@@ -96,6 +100,10 @@ class Remote:
         given = {name: it for name, it in (query or {}).items() if it is not None}
         return self._persist("GET", path, most, params=given)
 
+    def read_once(self, path: str) -> bytes:
+        """Read without waiting out a 503, which a server may give for one game for ever."""
+        return self._persist("GET", path, LARGE_REPLY, passing=(429,))
+
     def get(self, path: str, kind: type[T], query: Query | None = None) -> T:
         return decode(path, self.read(path, query, LARGE_REPLY), kind)
 
@@ -107,7 +115,14 @@ class Remote:
         reply = self._persist("POST", path, SMALL_REPLY, content=content, headers=headers)
         return decode(path, reply, kind)
 
-    def _persist(self, method: str, path: str, most: int, **details: Any) -> bytes:
+    def _persist(
+        self,
+        method: str,
+        path: str,
+        most: int,
+        passing: Container[int] = (429, 502, 503, 504),
+        **details: Any,
+    ) -> bytes:
         began, pause = time.monotonic(), 0.1
         while True:
             timeout_seconds = self.timeout_seconds
@@ -123,7 +138,7 @@ class Remote:
                         "that address."
                     )
                 failure: RemoteError = _refusal(path, reply.status_code, body)
-                if reply.status_code not in (429, 502, 503, 504):
+                if reply.status_code not in passing:
                     raise failure
                 timeout_seconds *= 30 if reply.status_code == 429 else 1
                 with suppress(ValueError):
@@ -131,7 +146,7 @@ class Remote:
             except httpx.HTTPError as error:
                 route = f" with the proxy in {self._proxy}" if self._proxy else ""
                 cause = str(error) or type(error).__name__
-                failure = RemoteError(f"Cannot reach {self.url}{route}: {cause}")
+                failure = Unreachable(f"Cannot reach {self.url}{route}: {cause}")
             if time.monotonic() + pause - began > timeout_seconds:
                 raise failure
             time.sleep(pause)

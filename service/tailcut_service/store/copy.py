@@ -15,6 +15,7 @@ from tailcut_service.store.errors import StoreError
 from tailcut_service.store.sql import Dialect, Row, Sql
 from tailcut_service.store.sqlite.database import SqliteDatabase
 from tailcut_service.store.store import Store, connect, is_url
+from tailcut_service.store.tree import COPIED
 
 _PAGE = 1_000
 _TRACKING = "tracking"
@@ -36,7 +37,7 @@ class Copied(NamedTuple):
 def copy(source: Store, location: str, on_game: OnGame) -> Copied:
     """Copy the source as it stood at one moment, though others go on writing to it.
 
-    The target gets all of it or nothing, in the source's own format.
+    The target gets all of it or nothing, in the source's own format, and is marked as a copy.
     """
     if not is_url(location):
         return _copy_to_file(source, location, on_game)
@@ -84,6 +85,7 @@ def _fill(target: Database, source: Store, on_game: OnGame) -> Counter[str]:
                 columns = f"({_log_columns(sql.dialect)})" if table == "stored_events" else ""
                 sql.insert(f"{table} {columns}", rows)
                 written[table] += len(rows)
+        sql.insert("tailcut_meta", [(COPIED, "unused")], "ON CONFLICT DO NOTHING")
         if sql.dialect.name == "postgresql":
             sql.run(
                 "SELECT setval(pg_get_serial_sequence('stored_events', 'notification_id'), "

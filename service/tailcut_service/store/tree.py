@@ -1,7 +1,9 @@
 """The public log's Merkle tree and its key. It is durable data, and only ever grows."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
+
+import msgspec
 
 from tailcut_projections.transparency.merkle import HASH_BYTES, WIDTH, Tile, Tree, leaf_hash
 from tailcut_projections.transparency.statements import LogEntry, concealed
@@ -11,6 +13,12 @@ from tailcut_service.store.sql import Row, Sql, marks
 PUBLIC_LOG = "public_log"
 """The name of the tree's tracking record, and so of the lock under which the tree changes."""
 
+COPIED = "copied"
+"""The row of `tailcut_meta` that marks a copy on which no server has started."""
+
+_RETIRED = "retired_keys"
+_SETTING = "SELECT value FROM tailcut_meta WHERE name = ?"
+_UNSET = "DELETE FROM tailcut_meta WHERE name = ?"
 _HEAD = "SELECT size, key, private_key FROM tree_head"
 _TILE = "SELECT hashes FROM tree_tiles WHERE level = ? AND number = ?"
 
@@ -22,6 +30,23 @@ class TreeHead(NamedTuple):
     key: str | None = None
     private_key: str | None = None
     """The signing key, or None if it is kept in a file."""
+
+
+class RetiredKey(msgspec.Struct):
+    """A key that signed the public log before it was replaced."""
+
+    key: str
+    reason: Annotated[str, msgspec.Meta(description="The operator's words.")]
+    checkpoint: Annotated[
+        str | None, msgspec.Meta(description="Its last. Null if the private key had been lost.")
+    ]
+    handover: Annotated[
+        str,
+        msgspec.Meta(
+            description="A note that names the next key and the log's size and root. That key "
+            "signs it, and so does this one unless it had been lost."
+        ),
+    ]
 
 
 class StoredTree:
@@ -56,11 +81,31 @@ class StoredTree:
         )
         return {number: LogEntry.read(line) for number, line in sorted(found)}
 
-    def change_key(self, old: str | None, key: str, private_key: str | None) -> None:
+    def retired_keys(self) -> list[RetiredKey]:
+        """Return the log's earlier keys, oldest first."""
+        return _retired(self._database.query(_SETTING, [_RETIRED]))
+
+    def change_key(
+        self, old: str | None, key: str, private_key: str | None, retired: RetiredKey | None = None
+    ) -> None:
         """Store the log's key, unless another process has changed it from `old` first."""
         with self._database.transaction(lock=PUBLIC_LOG) as sql:
-            if _head(sql).key == old:
-                sql.run("UPDATE tree_head SET key = ?, private_key = ?", [key, private_key])
+            if _head(sql).key != old:
+                return
+            sql.run("UPDATE tree_head SET key = ?, private_key = ?", [key, private_key])
+            if key != old:
+                sql.run(_UNSET, [COPIED])  # A new key has signed nothing that a copy could lack.
+            if retired:
+                keys = [*_retired(sql.run(_SETTING, [_RETIRED])), retired]
+                sql.run(_UNSET, [_RETIRED])
+                sql.insert("tailcut_meta", [(_RETIRED, msgspec.json.encode(keys).decode())])
+
+    def is_unused_copy(self) -> bool:
+        return bool(self._database.query(_SETTING, [COPIED]))
+
+    def mark_as_used(self) -> None:
+        with self._database.transaction(lock=PUBLIC_LOG) as sql:
+            sql.run(_UNSET, [COPIED])
 
 
 def add_entries(entries: Sequence[LogEntry], sql: Sql) -> None:
@@ -92,3 +137,7 @@ def _head(sql: Sql) -> TreeHead:
 
 def _tile(found: Sequence[Row], tile: Tile) -> bytes:
     return bytes(found[0][0])[: tile.width * HASH_BYTES] if found else b""
+
+
+def _retired(found: Sequence[Row]) -> list[RetiredKey]:
+    return msgspec.json.decode(found[0][0], type=list[RetiredKey]) if found else []

@@ -4,10 +4,13 @@ import os
 import secrets
 from pathlib import Path
 
-from tailcut_projections.transparency.signed_notes import Signer, Unproven
+from tailcut_projections.transparency.handover import Handover
+from tailcut_projections.transparency.signed_notes import Signer, Unproven, Verifier
+from tailcut_projections.transparency.statements import Checkpoint
 from tailcut_service.store.copy import sync_folder
 from tailcut_service.store.errors import StoreError
 from tailcut_service.store.store import Store
+from tailcut_service.store.tree import RetiredKey
 
 
 def new_signer(origin: str | None) -> Signer:
@@ -31,6 +34,16 @@ def load_signer(store: Store, file: Path | None, origin: str | None) -> Signer:
         raise StoreError(f"{file} holds the wrong key. That of {label} is {head.key}.")
     _require_origin(signer, origin)
     return signer
+
+
+def retire(
+    store: Store, old: Verifier, old_signer: Signer | None, new: Signer, reason: str
+) -> RetiredKey:
+    """Return what the log publishes of a key that `new` replaces. `old_signer` is None if lost."""
+    size = store.tree.head().size
+    last = Checkpoint(size, store.tree.of_size(size).root())
+    handover = Handover(old, new.verifier, last, reason).signed(new, old_signer)
+    return RetiredKey(str(old), reason, last.signed(old_signer) if old_signer else None, handover)
 
 
 def read_key(file: Path) -> Signer:

@@ -6,14 +6,14 @@ from contextlib import suppress
 from tailcut_domain.refusal import Refusal
 from tailcut_domain.table.events import GameEnded
 from tailcut_projections.transparency.signed_notes import Signer
-from tailcut_projections.transparency.statements import Checkpoint, Proof
+from tailcut_projections.transparency.statements import IMPORTED, STARTED, Checkpoint, Proof
 from tailcut_service.followers.runner import Followers
 from tailcut_service.runtime.fair_queue import FairQueue
 from tailcut_service.runtime.logs import log
 from tailcut_service.store.errors import StoreError
 from tailcut_service.store.log import not_over
 from tailcut_service.store.store import Store
-from tailcut_service.store.tree import PUBLIC_LOG, TreeHead
+from tailcut_service.store.tree import PUBLIC_LOG, RetiredKey, TreeHead
 
 _KEY_CHECK_SECONDS = 1
 
@@ -49,6 +49,13 @@ class PublicLog:
         """Return the proof of the entry for a game's end, which the request saw at this version."""
         return str(await self._queries.run(_proof, game_id, version, *await self.checkpoint()))
 
+    async def start_proof(self, game_id: str) -> str:
+        """Return the proof of the entry for a started game, with the entry as its extra data."""
+        return str(await self._queries.run(_start_proof, game_id, *await self.checkpoint()))
+
+    async def retired_keys(self) -> list[RetiredKey]:
+        return await self._queries.run(lambda store: store.tree.retired_keys())
+
 
 def _head(store: Store) -> TreeHead:
     return store.tree.head()
@@ -58,6 +65,18 @@ def _proof(store: Store, game_id: str, version: int, size: int, checkpoint: str)
     if (last := store.log.last(game_id)) is None or last[2:] != (version, GameEnded.__name__):
         raise not_over()
     entries = store.tree.entries_of(game_id)
-    if (number := next((n for n, it in entries.items() if it.version == version), None)) is None:
+    if (
+        number := next(
+            (n for n, it in entries.items() if it.is_last and it.version == version), None
+        )
+    ) is None:
         raise Refusal("game_damaged", "This game's records were too damaged to enter in the log.")
     return Proof(number, store.tree.of_size(size).audit_path(number), checkpoint)
+
+
+def _start_proof(store: Store, game_id: str, size: int, checkpoint: str) -> Proof:
+    for number, entry in store.tree.entries_of(game_id).items():
+        if entry.kind in (STARTED, IMPORTED) and number < size:
+            path = store.tree.of_size(size).audit_path(number)
+            return Proof(number, path, checkpoint, entry.line.encode())
+    raise Refusal("game_damaged", "This game has started, but the log has no entry for its start.")

@@ -27,7 +27,8 @@ def compressing(app: ASGIApp, queue: FairQueue) -> ASGIApp:
                 gzip = zlib.compressobj(_LEVEL, wbits=_GZIP)
                 headers = MutableScopeHeaders.from_message(message)
                 headers["content-encoding"] = "gzip"
-                headers.extend_header_value("vary", "Accept-Encoding")
+                if "Accept-Encoding" not in headers.get("vary", ""):
+                    headers.extend_header_value("vary", "Accept-Encoding")
                 del headers["content-length"]
             elif message["type"] == "http.response.body" and (packer := gzip):
                 body, end = message["body"], not message.get("more_body")

@@ -20,10 +20,16 @@ from tailcut_service.api.http.replies import NO_STORE
 from tailcut_service.api.v1.game_views import GameViews
 from tailcut_service.runtime.fair_queue import Readers
 from tailcut_service.store.store import Store
+from tailcut_service.store.tree import RetiredKey
 from tailcut_service.transparency.public_log import PublicLog
 
 _TEXT, _BYTES = "text/plain", "application/octet-stream"
-_FOR_EVER = {"cache-control": "public, max-age=31536000, immutable"}
+_FOR_EVER = {
+    "cache-control": "public, max-age=31536000, immutable",
+    # A cache may give a page the reply to a request that had no Origin.
+    "access-control-allow-origin": "*",
+    "vary": "Origin, Accept-Encoding",
+}
 _tile_path = re.compile(
     r"(entries|[0-9]{1,2})/((?:x[0-9]{3}/){0,4}[0-9]{3})(?:\.p/([1-9][0-9]{0,2}))?"
 ).fullmatch
@@ -36,6 +42,7 @@ class LogInfo(Struct):
     origin: Annotated[str, Meta(examples=["cards.example/v1/log"])]
     size: Annotated[int, Meta(description="How many entries it has.")]
     key: Annotated[str, Meta(description="The signed-note key of its checkpoints and receipts.")]
+    retired_keys: Annotated[list[RetiredKey], Meta(description="Its earlier keys, oldest first.")]
 
 
 class ReceiptQuery(Query, kw_only=True):
@@ -75,11 +82,32 @@ async def get_receipt(
     return _note(Receipt(game_id, version, chained).signed(views.signer))
 
 
+@_read(
+    "/games/{game_id:str}/start-proof",
+    refusals=("not_found", "game_not_started", "game_damaged"),
+    other_media={_TEXT: "A proof, as in c2sp.org/tlog-proof."},
+)
+async def get_start_proof(
+    request: RequestContext,
+    game_id: FromPath[str],
+    views: NamedDependency[GameViews],
+    public_log: NamedDependency[PublicLog],
+) -> ASGIResponse:
+    """Get the proof that a game's start is in the public log.
+
+    Its `extra` line is the entry, in base64. It shows no card, and no unlisted game's id. An
+    imported game has one entry, and gets the proof of that.
+    """
+    if (await views.current(request, game_id)).table.state is None:
+        raise Refusal("game_not_started", "A game enters the log when it starts. This one has not.")
+    return _note(await public_log.start_proof(game_id))
+
+
 @_read("/log")
 async def get_log(public_log: NamedDependency[PublicLog]) -> LogInfo:
-    """Read the public log's origin, size and key."""
+    """Read the public log's origin, size and keys."""
     key, (size, _) = public_log.signer.verifier, await public_log.checkpoint()
-    return LogInfo(key.name, size, str(key))
+    return LogInfo(key.name, size, str(key), await public_log.retired_keys())
 
 
 @_read("/log/checkpoint", other_media={_TEXT: "A checkpoint, as in c2sp.org/tlog-checkpoint."})
@@ -118,4 +146,4 @@ def _entries(store: Store, tile: Tile) -> bytes | None:
     return bundle(entries) if len(entries) == tile.width else None
 
 
-ROUTES = [get_receipt, get_log, get_checkpoint, get_tile]
+ROUTES = [get_receipt, get_start_proof, get_log, get_checkpoint, get_tile]
