@@ -16,7 +16,7 @@ RUN /opt/build/bin/hatchling build -t wheel \
  && /opt/tailcut/bin/pip install --no-index dist/*.whl
 
 FROM ${PYTHON}
-RUN useradd --uid 10001 tailcut && install -d -o tailcut -m 700 /data
+RUN useradd --uid 10001 tailcut && install -d -o tailcut -m 700 /data /keys
 COPY --from=build /opt/tailcut /opt/tailcut
 ENV PATH=/opt/tailcut/bin:$PATH TAILCUT_HOST=0.0.0.0 TAILCUT_PORT=8000
 # By number, so that an orchestrator can tell that it is not root.

@@ -25,6 +25,11 @@ x-replica: &replica
     TAILCUT_RATE_LIMIT: ${TAILCUT_RATE_LIMIT:-}
     TAILCUT_WORKERS: ${TAILCUT_WORKERS:-}
     TAILCUT_LOG_LEVEL: ${TAILCUT_LOG_LEVEL:-}
+    TAILCUT_LOG_ORIGIN: ${TAILCUT_LOG_ORIGIN:-}
+    # A path under /keys, which the replicas share. Without it the key is in the database.
+    TAILCUT_LOG_KEY_FILE: ${TAILCUT_LOG_KEY_FILE:-}
+  volumes:
+    - keys:/keys
   depends_on:
     postgres:
       condition: service_healthy
@@ -95,3 +100,4 @@ networks:
 
 volumes:
   games:
+  keys:

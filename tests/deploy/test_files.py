@@ -69,7 +69,9 @@ def test_the_compose_file_has_no_default_password(tmp_path):
 
 
 def test_the_compose_file_agrees_with_nginx_and_the_service(tmp_path):
-    done = compose_config(tmp_path, f"POSTGRES_PASSWORD='{PASSWORD}'")
+    log = {"TAILCUT_LOG_ORIGIN": "cards.example/v1/log", "TAILCUT_LOG_KEY_FILE": "/keys/log.key"}
+    settings = {"POSTGRES_PASSWORD": PASSWORD} | log
+    done = compose_config(tmp_path, "".join(f"{name}='{it}'\n" for name, it in settings.items()))
     assert done.returncode == 0, done.stderr
     services = yaml.safe_load(done.stdout)["services"]
     assert [name for name, service in services.items() if "ports" in service] == ["nginx"]
@@ -85,6 +87,8 @@ def test_the_compose_file_agrees_with_nginx_and_the_service(tmp_path):
         given = services[name]["environment"]
         assert given.pop("PGPASSWORD") == PASSWORD
         assert given["TAILCUT_TRUSTED_PROXIES"] == address("nginx")
+        assert log.items() <= given.items()
+        assert re.search("keys.*/keys", str(services[name]["volumes"]))
         assert set(given) <= {option.envvar for option in serve.command.params}
 
 
