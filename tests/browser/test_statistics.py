@@ -63,6 +63,10 @@ def test_the_leaderboard_leads_to_a_players_rating_history(played, visit):
             break
     reader = visit(played, "/stats", screen=PHONE)
     names = reader.region("Dragon\u2019s Tail leaderboard").locator("a.player")
+    established = [standing["name"] for standing in board if not standing["provisional"]]
+    expect(names).to_have_text(established)
+    assert HOSTILE not in established
+    reader.page.get_by_label("Leaderboards").select_option("true")
     expect(names).to_have_text([standing["name"] for standing in board])
     assert reader.fits_screen()
 

@@ -9,6 +9,7 @@ import pytest
 
 from tailcut_service.remote.client import Remote
 from tailcut_service.simulation import online
+from tailcut_service.simulation.bot_records import RecordKeeper
 from tailcut_service.simulation.bot_turns import BuiltInBot, Visitor
 from tests.client import path_of
 from tests.programs import eventually
@@ -131,7 +132,8 @@ def test_tables_that_never_start_or_move_do_not_keep_it_from_others(
     stranger.create(seats=[player.id, "me", "bot", "bot"])
     wanted = friend.create(seats=[player.id, "bot", "bot", "bot"], options=ONE_ROUND)
     remote = Remote(server.url, token=player.token)
-    visitor = Visitor(remote, player.id, BuiltInBot(), pytest.fail)
+    keeper = RecordKeeper(remote, player.id, None, pytest.fail)
+    visitor = Visitor(remote, player.id, BuiltInBot(), pytest.fail, keeper)
     bot = online.OnlineBot(remote, visitor, online.Appetite(games=1, at_once=1, match=None))
     with closing(bot.play()) as news:
         assert next(news).game == wanted["id"]
@@ -193,6 +195,6 @@ def test_a_bot_that_is_stopped_leaves_the_tables_that_have_not_started(server, s
     [(60, [], 54), (60, [60], 30), (86_400, [600, 60], 30), (60, [1], 10), (4, [60], 2)],
 )
 def test_how_long_a_call_may_take(own, others, limit):
-    visitor = Visitor(None, "p_me", BuiltInBot(), pytest.fail)
+    visitor = Visitor(None, "p_me", BuiltInBot(), pytest.fail, None)
     visitor._turn_seconds = {"g_own": own} | dict(enumerate(others))
     assert [visitor._is_overdue("g_own", limit + it) for it in (-0.1, 0.1)] == [False, True]

@@ -1,14 +1,21 @@
 """What a dishonest operator can do to a database."""
 
+import msgspec
 from eventsourcing.persistence import Tracking
 
+from tailcut_domain.messages import as_json
 from tailcut_domain.table import seating
 from tailcut_domain.table.draft import Draft
+from tailcut_domain.table.records import link
 from tailcut_domain.table.state import fold
-from tailcut_projections.transparency.statements import LogEntry
+from tailcut_projections.transparency.merkle import leaf_hash
+from tailcut_projections.transparency.statements import Checkpoint, LogEntry, Proof, concealed
+from tailcut_service.followers.follower import catch_up
 from tailcut_service.store.store import Store
 from tailcut_service.store.tree import PUBLIC_LOG, add_entries
 from tailcut_service.store.writes import Write
+from tailcut_service.transparency.keys import load_signer
+from tailcut_service.transparency.sequencer import Sequencer
 
 
 def sql(database, statement, *parameters):
@@ -50,3 +57,61 @@ def add_made_up_entries(database, size):
             entries = [LogEntry("ended", f"g_{n:020}", 350, f"{n:064x}") for n in numbers]
             with store.database.transaction(lock=PUBLIC_LOG) as transaction:
                 add_entries(entries, transaction)
+
+
+def log_unlisted(database, *names):
+    """Enter the ends of unlisted games that never were, about which no monitor can ask."""
+    log(database, *(LogEntry("ended", concealed(name), 9, "0" * 64) for name in names))
+    return database
+
+
+def log(database, *entries):
+    """Add entries to a log of under 256, whatever it holds already."""
+    with Store(database) as store, store.database.transaction(lock=PUBLIC_LOG) as transaction:
+        size = store.tree.head().size
+        leaves = [leaf_hash(entry.line.encode()) for entry in entries]
+        ((_, hashes),) = store.tree.of_size(size).tiles_after_adding(leaves)
+        rows = [(n, f"made up {n}", it.version, it.line) for n, it in enumerate(entries, size)]
+        transaction.insert("tree_entries", rows)
+        transaction.run("UPDATE tree_tiles SET hashes = ?", [hashes])
+        transaction.run("UPDATE tree_head SET size = ?", [size + len(entries)])
+
+
+def checkpoint_in(database, key_file=None):
+    """What a server on this database would sign."""
+    with Store(database) as store:
+        list(catch_up(store, Sequencer()))
+        tree = store.tree.of_size(store.tree.head().size)
+        return Checkpoint(tree.size, tree.root()).signed(load_signer(store, key_file, None))
+
+
+def proof_in(database, game_id):
+    """The last entry of a game, and its proof."""
+    checkpoint = checkpoint_in(database)
+    with Store(database) as store:
+        *_, (number, entry) = store.tree.entries_of(game_id).items()
+        path = store.tree.of_size(store.tree.head().size).audit_path(number)
+    return {"entry": entry.line, "proof": str(Proof(number, path, checkpoint))}
+
+
+def rehashed(game, version, **changes):
+    """The game with changes to one event, as plain values that this release need not know."""
+    previous, records = game.id, []
+    for record in game.records:
+        event = as_json(record.event) | (changes if record.version == version else {})
+        previous = link(game.seed, previous, record.version, record.at, event)
+        records.append(
+            {"version": record.version, "at": record.at, "event": event, "hash": previous}
+        )
+    return records
+
+
+def overwrite(database, game_id, records):
+    """Put other records in a game's rows, which keep their seed and their places."""
+    where = "WHERE originator_id = ? AND originator_version = ?"
+    with Store(database) as store, store.database.transaction() as transaction:
+        for row, record in zip(store.log.read(game_id), records, strict=True):
+            state = msgspec.json.encode(msgspec.json.decode(row) | record)
+            transaction.run(
+                f"UPDATE stored_events SET state = ? {where}", [state, game_id, record["version"]]
+            )

@@ -4,15 +4,20 @@ import hashlib
 import json
 import shutil
 import stat
+from pathlib import Path
 
+import msgspec
 import pytest
 
+from tailcut_domain.registry import RULESETS
+from tailcut_projections.export import UnverifiedExport, records_of
 from tailcut_service.store.store import Store
+from tailcut_service.transparency.keys import load_signer
 from tests.client import path_of, problem
 from tests.programs import eventually
-from tests.projections.games import eventful
-from tests.servers import ROOT, tailcut
-from tests.service.archives import as_lines, exported, run
+from tests.projections.games import Played, eventful
+from tests.servers import ROOT
+from tests.service.archives import as_lines, exported, run, store_games
 from tests.transparency.following import assert_one_log, checkpoint_of, entries_of
 from tests.transparency.operator import cut_short
 
@@ -78,6 +83,8 @@ def test_tiles_are_cached_for_ever_and_have_one_spelling(server):
         headers = ada.get(f"/v1/log/tile/{path}").headers
         assert headers["content-type"] == "application/octet-stream"
         assert "immutable" in headers["cache-control"]
+        assert headers["access-control-allow-origin"] == "*"
+        assert headers["vary"] == "Origin, Accept-Encoding"
     for path in ("0/999", "00/000.p/1", "0/x000/000.p/1", "0/000.p/256", "0/000.p/0", "9/000", "x"):
         missing = ada.get(f"/v1/log/tile/{path}")
         assert (problem(missing), missing.headers["cache-control"]) == (
@@ -113,15 +120,16 @@ def test_the_key_can_be_kept_in_a_file_and_no_other_will_do(start_server, tmp_pa
     assert stat.S_IMODE((tmp_path / "key").stat().st_mode) == 0o600
     assert b"PRIVATE+KEY" not in (tmp_path / "t.db").read_bytes()
 
-    start_server(tmp_path / "other.db", log_key_file=other)
+    with Store(str(tmp_path / "other.db")) as store:
+        load_signer(store, Path(other), None)
     for flags, why in [
         ([], "kept in a file"),
         (["--log-key-file", other], "holds the wrong key"),
         (["--log-key-file", database + "x"], "No such file"),
         (["--log-key-file", file, "--log-origin", "else.example"], "origin is cards.example"),
     ]:
-        done = tailcut("serve", "--port", 0, "--database", database, *flags)
-        assert (done.returncode, why in done.stderr, done.stderr.count("\n")) == (1, True, 1)
+        done = run("serve", "--port", 0, "--database", database, *flags)
+        assert (done.exit_code, why in done.stderr, done.stderr.count("\n")) == (1, True, 1)
     reader = start_server(database, log_key_file=file).spectator
     assert_one_log(reader, [before])
 
@@ -143,7 +151,9 @@ def test_with_a_key_only_the_logged_game_verifies(proven, tmp_path):
     done = run("verify", "--key", key, stdin=as_lines(export))
     assert (done.exit_code, "It was recorded by" in done.stdout) == (0, True)
 
-    assert run("import", "--database", tmp_path / "t.db", stdin=as_lines(export)).exit_code == 0
+    ruleset, seed = RULESETS.find("snoozer"), bytes.fromhex(export["records"][-1]["event"]["seed"])
+    records = records_of(msgspec.convert(export, UnverifiedExport), ruleset)
+    store_games(str(tmp_path / "t.db"), Played(export["id"], ruleset, seed, records))
     cut_short(str(tmp_path / "t.db"), export["id"])
     (forged,) = exported(tmp_path / "t.db")
     assert run("verify", stdin=as_lines(forged)).exit_code == 0

@@ -4,9 +4,6 @@ import gzip
 import json
 import signal
 import subprocess
-import threading
-from contextlib import suppress
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 from msgspec.structs import replace
@@ -20,19 +17,8 @@ from tests.projections.games import eventful
 from tests.servers import TAILCUT
 from tests.service.archives import as_lines, exported, run, store_games
 from tests.transparency.following import checkpoint_of, entries_of
-from tests.transparency.operator import cut_short, hide, skip_ahead, sql
+from tests.transparency.operator import cut_short, hide, log_unlisted, skip_ahead, sql
 from tests.transparency.watched import GAMES, found
-
-
-@pytest.fixture
-def confirmed(honest, tmp_path):
-    def verify():
-        (evidence,) = (tmp_path / "state").glob("evidence-*.json")
-        done = run("verify", evidence, "--key", honest.spectator.read("/v1/log")["key"])
-        assert done.exit_code == 0, done.output
-        return done.stdout
-
-    return verify
 
 
 def test_an_honest_server_passes_and_aborts_are_counted(copy, start_server, monitor):
@@ -47,26 +33,18 @@ def test_an_honest_server_passes_and_aborts_are_counted(copy, start_server, moni
         assert (done.exit_code, "5 games audited, 1 of them aborted" in done.stdout) == (0, True)
 
 
-@pytest.mark.parametrize(("seen", "shown"), [(1, 1), (1, 2), (2, 1)])
-def test_a_rewritten_log(copy, start_server, monitor, confirmed, seen, shown):
-    one, other = copy(), copy()
-    store_games(one, *GAMES[3 : 3 + seen])
-    store_games(other, *GAMES[5 : 5 + shown])
-    assert monitor(start_server(one)).exit_code == 0
-    assert found(monitor(rewritten := start_server(other)), "has been rewritten")
+@pytest.mark.parametrize(("seen", "shown"), [("a", "b"), ("a", "bc"), ("ac", "b")])
+def test_a_rewritten_log(copy, impostor, monitor, confirmed, seen, shown):
+    assert monitor(impostor.show_log(log_unlisted(copy(), *seen))).exit_code == 0
+    assert found(monitor(impostor.show_log(log_unlisted(copy(), *shown))), "has been rewritten")
     assert "signed two logs" in confirmed()
-    assert "Found earlier" in monitor(rewritten).stdout
+    assert "Found earlier" in monitor(impostor).stdout
 
 
-def test_a_log_that_has_shrunk_and_a_new_key(honest, copy, start_server, monitor):
-    store_games(longer := copy(), GAMES[3])
-    server = start_server(longer)
-    assert monitor(server).exit_code == 0
+def test_a_log_that_has_shrunk(honest, copy, impostor, monitor):
+    assert monitor(impostor.show_log(log_unlisted(copy(), "a"))).exit_code == 0
     assert found(monitor(honest), "cut short")
-    assert monitor(server).exit_code == 0
-    server.stop()
-    run("key", "replace", "--yes", "--database", longer)
-    assert found(monitor(server.start()), "The server's key is")
+    assert monitor(impostor).exit_code == 0
 
 
 def test_a_changed_game(copy, start_server, monitor, confirmed):
@@ -153,31 +131,6 @@ def test_nothing_that_an_honest_server_has_signed_can_be_made_into_evidence(hone
             "verify", "--key", key, stdin=json.dumps({"format": "tailcut-evidence/1"} | parts)
         )
         assert (done.exit_code, "FAILS" in done.stdout) == (1, True), done.output
-
-
-@pytest.fixture
-def impostor(honest):
-    """Passes requests on to the honest server, but for the paths in `replies`. A 429 comes once."""
-
-    class Handler(BaseHTTPRequestHandler):
-        def do_GET(self):
-            real = honest.spectator.get(self.path)
-            path = self.path.partition("?")[0]
-            status, headers, body = server.replies.get(path, (real.status_code, {}, real.content))
-            if status == 429:
-                del server.replies[path]
-            self.send_response(status)
-            for header in headers.items():
-                self.send_header(*header)
-            self.end_headers()
-            with suppress(OSError):
-                self.wfile.write(body)
-
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        server.url, server.replies = f"http://127.0.0.1:{server.server_port}", {}
-        threading.Thread(target=server.serve_forever, args=[0.02], daemon=True).start()
-        yield server
-        server.shutdown()
 
 
 def page_of(*items):

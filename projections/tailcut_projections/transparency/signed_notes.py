@@ -11,6 +11,7 @@ from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey,
 _ED25519 = b"\x01"
 _PRIVATE = "PRIVATE+KEY+"
 _MOST_SIGNATURES = 100
+_SIGNATURE_BYTES = 4 + 64
 is_key_name = re.compile(r"[!-*,-~]{1,200}").fullmatch
 _key = re.compile(r"([!-*,-~]+)\+([0-9a-f]{8})\+(A[Q-Za-f][A-Za-z0-9+/]{42})").fullmatch
 _note = re.compile(r"([^\0-\t\v-\x1f]*\n)\n((?:— [^\s+]+ [A-Za-z0-9+/=]+\n)+)").fullmatch
@@ -127,4 +128,7 @@ def _split(note: str) -> tuple[str, list[tuple[str, bytes]]]:
     if not (found := _note(note)) or found[2].count("\n") > _MOST_SIGNATURES:
         raise Malformed("it is not a signed note, which is text, an empty line and a signature")
     lines = [line.split(" ") for line in found[2].splitlines()]
-    return found[1], [(name, decoded(signature)) for _, name, signature in lines]
+    signatures = [(name, decoded(signature)) for _, name, signature in lines]
+    if all(len(signature) < _SIGNATURE_BYTES for _, signature in signatures):
+        raise Malformed("its signature has been cut short")
+    return found[1], signatures

@@ -5,6 +5,8 @@ import os
 import signal
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
+from functools import partial
+from pathlib import Path
 
 import click
 
@@ -15,7 +17,9 @@ from tailcut_projections.notices import Notice
 from tailcut_projections.story.words import printable
 from tailcut_service.cli.options import ruleset_options
 from tailcut_service.cli.output import FAILED, say, warn
+from tailcut_service.cli.paths import UserPath
 from tailcut_service.remote.client import Remote, RemoteError
+from tailcut_service.simulation.bot_records import RecordError, RecordKeeper
 from tailcut_service.simulation.bot_turns import Bot, BuiltInBot, Visit, Visitor
 from tailcut_service.simulation.online import Appetite, OnlineBot
 from tailcut_service.simulation.own_bots import BotError, Json, OwnBot, is_own
@@ -49,18 +53,27 @@ from tailcut_service.simulation.own_bots import BotError, Json, OwnBot, is_own
     show_default=True,
     help="The most lively games to sit at. Further invitations wait.",
 )
+@click.option(
+    "--records",
+    "folder",
+    metavar="DIR",
+    type=UserPath(file_okay=False),
+    help="Save what it sent and saw in each game, for `tailcut verify --record` and its next run.",
+)
 def command(
     name: str,
     server: str,
     ruleset: str | None,
     games: int | None,
     at_once: int,
+    folder: Path | None,
     **table: object,
 ) -> None:
     """Play on a server with a function of your own, or with a built-in bot such as search.
 
     It plays as the player whose token is in TAILCUT_TOKEN, and accepts every invitation. The exit
-    code is 1 if the function ever failed, and the heuristic bot had to move for it.
+    code is 1 if the function ever failed, and the heuristic bot had to move for it, or if a game
+    differs from what the bot sent and saw.
     """
     try:
         bot = _bot(name)
@@ -72,7 +85,7 @@ def command(
             "Set TAILCUT_TOKEN to a player's token. To get one, "
             'POST {"name": "My bot", "bot": true} to /v1/players.'
         )
-    failures = 0
+    failures, keeper = 0, None
 
     def complain(error: BotError) -> None:
         nonlocal failures
@@ -84,15 +97,16 @@ def command(
         remote = Remote(server, token=token)
         me = remote.get("/me", Json)
         remote.timeout_seconds = math.inf  # It is there, so from now on it can only be restarting.
-        online = OnlineBot(remote, Visitor(remote, me["id"], bot, complain), appetite)
+        keeper = RecordKeeper(remote, me["id"], folder, partial(say, err=True))
+        online = OnlineBot(remote, Visitor(remote, me["id"], bot, complain, keeper), appetite)
         with _stopped_by_signals(online), closing(online.play()) as news:
             say(f"Playing as {me['name']} ({me['id']}) at {remote.url}.")
             _tell(news)
-    except RemoteError as error:
+    except (RemoteError, RecordError) as error:
         raise click.ClickException(printable(str(error))) from None
     except KeyboardInterrupt:
         say("Stopped. The next run takes up any games that are still going.")
-    click.get_current_context().exit(FAILED * bool(failures))
+    click.get_current_context().exit(FAILED * bool(failures or (keeper and keeper.differing)))
 
 
 def _tell(news: Iterator[Visit | Notice]) -> None:

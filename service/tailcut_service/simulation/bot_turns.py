@@ -1,6 +1,5 @@
 """What an online bot does each time that it looks at one of its games."""
 
-import secrets
 import threading
 from collections.abc import Sequence
 from contextlib import nullcontext
@@ -10,15 +9,17 @@ from typing import Literal, NamedTuple
 from msgspec import Struct
 
 from tailcut_domain import Match, Refusal
+from tailcut_domain.messages import as_json
 from tailcut_domain.registry import RULESETS
 from tailcut_domain.table.events import TABLE_EVENTS
+from tailcut_projections.player_record import LEAVE
 from tailcut_service.remote.client import Refused, Remote
+from tailcut_service.simulation.bot_records import RecordKeeper
 from tailcut_service.simulation.own_bots import BotError, IsOverdue, Json, OwnBot, Report
 
 Involvement = Literal["invited", "waiting", "playing", "finished", "gone"]
 
 _OF_THE_TABLE = {kind.__name__ for kind in TABLE_EVENTS}
-_ENTROPY_BYTES = 16
 _SHARE_OF_A_TURN = 0.9
 """How much of its own turn a call may take. The rest is for the heuristic bot's move."""
 _HURRIED_SECONDS = 10
@@ -66,7 +67,10 @@ class Visitor:
     bot gets one call at a time, and a call that would cost a turn is cut off.
     """
 
-    def __init__(self, remote: Remote, me: str, bot: Bot, complain: Report) -> None:
+    def __init__(
+        self, remote: Remote, me: str, bot: Bot, complain: Report, keeper: RecordKeeper
+    ) -> None:
+        self._keeper = keeper
         self._remote = remote
         self._me = me
         self._bot = bot
@@ -88,11 +92,15 @@ class Visitor:
             try:
                 game = game or self._remote.get(path, Json)
                 involvement = self._involvement(game)
+                if involvement in ("waiting", "playing"):
+                    self._keeper.see(game)
+                if involvement == "playing":
+                    self._keeper.check_start(game)
                 if involvement == "invited" and accept:
                     with self._seating:
                         if self._is_leaving:
                             break
-                        game = self._join(path)
+                        game = self._keeper.join(game)
                 elif involvement == "playing" and game["seats"][game["you"]]["control"] == "bot":
                     game = self._remote.post(f"{path}/join", Json, {})
                 elif involvement == "playing" and game["legal_actions"]:
@@ -109,8 +117,14 @@ class Visitor:
                 return Visit(game_id, "gone")
         if involvement in ("finished", "gone"):
             self._seen.pop(game_id, None)
+            self._keeper.close(game)
         won = involvement == "finished" and game["you"] in game["outcome"]["winners"]
         return Visit(game_id, involvement, won, moved)
+
+    def queue(self, table: Json) -> str:
+        """Sit down at a matchmade table of this kind, and return the game's id."""
+        game_id: str = self._keeper.queue(table)["id"]
+        return game_id
 
     def stop_joining(self) -> None:
         """Accept no more invitations, and wait for a join that is under way."""
@@ -130,7 +144,10 @@ class Visitor:
                 return
             try:
                 # Without the version, this could give up a game that has just started.
-                self._remote.post(f"/games/{game_id}/leave", Json, {}, if_match=game["version"])
+                leave = partial(
+                    self._remote.post, f"/games/{game_id}/leave", Json, {}, game["version"]
+                )
+                self._keeper.send(game, {"type": LEAVE}, leave)
                 return
             except Refused as refused:
                 if refused.code not in ("stale_version", "game_over"):
@@ -144,10 +161,6 @@ class Visitor:
             return "gone"
         involvement: Involvement = game["status"]
         return involvement
-
-    def _join(self, path: str) -> Json:
-        entropy = secrets.token_hex(_ENTROPY_BYTES)
-        return self._remote.post(f"{path}/join", Json, {"entropy": entropy})
 
     def _move(self, game: Json) -> Json:
         """Make one move. Others are waiting, so if the bot fails, the default bot makes it."""
@@ -168,8 +181,9 @@ class Visitor:
         finally:
             del self._turn_seconds[game["id"]]
         try:
-            RULESETS.find(game["ruleset"]).read_action(chosen)
-            return self._remote.post(path, Json, chosen, if_match=version)
+            action = as_json(RULESETS.find(game["ruleset"]).read_action(chosen))
+            post = partial(self._remote.post, path, Json, chosen, if_match=version)
+            return self._keeper.send(game, action, post)
         except (Refusal, Refused) as refusal:
             if refusal.code not in ("invalid_request", "illegal_action"):
                 raise

@@ -137,7 +137,7 @@ class OnlineBot:
             self._games[game] = "waiting"
             self._visit(game, accept=True)
         if match and self._seated < wanted and self._games.get(self._queued_at or "") != "waiting":
-            self._queued_at = game = self._remote.post("/matchmaking", Json, match)["id"]
+            self._queued_at = game = self._visitor.queue(match)
             self._games[game] = "waiting"
             self._visit(game)
         return wanted > 0

@@ -52,14 +52,14 @@ export async function request(method, path, options = {}) {
 }
 
 async function persist(method, path, options) {
-  const { signal, headers } = options;
+  const { signal, headers, as = "json" } = options;
   const repeatable = method === "GET" || headers?.["Idempotency-Key"];
   const delays = repeatable ? [...RETRY_MS] : [];
   for (;;) {
     const limit = AbortSignal.any([AbortSignal.timeout(REPLY_MS), ...(signal ? [signal] : [])]);
     try {
       const response = await open(method, path, { ...options, signal: limit });
-      return response.status === 204 ? null : await response.json();
+      return response.status === 204 ? null : await response[as]();
     } catch (error) {
       signal?.throwIfAborted();
       const problem = error instanceof Problem ? error : unreachable();

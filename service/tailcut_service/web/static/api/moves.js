@@ -1,7 +1,8 @@
 // Writes to a game. Each resolves to the game as the write left it.
 
 import { keepReceipt } from "../proof/receipts.js";
-import { get, post, randomText } from "./client.js";
+import { noteSeated, recorded } from "../proof/record.js";
+import { get, getAll, post, randomText } from "./client.js";
 
 async function write(path, body, headers) {
   const game = await post(path, body, { Prefer: "receipt", ...headers });
@@ -12,18 +13,41 @@ async function write(path, body, headers) {
 export const createGame = (table) => write("/games", table);
 
 /** The entropy goes into every shuffle, so the server alone cannot choose the deals. */
-export const join = (game, seat) =>
-  write(`/games/${game.id}/join`, { seat, entropy: randomText() });
+export function join(game, seat) {
+  const entropy = randomText();
+  const send = () => write(`/games/${game.id}/join`, { seat, entropy });
+  return game.status === "waiting" ? recorded(game, { type: "join", entropy }, send) : send();
+}
 
-export const findGame = (table) => write("/matchmaking", table);
-export const rematch = (game) => write(`/games/${game.id}/rematch`);
+/** Entropy counts only in the request that seats the player, so it is recorded only then. */
+async function sitDown(path, body, wasSeated) {
+  const entropy = randomText();
+  const game = await write(path, { ...body, entropy });
+  if (!wasSeated(game)) noteSeated(game, entropy);
+  return game;
+}
+
+export async function findGame(table) {
+  const waiting = await getAll("/games", { player: "me", status: "waiting" });
+  return sitDown("/matchmaking", table, (game) => waiting.some(({ id }) => id === game.id));
+}
+
+export async function rematch({ id, you }) {
+  const { asked } = await get(`/games/${id}/rematch`);
+  return sitDown(`/games/${id}/rematch`, {}, () => asked.includes(you));
+}
+
 export const decline = (game) => write(`/games/${game.id}/decline`);
-export const leave = (game) => write(`/games/${game.id}/leave`);
+export const leave = (game) =>
+  recorded(game, { type: "leave" }, () => write(`/games/${game.id}/leave`));
 export const start = (game) => write(`/games/${game.id}/start`);
 export const cancel = (game) => write(`/games/${game.id}/cancel`);
 
+const move = (game, action, headers) =>
+  recorded(game, action, () => write(`/games/${game.id}/actions`, action, headers));
+
 /** One of `anytime_actions`, which holds whatever else has happened meanwhile. */
-export const actAnyTime = (game, action) => write(`/games/${game.id}/actions`, action);
+export const actAnyTime = (game, action) => move(game, action);
 
 /**
  * Tells one turn from another. The version cannot, since others may discard or surrender during a
@@ -34,7 +58,7 @@ export const turnOf = (game) => JSON.stringify([game.deadline, game.legal_action
 /** Takes a turn, unless the turn that the player was looking at has gone by. */
 export async function act(game, action) {
   try {
-    return await write(`/games/${game.id}/actions`, action, { "If-Match": `"${game.version}"` });
+    return await move(game, action, { "If-Match": `"${game.version}"` });
   } catch (problem) {
     if (problem.code !== "stale_version") throw problem;
     const now = await get(`/games/${game.id}`);

@@ -2,6 +2,7 @@
 //
 // Each has a `title`, a `showcase` of cards, the `rules` in words, and:
 //   felt(scene), panels(scene)   the table, and what stands beside it
+//   moves                        per event type that is a seat's move, the type of the action behind it
 //   pauses                       per event type, the milliseconds for which it stays on show
 //   action(action, scene)        an action in a few words
 //   rounds(frames)               per round of a replay, the version that it runs `from` and its `opening` frame

@@ -4,6 +4,7 @@ import { getAll } from "../api/client.js";
 import { act, actAnyTime, leave, turnOf } from "../api/moves.js";
 import { dismiss } from "../lobby/news.js";
 import { offers } from "../lobby/poster.js";
+import { Watch } from "../proof/watch.js";
 import { tableHeading, tableLayout } from "../table/frame.js";
 import { cast } from "../table/people.js";
 import { followRematch, result } from "../table/result.js";
@@ -31,7 +32,11 @@ export async function liveTable({ id, signal, show }, first, ruleset) {
   const isPast = ({ version }) => version <= first.version;
   const past = { game: first, records: records.filter(isPast), story: steps(lines.filter(isPast)) };
   const pacer = new Pacer(past, ruleset.pauses, draw);
-  const feed = new Feed(id, first.version, signal, (frames) => pacer.add(frames));
+  const watch = new Watch(ruleset, draw);
+  const feed = new Feed(id, first.version, signal, (frames) => {
+    watch.see(frames.map(({ game }) => game));
+    pacer.add(frames);
+  });
   const offer = offered.find(({ name }) => name === first.ruleset);
   let picked = {};
   let sending = false;
@@ -42,8 +47,9 @@ export async function liveTable({ id, signal, show }, first, ruleset) {
     sending = true;
     draw();
     try {
-      const { version } = await write(pacer.game);
-      await feed.reach(version);
+      const written = await write(pacer.game);
+      await feed.reach(written.version);
+      watch.see([written]);
     } catch (problem) {
       report(problem);
     }
@@ -77,7 +83,7 @@ export async function liveTable({ id, signal, show }, first, ruleset) {
     const title = game.legal_actions.length ? `Your turn · ${ruleset.title}` : ruleset.title;
     const banner =
       game.view && (game.outcome ? ending(scene) : !feed.ended && standIn(scene, send));
-    show(title, game.view ? table(scene, banner) : waitingRoom(scene, offer, send));
+    show(title, watch.banner(), game.view ? table(scene, banner) : waitingRoom(scene, offer, send));
     settle({
       prompt: game.legal_actions.length > 0 && turn,
       // Each of these moves the controls, or puts others in their place.
@@ -90,7 +96,7 @@ export async function liveTable({ id, signal, show }, first, ruleset) {
     if (signal.aborted) return;
     if (now.layout !== shown.layout || (now.prompt && now.prompt !== shown.prompt)) guard();
     if (now.banner && now.banner !== shown.banner) {
-      document.querySelector(".banner").scrollIntoView({ block: "nearest" });
+      document.querySelector(".banner:not(.alarm)").scrollIntoView({ block: "nearest" });
     }
     shown = now;
   }
@@ -116,6 +122,7 @@ export async function liveTable({ id, signal, show }, first, ruleset) {
   }
 
   signal.addEventListener("abort", () => pacer.skip());
+  watch.see([first]);
   // At version 1 not even the creator has sat down, which is not worth a flash of empty chairs.
   if (first.version === 1) await feed.reach(2);
   draw();

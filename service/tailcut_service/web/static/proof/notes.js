@@ -36,7 +36,7 @@ export async function signedLines(note, { name, id, key }) {
 
 /** The entry's number, if the tlog-proof shows it in a checkpoint that the key has signed. */
 export async function provenNumber(entry, proof, key) {
-  const [, index, path, note] = proof.match(/^.*\nindex (\d+)\n((?:.+\n)*)\n([^]*)$/);
+  const [, index, path, note] = proof.match(/^.*\n(?:extra .*\n)?index (\d+)\n((?:.+\n)*)\n([^]*)$/);
   const [origin, size, root] = (await signedLines(note, key)) ?? [];
   if (origin !== key.name || Number(index) >= Number(size)) return null;
   const siblings = path.split("\n").filter(Boolean).map(fromBase64);

@@ -14,12 +14,12 @@ export function keepReceipt({ id, receipt }) {
   const kept = [...new Set([...earlier, receipt])].slice(-MOST_PER_GAME);
   receipts.set(Object.fromEntries([...Object.entries(others), [id, kept]].slice(-MOST_GAMES)));
   // A key that was learnt only after the game could be one that was made to disown these.
-  if (!serverKey.get()) currentKey().catch(() => {});
+  if (!serverKey.get()) logInfo().catch(() => {});
 }
 
-/** The server's key. The first that is seen is remembered. */
-export async function currentKey(signal) {
-  const { key } = await get("/log", {}, signal);
-  if (!serverKey.get()) serverKey.set(key);
-  return key;
+/** The reply of `/log`. The first key that is seen is remembered. */
+export async function logInfo(signal) {
+  const info = await get("/log", {}, signal);
+  if (!serverKey.get()) serverKey.set(info.key);
+  return info;
 }

@@ -53,7 +53,7 @@ export async function replay(page, ended, ruleset) {
   const onShow = [...ended.seats.keys()].filter((seat) => ["all", String(seat)].includes(viewer));
   const analyst = new Analyst(ended, head, onShow, signal, draw);
   let again;
-  let own = [];
+  let own = { checks: [] };
 
   function draw() {
     const { game, record } = head.frame;
@@ -99,7 +99,9 @@ export async function replay(page, ended, ruleset) {
   listenForKeys(head, signal);
   draw();
   analyst.look();
-  own = await ownCheck(ended, signal).catch(({ message }) => [{ ok: null, text: message }]);
+  own = await ownCheck(ended, ruleset, signal).catch(({ message }) => ({
+    checks: [{ ok: null, text: message }],
+  }));
   draw();
   if (!isSound(audit, own)) scrollTo(0, 0);
   await followRematch(ended, signal, (heard) => {

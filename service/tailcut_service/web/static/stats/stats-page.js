@@ -12,6 +12,10 @@ import { playerSearch } from "./player-search.js";
 import { rateChart } from "./rate-chart.js";
 
 const LEADERS = { few: 10, all: 1000 };
+const RANKED = [
+  ["", "Established ratings"],
+  ["true", "Provisional ratings too"],
+];
 const PERIODS = [
   ["", "All time"],
   ["30", "Last 30 days"],
@@ -71,12 +75,18 @@ export async function statsPage(page) {
       h(
         "div.title-row",
         h("h1", "Statistics"),
-        h("a.button", { href: links.hands() }, "Explore Snoozer hands"),
+        h(
+          "div.filters",
+          select(RANKED, query.provisional ?? "", (provisional) => refine({ provisional }), {
+            "aria-label": "Leaderboards",
+          }),
+          h("a.button", { href: links.hands() }, "Explore Snoozer hands"),
+        ),
       ),
       h("div.columns", boards),
       h(
         "p.aside",
-        "A rating is a cautious estimate of skill that starts at 0. Only rated games move it, and a table says whether it is. One marked ? rests on few games. Practice and unlisted games count for nothing here.",
+        "A rating is a cautious estimate of skill that starts at 0. Only rated games move it, and a table says whether it is. A provisional one, marked ?, rests on few games. Practice and unlisted games count for nothing here.",
       ),
       search,
       h(
@@ -105,7 +115,8 @@ export async function statsPage(page) {
 async function leaderboard(ruleset, { query, signal, refine }) {
   const whole = query.board === ruleset;
   const limit = whole ? LEADERS.all : LEADERS.few;
-  const { items, next } = await get("/leaderboard", { ruleset, limit }, signal);
+  const filters = { ruleset, provisional: query.provisional === "true" };
+  const { items, next } = await get("/leaderboard", { ...filters, limit }, signal);
   const onclick = () => refine({ board: ruleset });
   const row = ({ rank, player, name, rating, provisional, games, win_rate }) => [
     h("span.ranked", h("small", rank), playerLink(player, name)),
@@ -117,9 +128,13 @@ async function leaderboard(ruleset, { query, signal, refine }) {
     `${rulesets.get(ruleset).title} leaderboard`,
     items.length
       ? dataTable(["Player", "Rating", "Won", "Games"], items.map(row))
-      : empty("Nobody is ranked yet. Finish a rated game to be the first."),
+      : empty(
+          filters.provisional
+            ? "Nobody is ranked yet. Finish a rated game to be the first."
+            : "Nobody has an established rating yet.",
+        ),
     !whole && next !== null && h("button.more", { onclick }, "Show more"),
-    items.length > 0 && csvLink("/leaderboard", { ruleset }),
+    items.length > 0 && csvLink("/leaderboard", filters),
   );
 }
 

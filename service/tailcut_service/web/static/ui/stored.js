@@ -38,4 +38,6 @@ export const pace = stored("pace", 1);
 export const fourColours = stored("four-colours", false);
 /** Signed notes, by game. */
 export const receipts = stored("receipts", {});
+/** What this browser sent and saw, by game and player. */
+export const playerRecords = stored("records", {});
 export const serverKey = stored("server-key", null);

@@ -12,6 +12,15 @@ export const dragonsTail = {
   panels,
   history,
   action: actionInWords,
+  moves: {
+    Passed: "pass",
+    TailGrown: "grow",
+    TailCut: "cut",
+    HeadSlain: "cut",
+    PileReshuffled: "reshuffle",
+    CardGiven: "give",
+    Surrendered: "surrender",
+  },
   pauses: {
     RolesDrawn: 3000,
     Dealt: 500,

@@ -11,6 +11,13 @@ export const snoozer = {
   panels,
   history,
   action: actionInWords,
+  moves: {
+    Bid: "bid",
+    Passed: "pass",
+    TrumpCalled: "call_trump",
+    Discarded: "discard",
+    CardPlayed: "play",
+  },
   pauses: {
     Dealt: 900,
     Bid: 800,

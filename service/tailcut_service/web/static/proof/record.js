@@ -1,0 +1,89 @@
+// This browser's own record of each game that it plays. docs/audit.md has the format.
+
+import { getAll, request } from "../api/client.js";
+import { me, playerRecords } from "../ui/stored.js";
+import { seatingDifferences } from "./comparison.js";
+
+const MOST_GAMES = 50;
+
+const keyOf = (id) => `${id} ${me.get()?.id}`;
+const handIn = ({ view, you }) => view?.hands[you] ?? [];
+const sighting = (game) => ({ version: game.version, hash: game.hash, hand: handIn(game) });
+
+export const recordFor = (id) => playerRecords.get()[keyOf(id)];
+
+/** Another tab may have added to the record, so each change begins from what is stored. */
+function change(game, edit) {
+  const { [keyOf(game.id)]: kept, ...others } = playerRecords.get();
+  const record = kept ?? {
+    format: "tailcut-record/1",
+    game: game.id,
+    player: me.get()?.id,
+    commitment: game.commitment,
+    seen: [sighting(game)],
+    sent: [],
+  };
+  edit(record);
+  const all = [...Object.entries(others), [keyOf(game.id), record]];
+  playerRecords.set(Object.fromEntries(all.slice(-MOST_GAMES)));
+}
+
+function addSighting(record, game) {
+  const now = JSON.stringify(sighting(game));
+  if (!record.seen.some((it) => JSON.stringify(it) === now)) record.seen.push(sighting(game));
+}
+
+/** Notes the player's cards in each of these moments of one game at which they are new. */
+export function noteShown(moments) {
+  const seated = moments.filter(({ you }) => you !== null);
+  if (!seated.length) return;
+  change(seated[0], (record) => {
+    for (const game of seated) {
+      if (String(record.seen.at(-1).hand) !== String(handIn(game))) addSighting(record, game);
+    }
+  });
+}
+
+/** Records an action before `write` sends it, since the tab may close before the reply comes. */
+export async function recorded(game, action, write) {
+  const sent = { action, after: game.version, reached: null };
+  const settle = (...settled) =>
+    change(game, (record) => {
+      const place = record.sent.findLastIndex((it) => JSON.stringify(it) === JSON.stringify(sent));
+      if (place >= 0) record.sent.splice(place, 1, ...settled);
+    });
+  change(game, (record) => {
+    // The hash stands for the entropy of those who joined earlier.
+    if (action.type === "join") addSighting(record, game);
+    record.sent.push(sent);
+  });
+  try {
+    const reply = await write();
+    settle({ ...sent, reached: reply.version });
+    return reply;
+  } catch (problem) {
+    if (problem.status >= 400 && problem.status < 500) settle();
+    throw problem;
+  }
+}
+
+/** Records the entropy of a request that seated the player at a table not seen before. */
+export function noteSeated(game, entropy) {
+  const sent = { action: { type: "join", entropy }, after: 0, reached: game.version };
+  change(game, (record) => record.sent.push(sent));
+}
+
+/** Resolves to what the server has stored differently from the join that it just accepted. */
+export async function checkSeating(id) {
+  const record = recordFor(id);
+  return seatingDifferences(record, await getAll(`/games/${id}/events`));
+}
+
+/** Resolves to the proof that a game's start is in the public log, and keeps it. */
+export async function keepStartProof(game) {
+  const proof =
+    recordFor(game.id).start_proof ??
+    (await request("GET", `/games/${game.id}/start-proof`, { as: "text" }));
+  change(game, (record) => (record.start_proof = proof));
+  return proof;
+}
