@@ -1,6 +1,7 @@
 """What a player's client sent and saw, and comparing a game with it. docs/audit.md specifies it."""
 
 from collections.abc import Iterator, Sequence
+from itertools import takewhile
 from typing import Annotated, Any, Literal, NamedTuple
 
 from msgspec import Meta, Struct
@@ -165,9 +166,12 @@ def _about_entropy(own: PlayerRecord, records: Sequence[Json]) -> str:
         return "No entropy from this record went into the deals."
     if not sent.after:
         return "Your entropy went into the deals, but you sent it before you read the commitment."
-    for event in (record["event"] for record in records[sent.after :]):
-        if event["type"] == "PlayerJoined" and event is not stored and not is_bot(event["player"]):
-            return "Your entropy went into the deals, but so did some that you had not seen."
+    later = (record["event"] for record in records[sent.after :])
+    for event in takewhile(lambda it: it["type"] != "GameStarted", later):
+        # A leave counts too, since it takes a seat's entropy out of the deals.
+        is_seating = event["type"] in ("PlayerJoined", "PlayerLeft")
+        if is_seating and event is not stored and not is_bot(event["player"]):
+            return "Your entropy went into the deals, but others came or went after you had looked."
     return "Your entropy came last, after you read the commitment, so nobody chose the deals."
 
 

@@ -57,6 +57,7 @@ def test_two_browsers_share_a_link_play_and_play_again(server, visit):
     assert second["id"] != first["id"]
     assert [seat["player"] for seat in second["seats"]] == [it["player"] for it in first["seats"]]
     assert second["options"] == first["options"]
+    assert not any(it.page.locator(".alarm").count() for it in (ada, guest))
 
 
 def test_a_game_carries_on_across_a_server_restart(new_database, start_server, visit):

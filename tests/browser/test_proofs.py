@@ -21,7 +21,7 @@ def test_the_browser_checks_the_log_and_its_own_receipts(server, visit):
     ada, _ = play_the_last_trick(server, visit)
     ada.page.get_by_role("link", name="Watch the replay").click()
     audit = ada.region("Audit")
-    expect(audit.locator(".passed")).to_have_count(3)
+    expect(audit.locator(".passed")).to_have_count(4)
     expect(audit).to_contain_text("The server has signed this game, as entry")
     expect(audit).to_contain_text("agrees with the 1 signed receipt")
 

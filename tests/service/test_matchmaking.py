@@ -25,6 +25,11 @@ def rematch(player, game):
     return player.ok("POST", path_of(game, "rematch"))
 
 
+def entropy_of(player, game):
+    events = (record["event"] for record in player.events(game))
+    return next(it["entropy"] for it in events if it.get("player") == player.id)
+
+
 def test_forty_callers_through_two_servers_make_ten_games(pair, wanted):
     players = [pair[number % 2].register() for number in range(40)]
     games = at_once(*[partial(seek, player, wanted) for player in players])
@@ -54,6 +59,19 @@ def test_asking_again_gives_the_same_table_and_only_like_requests_meet(pair, wan
         assert seek(one.register(), wanted | unlike)["id"] != game["id"]
     for bad in ({"seats": 3}, {"options": {"jokers": True}}, {"ruleset": "snap"}):
         assert problem(ada.post("/v1/matchmaking", wanted | bad)) == (400, "invalid_request")
+
+
+def test_entropy_counts_in_the_request_that_seats_a_player_and_keeps_nobody_apart(server, wanted):
+    ada, bo = people = [server.register() for _ in range(2)]
+    wanted |= {"ruleset": "dragons_tail", "seats": 2}
+    assert problem(ada.post("/v1/matchmaking", wanted | {"entropy": ","}))[0] == 400
+    for player, entropy in ((ada, "a"), (ada, "late"), (bo, "b")):
+        game = seek(player, wanted | {"entropy": entropy})
+    assert [entropy_of(it, game) for it in people] == ["a", "b"]
+    finish(game, people)
+    for player, entropy in ((ada, "c"), (ada, "late"), (bo, "d")):
+        successor = player.ok("POST", path_of(game, "rematch"), json={"entropy": entropy})
+    assert [entropy_of(it, successor) for it in people] == ["c", "d"]
 
 
 def test_a_repeat_with_a_key_finds_its_table_though_that_has_started(pair, wanted):

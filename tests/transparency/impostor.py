@@ -5,6 +5,7 @@ import threading
 from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+import httpx
 import msgspec
 
 from tailcut_projections.transparency.merkle import Tile, bundle
@@ -59,10 +60,10 @@ class _Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         server, path = self.server, self.path.partition("?")[0]
         server.asked.append(path)
-        status, headers, body = server.replies.get(path) or self._pass_on(path)
-        if status == 429:
-            del server.replies[path]
-        with suppress(OSError):
+        with suppress(OSError, httpx.TransportError):  # A long poll may outlast either end.
+            status, headers, body = server.replies.get(path) or self._pass_on(path)
+            if status == 429:
+                del server.replies[path]
             self.send_response(status)
             for header in headers.items():
                 self.send_header(*header)

@@ -8,11 +8,10 @@ from tailcut_domain.table import seating
 from tailcut_domain.table.draft import Draft
 from tailcut_domain.table.records import link
 from tailcut_domain.table.state import fold
-from tailcut_projections.transparency.merkle import leaf_hash
 from tailcut_projections.transparency.statements import Checkpoint, LogEntry, Proof, concealed
 from tailcut_service.followers.follower import catch_up
 from tailcut_service.store.store import Store
-from tailcut_service.store.tree import PUBLIC_LOG, add_entries
+from tailcut_service.store.tree import PUBLIC_LOG, Addition, add_entries
 from tailcut_service.store.writes import Write
 from tailcut_service.transparency.keys import load_signer
 from tailcut_service.transparency.sequencer import Sequencer
@@ -56,7 +55,7 @@ def add_made_up_entries(database, size):
             numbers = range(start, min(size, start + 5_000))
             entries = [LogEntry("ended", f"g_{n:020}", 350, f"{n:064x}") for n in numbers]
             with store.database.transaction(lock=PUBLIC_LOG) as transaction:
-                add_entries(entries, transaction)
+                add_entries([Addition(it.game, it.version, it) for it in entries], transaction)
 
 
 def log_unlisted(database, *names):
@@ -66,15 +65,10 @@ def log_unlisted(database, *names):
 
 
 def log(database, *entries):
-    """Add entries to a log of under 256, whatever it holds already."""
+    """Add entries to the log, whatever it holds already."""
     with Store(database) as store, store.database.transaction(lock=PUBLIC_LOG) as transaction:
-        size = store.tree.head().size
-        leaves = [leaf_hash(entry.line.encode()) for entry in entries]
-        ((_, hashes),) = store.tree.of_size(size).tiles_after_adding(leaves)
-        rows = [(n, f"made up {n}", it.version, it.line) for n, it in enumerate(entries, size)]
-        transaction.insert("tree_entries", rows)
-        transaction.run("UPDATE tree_tiles SET hashes = ?", [hashes])
-        transaction.run("UPDATE tree_head SET size = ?", [size + len(entries)])
+        numbered = enumerate(entries, store.tree.head().size)
+        add_entries([Addition("made up", number, it) for number, it in numbered], transaction)
 
 
 def checkpoint_in(database, key_file=None):
@@ -112,6 +106,5 @@ def overwrite(database, game_id, records):
     with Store(database) as store, store.database.transaction() as transaction:
         for row, record in zip(store.log.read(game_id), records, strict=True):
             state = msgspec.json.encode(msgspec.json.decode(row) | record)
-            transaction.run(
-                f"UPDATE stored_events SET state = ? {where}", [state, game_id, record["version"]]
-            )
+            values = [state, record["event"]["type"], game_id, record["version"]]
+            transaction.run(f"UPDATE stored_events SET state = ?, topic = ? {where}", values)

@@ -66,6 +66,20 @@ def test_an_honest_game_agrees_with_the_record(scene, ruleset, options):
     assert run("verify", "--record", record, stdin=as_lines(GAMES[0].export())).exit_code == 1
 
 
+@pytest.mark.parametrize("change", ["join", "leave"])
+def test_a_seat_that_changes_after_the_bot_has_joined_has_the_last_word(scene, change):
+    other, game = scene.cheat.behind.register(), scene.invite(others=["open", "open", "bot"])
+    if change == "leave":
+        other.join(game, entropy="one_of_two_deals")
+    scene.bot.visit(game["id"], accept=True)
+    other.ok("POST", path_of(game, change), json={})
+    scene.player.ok("POST", path_of(game, "start"))
+    if change == "join":
+        other.ok("POST", path_of(game, "leave"))
+    done = scene.play(game)
+    assert (done.exit_code, "others came or went after" in done.stdout) == (0, True), done.output
+
+
 def test_other_entropy_is_caught_at_once_and_offline(scene):
     scene.cheat.on_request = swap_entropy
     game = scene.invite(others=["open", "bot", "bot"])

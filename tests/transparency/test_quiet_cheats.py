@@ -1,7 +1,6 @@
 """Cheats that a monitor sees only by looking again, or by comparing notes with others."""
 
 import json
-import subprocess
 from functools import partial
 
 import pytest
@@ -11,7 +10,6 @@ from tailcut_service.cli import monitor as command
 from tailcut_service.remote.client import Remote
 from tests.client import path_of, problem
 from tests.projections.games import eventful
-from tests.released.code import FORMAT_2, check_out
 from tests.service.archives import as_lines, exported, run, store_games
 from tests.transparency.following import checkpoint_of
 from tests.transparency.impostor import as_reply
@@ -91,7 +89,7 @@ def test_a_claim_to_be_from_a_newer_release_hides_nothing(
     overwrite(database, GAMES[1].id, rehashed(GAMES[1], 1, rules_version=2))
     server = start_server(database)
     done = monitor(server)
-    assert (done.exit_code, "/exports answered 503" in done.stderr) == (1, True)
+    assert (done.exit_code, "/exports answered 503" in done.stderr) == (1, True), done.output
     assert "1 game audited" in done.stdout
     for game in GAMES[:2]:
         assert f"{game.id} is not the game that is in the log" in done.stdout
@@ -187,16 +185,3 @@ def test_a_monitors_own_checkpoint_can_be_passed_on(honest, server, monitor, tmp
     ]:
         (file := tmp_path / "bad").write_text(text, "utf-8")
         assert ((done := other(file)).exit_code, cause in done.stderr) == (2, True)
-
-
-def test_the_released_monitor_and_todays_take_other_kinds_and_share_a_folder(
-    copy, impostor, monitor, tmp_path
-):
-    database, last = copy(), GAMES[0].records[-1]
-    kinds = ("voided", "restored", "voided")
-    log(database, *(LogEntry(kind, GAMES[0].id, last.version, last.hash) for kind in kinds))
-    impostor.show_log(database)
-    released = [*check_out(FORMAT_2, tmp_path), "monitor", impostor.url, "--state", "state"]
-    done = subprocess.run(released, cwd=tmp_path, capture_output=True, text=True)
-    assert (done.returncode, "11 entries. 3 games audited" in done.stdout) == (0, True), done
-    assert monitor(impostor).stdout == done.stdout

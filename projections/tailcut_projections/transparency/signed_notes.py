@@ -114,10 +114,12 @@ def as_signed(saved: str) -> str:
 
     No signature covers the dash, and the signature still decides whether the text is right.
     """
-    lines = (line.strip() for line in re.split(r"\r*\n|\r", saved.strip()))
-    return "".join(
-        f"— {it[1]}\n" if (it := _signature_line(line)) else f"{line}\n" for line in lines
+    tidy = "\n".join(line.strip() for line in re.split(r"\r*\n|\r", saved.strip()))
+    text, gap, signatures = tidy.rpartition("\n\n")
+    lines = (
+        f"— {it[1]}" if (it := _signature_line(old)) else old for old in signatures.split("\n")
     )
+    return text + gap + "".join(f"{line}\n" for line in lines)
 
 
 def unchecked_text(note: str) -> str:

@@ -21,6 +21,7 @@ from tailcut_projections.transparency.signed_notes import (
 )
 
 STARTED, ENDED, IMPORTED = "started", "ended", "imported"
+VOIDED, RESTORED = "voided", "restored"
 
 _DIGEST = "sha256:"
 _ID = "[A-Za-z0-9_-]{1,64}"
@@ -41,7 +42,7 @@ def concealed(game: str) -> str:
 
 
 class LogEntry(NamedTuple):
-    """One line of the public log, saying that a game started, ended or was imported."""
+    """One line of the public log, saying that a game started, ended, came in or was ruled on."""
 
     kind: str
     game: str

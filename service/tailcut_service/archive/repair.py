@@ -65,9 +65,8 @@ def repair(store: Store, game_id: str, sound: Sequence[bytes]) -> bool:
 
 
 def _ending(store: Store, game_id: str) -> LogEntry:
-    for entry in store.tree.entries_of(game_id).values():
-        if entry.is_last:
-            return entry
+    if entry := store.tree.ending_of(game_id):
+        return entry
     raise invalid(f"The public log has no end of {game_id}, so it can vouch for no copy of it.")
 
 

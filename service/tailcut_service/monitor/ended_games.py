@@ -16,6 +16,7 @@ from tailcut_projections.transparency.statements import ENDED, STARTED
 from tailcut_service.monitor.findings import Findings
 from tailcut_service.monitor.log_copy import LogCopy
 from tailcut_service.monitor.state import Known, State
+from tailcut_service.monitor.voidings import Voidings
 from tailcut_service.remote.client import Refused, Remote, RemoteError, decode
 from tailcut_service.remote.feed import feed_pages
 
@@ -38,6 +39,7 @@ class EndedGames:
         self._state = state
         self._log = log
         self._findings = findings
+        self._voidings = Voidings(state, log, findings)
         self._has_read_feed = False
         self.too_new: str | None = None
         """The id of a game that agrees with the log, and whose play needs a newer release."""
@@ -132,6 +134,7 @@ class EndedGames:
         self._state.keep_game(game)
 
     def _audit(self, game: Known, export: UnverifiedExport) -> Known:
+        self._voidings.check(game, is_shown_void=export.voided is True)
         subject = f"changed {game.digest}"
         report = audit(export, RULESETS) if export.format in FORMATS else None
         if report and not report.valid and not needs_newer_release(report):

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from tailcut_projections.transparency.merkle import Tile, Tree
-from tailcut_projections.transparency.statements import LogEntry, concealed
+from tailcut_projections.transparency.statements import RESTORED, VOIDED, LogEntry, concealed
 
 _FORMAT = 1
 _SCHEMA = f"""
@@ -29,7 +29,12 @@ _SCHEMA = f"""
     PRAGMA user_version = {_FORMAT};
     COMMIT;
 """
-_KEPT_CHECKPOINTS = "CREATE TABLE IF NOT EXISTS checkpoints (note PRIMARY KEY, size, root, source)"
+_IS_RULING = f"CAST(line AS TEXT) GLOB '{VOIDED} *' OR CAST(line AS TEXT) GLOB '{RESTORED} *'"
+_ADDITIONS = f"""
+    CREATE TABLE IF NOT EXISTS checkpoints (note PRIMARY KEY, size, root, source);
+    CREATE INDEX IF NOT EXISTS rulings ON entries (number) WHERE {_IS_RULING};
+"""
+"""What a folder from an earlier release lacks. That release can still use the folder afterwards."""
 
 
 class StateError(Exception):
@@ -76,7 +81,7 @@ class State:
                 raise StateError("it is from a newer release. Upgrade Tailcut")
             if not found:
                 self.db.executescript(_SCHEMA)
-            self.db.execute(_KEPT_CHECKPOINTS)
+            self.db.executescript(_ADDITIONS)
         except BaseException:
             self.db.close()
             raise
@@ -150,6 +155,15 @@ class State:
 
     def entry(self, number: int) -> LogEntry:
         return LogEntry.read(self.line(number))
+
+    def rulings(self) -> dict[str, tuple[int, str]]:
+        """Return the index and kind of the latest ruling on each game, by its name in the log."""
+        found = self.db.execute(
+            f"SELECT number, line FROM entries INDEXED BY rulings WHERE {_IS_RULING} "
+            "ORDER BY number"
+        )
+        words = ((number, line.decode(errors="replace").split(" ")) for number, line in found)
+        return {game: (number, kind) for number, (kind, game, *_) in words}
 
     def game(self, game: str) -> Known:
         digest = concealed(game)

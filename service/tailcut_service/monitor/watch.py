@@ -16,6 +16,7 @@ from tailcut_service.monitor.live_games import check_progress, check_starts
 from tailcut_service.monitor.log_copy import Diverged, LogCopy
 from tailcut_service.monitor.state import State, StateError
 from tailcut_service.monitor.troubles import Troubles
+from tailcut_service.monitor.voidings import lists_for_mirrors
 from tailcut_service.remote.client import Remote, RemoteError
 
 _LATEST = "checkpoint.txt"
@@ -64,7 +65,7 @@ class Watch:
         self._tell = tell
         self._handed = list(terms.handed)
         self._troubles = Troubles()
-        self._published = ""
+        self._published: dict[str, str] = {}
         if terms.pinned and str(terms.pinned) == state.fact("key"):
             self._findings_of(terms.pinned).clear_all(LOST)
 
@@ -75,9 +76,8 @@ class Watch:
         except (RemoteError, TooMany) as error:
             self._troubles.add(str(error))
         state.db.commit()
-        if (note := state.fact("checkpoint") or "") != self._published:
-            state.write_file(_LATEST, note.encode())
-            self._published = note
+        if note := state.fact("checkpoint"):
+            self._publish({_LATEST: note} | lists_for_mirrors(state))
         size, audited, aborted, unlisted = (
             state.fact(name) or 0 for name in ("indexed", "audited", "aborted", "unlisted")
         )
@@ -88,6 +88,12 @@ class Watch:
         )
         looks = -(-audited // self._terms.recheck)
         return Look(summary, len(state.findings()), str(self._troubles), looks)
+
+    def _publish(self, files: dict[str, str]) -> None:
+        """Write those of the files for other programs that have changed since the last look."""
+        for name, text in files.items() - self._published.items():
+            self._state.write_file(name, text.encode())
+        self._published = files
 
     def _findings_of(self, key: Verifier) -> Findings:
         return Findings(self._state, key, lambda text: self._tell(f"FINDING: {text}"))

@@ -1,7 +1,7 @@
 """Making rulings, for the operator's commands."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from datetime import datetime
 from typing import NamedTuple
 
@@ -81,6 +81,18 @@ def rule(store: Store, kind: RulingType, subjects: Sequence[Subject], reason: st
     for _ in catch_up(store, Enforcer(cases)):
         pass
     return list(ruled)
+
+
+def void_as_imported(store: Store, game_ids: Iterable[str]) -> int:
+    """Void the games whose exports were marked so, and return how many that has changed.
+
+    A file has no say over a game that was played here, or on which this operator has ruled.
+    """
+    imported = (
+        game_subject(store, it) for it in game_ids if store.log.game(it).first.notes.imported
+    )
+    subjects = [it for it in imported if not store.sanctions.rulings(0, 1, it.public_id)]
+    return len(rule(store, "voided", subjects, "It was void where it came from."))
 
 
 def _without(removed: str | None, reason: str) -> str:

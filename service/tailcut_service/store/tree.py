@@ -32,6 +32,15 @@ class TreeHead(NamedTuple):
     """The signing key, or None if it is kept in a file."""
 
 
+class Addition(NamedTuple):
+    """An entry for the tree, with the stream and version that identify the event behind it."""
+
+    stream: str
+    """The game's name in the log, or for a ruling the id of its case."""
+    version: int
+    entry: LogEntry
+
+
 class RetiredKey(msgspec.Struct):
     """A key that signed the public log before it was replaced."""
 
@@ -74,12 +83,15 @@ class StoredTree:
         return [line.encode() for (line,) in found]
 
     def entries_of(self, game_id: str) -> dict[int, LogEntry]:
-        """Return a game's entries by their numbers, in order."""
+        """Return the entries for a game's start and end by their numbers, in order."""
         found = self._database.query(
             "SELECT number, line FROM tree_entries WHERE stream IN (?, ?)",
             [game_id, concealed(game_id)],
         )
         return {number: LogEntry.read(line) for number, line in sorted(found)}
+
+    def ending_of(self, game_id: str) -> LogEntry | None:
+        return next((it for it in self.entries_of(game_id).values() if it.is_last), None)
 
     def retired_keys(self) -> list[RetiredKey]:
         """Return the log's earlier keys, oldest first."""
@@ -108,22 +120,23 @@ class StoredTree:
             sql.run(_UNSET, [COPIED])
 
 
-def add_entries(entries: Sequence[LogEntry], sql: Sql) -> None:
+def add_entries(additions: Sequence[Addition], sql: Sql) -> None:
     """Add the entries that the tree lacks, in a transaction that holds the lock PUBLIC_LOG."""
-    if not (games := [entry.game for entry in entries]):
+    if not (streams := [it.stream for it in additions]):
         return
-    entered = f"SELECT stream, version FROM tree_entries WHERE stream IN ({marks(games)})"
-    known, size = set(sql.run(entered, games)), _head(sql).size
-    new = [entry for entry in entries if (entry.game, entry.version) not in known]
+    entered = f"SELECT stream, version FROM tree_entries WHERE stream IN ({marks(streams)})"
+    known, size = set(sql.run(entered, streams)), _head(sql).size
+    new = [it for it in additions if (it.stream, it.version) not in known]
     tree = Tree(size, lambda tile: _tile(sql.run(_TILE, tile[:2]), tile))
-    tiles = tree.tiles_after_adding([leaf_hash(entry.line.encode()) for entry in new])
+    tiles = tree.tiles_after_adding([leaf_hash(it.entry.line.encode()) for it in new])
     sql.insert(
         "tree_tiles",
         [(tile.level, tile.number, hashes) for tile, hashes in tiles],
         "ON CONFLICT (level, number) DO UPDATE SET hashes = excluded.hashes",
     )
     sql.insert(
-        "tree_entries", [(n, it.game, it.version, it.line) for n, it in enumerate(new, size)]
+        "tree_entries",
+        [(n, it.stream, it.version, it.entry.line) for n, it in enumerate(new, size)],
     )
     sql.run("UPDATE tree_head SET size = ?", [size + len(new)])
 

@@ -1,6 +1,6 @@
 """Entering games in the public log. The entries follow from the event log, whoever enters them."""
 
-from functools import partial
+from functools import cache, partial
 
 import msgspec
 from eventsourcing.persistence import Notification
@@ -10,7 +10,9 @@ from tailcut_domain.table.notes import NO_NOTES
 from tailcut_projections.transparency.statements import (
     ENDED,
     IMPORTED,
+    RESTORED,
     STARTED,
+    VOIDED,
     LogEntry,
     concealed,
 )
@@ -18,25 +20,30 @@ from tailcut_service.followers.follower import Batch, Effect, Follower
 from tailcut_service.runtime.damage import setting_aside
 from tailcut_service.store import rows
 from tailcut_service.store.decoding import as_damage
+from tailcut_service.store.rulings import Case, Cases
 from tailcut_service.store.store import Store
-from tailcut_service.store.tree import PUBLIC_LOG, add_entries
+from tailcut_service.store.tree import PUBLIC_LOG, Addition, add_entries
 
 
 class Sequencer(Follower):
-    """The follower that adds each game's start and end to the Merkle tree, and neither twice."""
+    """The follower that adds games' starts, ends and rulings to the Merkle tree, and none twice."""
 
     name = PUBLIC_LOG
     subject = "Entries in the public log"
-    topics = (GameStarted.__name__, GameEnded.__name__)
+    topics = (GameStarted.__name__, GameEnded.__name__, Case.Ruled.TOPIC)
     batch_size = 500
 
     def effect(self, store: Store, batch: Batch) -> Effect:
         first_rows = store.log.first_rows([str(it.originator_id) for it in batch.notifications])
-        entries: list[LogEntry] = []
+        cases = cache(partial(Cases, store.recorder))
+        additions: list[Addition] = []
         for notification in batch.notifications:
+            if notification.topic == Case.Ruled.TOPIC:
+                additions += _of_ruling(store, cases().ruling(notification), additions)
+                continue
             with setting_aside(), as_damage(game_id := str(notification.originator_id)):
-                entries += _entries(game_id, notification, first_rows[game_id])
-        return partial(add_entries, entries)
+                additions += _of_record(game_id, notification, first_rows[game_id])
+        return partial(add_entries, additions)
 
 
 class _Setup(msgspec.Struct):
@@ -45,7 +52,7 @@ class _Setup(msgspec.Struct):
     visibility: str
 
 
-def _entries(game_id: str, notification: Notification, first_row: bytes) -> list[LogEntry]:
+def _of_record(game_id: str, notification: Notification, first_row: bytes) -> list[Addition]:
     """Return the entry for a start or an end, or none for the start of an imported game."""
     first, row = rows.parse([first_row, notification.state])
     is_public = msgspec.json.decode(first.event, type=_Setup).visibility == "public"
@@ -54,4 +61,20 @@ def _entries(game_id: str, notification: Notification, first_row: bytes) -> list
         return []
     kind = STARTED if is_start else IMPORTED if imported else ENDED
     name = game_id if is_public else concealed(game_id)
-    return [LogEntry.read(LogEntry(kind, name, notification.originator_version, row.hash).line)]
+    entry = LogEntry.read(LogEntry(kind, name, notification.originator_version, row.hash).line)
+    return [Addition(name, entry.version, entry)]
+
+
+def _of_ruling(store: Store, ruling: Case.Ruled, pending: list[Addition]) -> list[Addition]:
+    """Return the entry for a ruling on a game, which repeats that of the game's end.
+
+    The game's rows are not read, so no damage to them can keep the ruling out of the log.
+    """
+    if ruling.type not in (VOIDED, RESTORED):
+        return []
+    in_batch = (it.entry for it in pending if it.stream == ruling.public_subject)
+    ending = store.tree.ending_of(ruling.subject) or next((e for e in in_batch if e.is_last), None)
+    if ending is None:  # The end was set aside as damaged, and a rebuild enters both.
+        return []
+    entry = ending._replace(kind=ruling.type)
+    return [Addition(ruling.originator_id, ruling.originator_version, entry)]

@@ -35,7 +35,8 @@ function addSighting(record, game) {
 
 /** Notes the player's cards in each of these moments of one game at which they are new. */
 export function noteShown(moments) {
-  const seated = moments.filter(({ you }) => you !== null);
+  // A moment from before the player sat down has `you` too.
+  const seated = moments.filter(({ seats, you }) => you !== null && seats[you].player === me.get()?.id);
   if (!seated.length) return;
   change(seated[0], (record) => {
     for (const game of seated) {
