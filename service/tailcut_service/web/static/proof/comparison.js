@@ -58,7 +58,7 @@ function handAfter(hand, event, seat) {
   if (event.to === seat || (event.type === "CardDrawn" && event.seat === seat)) {
     return [...hand, event.card];
   }
-  if (event.seat !== seat) return hand;
+  if (event.seat !== seat || event.type === "Surrendered") return hand;
   const spent = event.type === "PileReshuffled" ? ["JK"] : (event.cards ?? [event.card]);
   return spent.reduce(
     (rest, card) => (rest.includes(card) ? rest.toSpliced(rest.indexOf(card), 1) : rest),
