@@ -139,8 +139,9 @@ def test_a_failed_audit_comes_first(new_database, start_server, visit):
     tamper(database, changed.id, version, lambda row: re.sub(rb'"card":"..', b'"card":"??', row))
     reader = visit(start_server(database), screen=PHONE)
 
-    for game in (changed, forged):
+    for game, words in ((changed, "A record was changed"), (forged, "or the result is wrong")):
         reader.go(f"/games/{game.id}")
+        expect(reader.region("Audit").get_by_role("listitem").first).to_contain_text(words)
         expect(reader.page.locator(f'[download="{game.id}.json"]')).to_be_in_viewport()
         expect(reader.page.locator("main h1").first).to_have_text("This game fails its audit")
         assert not reader.sees_result()

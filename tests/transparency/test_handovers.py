@@ -40,8 +40,9 @@ def test_an_honest_restore_convicts_nobody(copy, new_database, start_server, mon
     assert retired["checkpoint"].split("\n")[1] == "9"
 
     export = ada.read(path_of(ada.play_out(game, seed=2), "export"), proof="true")
-    done = run("verify", "--key", new, "--receipt", receipt, stdin=as_lines(export))
-    assert ("replaced its key" in done.stdout, "prove" in done.stdout) == (True, False)
+    for key in (retired["key"], new):
+        done = run("verify", "--key", key, "--receipt", receipt, stdin=as_lines(export))
+        assert ("replaced its key" in done.stdout, "prove" in done.stdout) == (True, False)
     assert found(monitor(restored), f"1 of the 10 entries of the old one: ended {game['id']}.")
     (lost,) = (tmp_path / "state").glob("lost-*")
     assert lost.read_text().startswith(f"ended {game['id']} ")

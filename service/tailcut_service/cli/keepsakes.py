@@ -10,7 +10,7 @@ from tailcut_projections.transparency.signed_notes import OtherKey, Unproven, Ve
 from tailcut_projections.transparency.statements import concealed
 from tailcut_service.cli.signatures import KeptReceipt
 
-_RETIRED = "If the server has replaced its key, /v1/log says why."
+KEY_HINT = "If the server has replaced its key, /v1/log says why."
 
 
 class Keepsakes:
@@ -73,8 +73,8 @@ class Keepsakes:
         except OtherKey as other:
             if holds:
                 self.unchecked += 1
-                return f"{remark} Its signature is not checked: {other}. {_RETIRED}"
-            self._receipts[kept] = f"no game here has its hash, and {other}. {_RETIRED}"
+                return f"{remark} Its signature is not checked: {other}. {KEY_HINT}"
+            self._receipts[kept] = f"no game here has its hash, and {other}. {KEY_HINT}"
             return None
         except Unproven as unproven:
             self._receipts[kept] = f"{unproven}."

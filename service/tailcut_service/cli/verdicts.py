@@ -9,9 +9,9 @@ from tailcut_projections.export import UnverifiedExport
 from tailcut_projections.story.words import counted
 from tailcut_projections.transparency.evidence import Evidence, confirm
 from tailcut_projections.transparency.games import proven_entry
-from tailcut_projections.transparency.signed_notes import Malformed, Unproven, Verifier
+from tailcut_projections.transparency.signed_notes import Malformed, OtherKey, Unproven, Verifier
 from tailcut_projections.transparency.statements import IMPORTED
-from tailcut_service.cli.keepsakes import Keepsakes
+from tailcut_service.cli.keepsakes import KEY_HINT, Keepsakes
 from tailcut_service.cli.output import FAILED, UNREADABLE, say
 
 _LONGEST_ID = 64
@@ -43,6 +43,8 @@ class Verdicts:
             proven = self._proven(export, self._key) if self._key and not faults else None
         except Malformed as malformed:
             unread = f"Its proof cannot be read: {malformed}. Save the export again."
+        except OtherKey as other:
+            faults.append(f"proof: {other}. {KEY_HINT}")
         except Unproven as unproven:
             faults.append(f"proof: {unproven}.")
         if not faults and not self._is_only_hash(export.id, export.records[-1]["hash"]):
