@@ -126,7 +126,7 @@ def test_a_killed_migration_changes_nothing_and_several_may_start_at_once(releas
     for store in upgraded:
         store.close()
     assert sum(store.upgraded_from is not None for store in upgraded) == 1
-    assert run("export", "--database", old_database).stdout == before.stdout
+    assert exported(old_database) == list(map(json.loads, before.stdout.splitlines()))
     with Store(old_database) as store, store.database.snapshot() as sql:
         assert migrations.setting(sql, "", "format") == str(migrations.FORMAT)
 
