@@ -14,6 +14,8 @@ from tailcut_domain.table.records import Instant, Record, Version
 from tailcut_domain.table.state import Table, is_bot
 from tailcut_projections.game import Names
 
+NO_GAME = "none"
+"""The `game` of a notice about something else. A client that reads it anyway gets a plain 404."""
 NOTICE_TYPES = (
     "invited",
     "declined",
@@ -47,7 +49,7 @@ class Notice(Struct, frozen=True, gc=False):
     game: Annotated[
         str,
         Meta(
-            description="The game's id, which is empty if the notice is not about a game.",
+            description=f"The game's id, or `{NO_GAME}` if the notice is not about a game.",
             examples=["g_x4tq7hk2m5zdw3rb6nfa"],
         ),
     ]

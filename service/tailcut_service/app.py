@@ -37,6 +37,7 @@ from tailcut_service.games.scheduler import Scheduler
 from tailcut_service.games.searcher import Searcher
 from tailcut_service.games.timekeeper import Timekeeper
 from tailcut_service.games.writer import Writer
+from tailcut_service.matchmaking.holds import SeatHolds
 from tailcut_service.matchmaking.queues import Matchmaker
 from tailcut_service.matchmaking.rematches import Rematches
 from tailcut_service.players.accounts import Accounts
@@ -136,6 +137,8 @@ def create(settings: Settings, clock: Clock, on_start: OnStart) -> ASGIApp:
     inviter = Inviter(commands, lookups, quotas, clock, most_invitations, are_past_players)
     factory = GameFactory(inviter, quotas, lookups)
 
+    holds = SeatHolds(commands, lookups, clock)
+
     async def drop_old_rows() -> None:
         await followers.threads.run(drop_expired, store.database, clock.now())
 
@@ -155,6 +158,7 @@ def create(settings: Settings, clock: Clock, on_start: OnStart) -> ASGIApp:
             work += [dispatcher.run()] if settings.webhooks else []
             work += [
                 every(1, devices.note_uses, Alarm("token_uses", "Notes of tokens' uses")),
+                every(1, holds.free_lapsed, Alarm("holds", "Releases of queued seats")),
                 every(3, drop_old_rows, Alarm("expiry", "Deletions of expired rows")),
                 every(2, successors.finish_idle, Alarm("rebuilds", "Rebuilds of read models")),
                 every(600, drop_old_generations, Alarm("cleaning", "Deletions of old tables")),
@@ -177,7 +181,7 @@ def create(settings: Settings, clock: Clock, on_start: OnStart) -> ASGIApp:
         "health": health,
         "factory": factory,
         "inviter": inviter,
-        "matchmaker": Matchmaker(commands, factory, lookups, clock, store.secret),
+        "matchmaker": Matchmaker(commands, factory, holds, lookups, clock, store.secret),
         "followers": followers,
         "public_log": public_log,
         "quotas": quotas,

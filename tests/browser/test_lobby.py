@@ -4,6 +4,7 @@ from playwright.sync_api import expect
 
 from tests.browser.visitor import PHONE, address_of
 from tests.client import path_of
+from tests.programs import eventually
 from tests.service.archives import run
 
 
@@ -63,6 +64,33 @@ def test_your_tables_has_all_that_are_unfinished_and_none_that_were_left(server,
     ada.button("Show all 7").click()
     links = [link.get_attribute("href") for link in tables.all()]
     assert links == [f"#{address_of(game)}" for game in [*reversed(newer), hosted]]
+
+
+def test_an_open_tab_keeps_its_place_in_the_queue_and_a_closed_one_does_not(
+    new_database, start_server, clock, visit
+):
+    server = start_server(new_database("sqlite"), clock=clock)
+    ada = visit(server, player=server.register())
+    ada.region("Snoozer").get_by_role("button", name="Find a game").click()
+    expect(ada.page.get_by_text("If you close this tab, your seat is freed.")).to_be_visible()
+    game = ada.game()
+    with ada.page.expect_response("**/v1/matchmaking") as again:
+        ada.page.reload()
+    assert again.value.json()["id"] == game["id"]
+    ada.page.close()
+    clock.advance(21)
+    eventually(lambda: server.spectator.game(game)["status"] == "cancelled")
+
+
+def test_the_rules_dialog_shows_the_servers_text_for_the_table(server, visit):
+    player = server.register()
+    ada = visit(server, address_of(player.create(options={"target": 47})), player=player)
+    ada.button("Rules").click()
+    rules = ada.page.get_by_role("dialog")
+    expect(rules).to_contain_text("The first side to reach 47 wins.")
+    expect(rules.get_by_role("cell").last).to_have_text("15")
+    expect(rules.get_by_role("listitem")).to_have_count(5)
+    assert not {"*", "#", "|"}.intersection(rules.inner_text())
 
 
 def test_two_who_look_for_a_game_find_each_other(server, visit):

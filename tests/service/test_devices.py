@@ -198,7 +198,7 @@ def test_a_lost_recovery_code_is_replaced_after_seven_days_notice(database, star
     new = code(laptop, "recovery")
     assert problem(laptop.post("/v1/me/recovery")) == WRONG_CODE
     assert "recovery_resets" not in phone.read("/v1/me")
-    assert [it["game"] for it in phone.items("/v1/me/notices")] == [""]
+    assert [it["game"] for it in phone.items("/v1/me/notices")] == ["none"]
     assert [trade(server, it).status_code for it in (lost, new)] == [403, 201]
 
 

@@ -7,6 +7,7 @@ from itertools import count
 import pytest
 
 from tests.client import path_of, problem
+from tests.programs import eventually
 from tests.service.tables import at_once
 
 _own_queue = count(1_000)
@@ -158,3 +159,41 @@ def test_those_who_left_or_were_erased_are_not_invited(server):
     assert problem(gone.post(path_of(game, "rematch"))) == (403, "not_seated")
     ada.ok("POST", path_of(successor, "cancel"))
     assert rematch(bo, game)["id"] == rematch(ada, game)["id"] != successor["id"]
+
+
+def test_a_seat_is_freed_unless_its_player_asks_again_in_time(
+    database, start_server, clock, wanted
+):
+    server = start_server(database, clock=clock)
+    gone, asks, repeats, stays, stranger = (server.register() for _ in range(5))
+    wanted["seats"], key = 5, {"Idempotency-Key": "queue"}
+    kept = wanted | {"keep_seconds": 100}
+    game = seek(gone, wanted | {"keep_seconds": 90})
+    assert {seek(it, kept, **key)["id"] for it in (asks, repeats, stays)} == {game["id"]}
+    clock.advance(60)
+    seek(asks, kept), seek(repeats, kept, **key), seek(stays, wanted)
+    clock.advance(60)
+
+    def at_table(game):
+        return {it["player"] for it in game["seats"]} - {None}
+
+    assert at_table(seek(stranger, wanted)) == {asks.id, repeats.id, stays.id, stranger.id}
+    asks.ok("POST", path_of(game, "leave"))
+    asks.join(game)  # By hand, so for good.
+    clock.advance(60)
+    eventually(lambda: at_table(stays.game(game)) == {asks.id, stays.id, stranger.id})
+
+
+def test_a_lapsed_seat_calls_off_an_empty_table_and_leaves_a_started_game_alone(
+    new_database, start_server, clock, wanted
+):
+    server = start_server(new_database("sqlite"), clock=clock)
+    ada, kept, key = server.register(), wanted | {"keep_seconds": 30}, {"Idempotency-Key": "queue"}
+    started = ada.ok("POST", path_of(seek(ada, kept, **key), "start"))
+    assert seek(ada, kept, **key)["id"] == started["id"]
+    empty = seek(ada, kept)
+    clock.advance(31)
+    eventually(lambda: ada.game(empty)["status"] == "cancelled")
+    assert ada.game(started)["seats"][0]["control"] == "player"
+    refusal = ada.post("/v1/matchmaking", wanted | {"keep_seconds": 0})
+    assert (problem(refusal), "keep_seconds" in refusal.text) == ((400, "invalid_request"), True)

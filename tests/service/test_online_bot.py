@@ -12,6 +12,7 @@ from tailcut_service.simulation import online
 from tailcut_service.simulation.bot_records import RecordKeeper
 from tailcut_service.simulation.bot_turns import BuiltInBot, Visitor
 from tests.client import path_of
+from tests.observing import scrape
 from tests.programs import eventually
 from tests.servers import TAILCUT, clean_environment, tailcut
 from tests.service.test_arena import BOTS
@@ -188,6 +189,28 @@ def test_a_bot_that_is_stopped_leaves_the_tables_that_have_not_started(server, s
     assert host.ok("POST", "/v1/matchmaking", json=table)["status"] == "waiting"
     seat = host.game(invited)["seats"][0]
     assert (seat["player"], seat["reserved_for"]) == (None, player.id)
+
+
+def test_a_queued_bot_keeps_its_seat_gets_it_back_and_loses_it_when_killed(
+    new_database, start_server, clock, start_bot
+):
+    server = start_server(new_database("sqlite"), clock=clock)
+    player = server.register()
+    player.post("/v1/me/recovery")
+    player.ok("POST", "/v1/me/recovery/reset")  # Its notice is about no game.
+    bot = start_bot(server, player, "mybot.py --match snoozer --bots-after 3600")
+
+    def asked():
+        return scrape(server.spectator).get("tailcut_requests_total find_game 200", 0)
+
+    eventually(lambda: asked() >= 2)
+    (first,) = games_of(player, status="waiting")
+    clock.advance(60)
+    eventually(lambda: [it for it in games_of(player, status="waiting") if it["id"] != first["id"]])
+    bot.kill()
+    assert ended(bot, -signal.SIGKILL).count("DIFFERS") == 0
+    eventually(lambda: clock.advance(21) or not games_of(player, status="waiting"))
+    assert server.spectator.items("/v1/games", status="playing") == []
 
 
 @pytest.mark.parametrize(

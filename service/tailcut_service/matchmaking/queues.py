@@ -11,6 +11,7 @@ from tailcut_domain.table.records import canonical
 from tailcut_domain.table.state import Table
 from tailcut_service.games.commands import Commands, key_reused
 from tailcut_service.games.factory import GameFactory, GamePlan
+from tailcut_service.matchmaking.holds import SeatHolds
 from tailcut_service.runtime.clock import Clock
 from tailcut_service.runtime.fair_queue import FairQueue, as_the_server
 from tailcut_service.runtime.gates import Gates
@@ -33,6 +34,8 @@ class Seeker(NamedTuple):
     """The players whom this one must not meet."""
     confirm: Callable[[], Awaitable[None]]
     """Raises if the player may no longer act, which can come about during the wait in line."""
+    keep_seconds: int | None = None
+    """For how long the seat is kept without another request, or None for good."""
 
 
 class _Gone(Exception):
@@ -55,12 +58,14 @@ class Matchmaker:
         self,
         commands: Commands,
         factory: GameFactory,
+        holds: SeatHolds,
         queue: FairQueue,
         clock: Clock,
         secret: bytes,
     ) -> None:
         self._commands = commands
         self._factory = factory
+        self._holds = holds
         self._queue = queue
         self._clock = clock
         self._secret = secret
@@ -79,12 +84,16 @@ class Matchmaker:
                 number, table, was_seated = await self._in_turn(series, seeker)
         if key and not was_seated:  # No table stores the key of a player who was sitting already.
             await self._queue.run(lambda store: store.queues.settle(key, number))
+        await self._holds.keep(table, series, plan.creator, seeker.keep_seconds)
         return table
 
     async def _in_turn(self, series: str, seeker: Seeker) -> tuple[int, Table, bool]:
         """Return the table and its number, and whether an earlier request had settled on it."""
         key, now = seeker.key, self._clock.now()
-        earliest = await self._queue.run(lambda store: store.queues.latest(series))
+        earliest, lapsed = await self._queue.run(
+            lambda store: (store.queues.latest(series), store.queues.lapsed(now, series))
+        )
+        await self._holds.free([it for it in lapsed if it.player != seeker.plan.creator])
         start = await self._own_table_past(series, earliest, seeker.plan.creator) or earliest
         ticket = Ticket("", start, seated=False)
         if key:  # A repeat walks the same tables, so it meets the table that stored its key.

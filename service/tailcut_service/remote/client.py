@@ -107,9 +107,11 @@ class Remote:
     def get(self, path: str, kind: type[T], query: Query | None = None) -> T:
         return decode(path, self.read(path, query, LARGE_REPLY), kind)
 
-    def post(self, path: str, kind: type[T], body: object, if_match: int | None = None) -> T:
-        """Send a request that takes effect once, however often it has to be sent."""
-        headers = {"Idempotency-Key": uuid.uuid4().hex}
+    def post(
+        self, path: str, kind: type[T], body: object, if_match: int | None = None, key: str = ""
+    ) -> T:
+        """Send a request that takes effect once, however often it is sent with the same `key`."""
+        headers = {"Idempotency-Key": key or uuid.uuid4().hex}
         headers |= {"If-Match": str(if_match)} if if_match else {}
         content = msgspec.json.encode(body)
         reply = self._persist("POST", path, SMALL_REPLY, content=content, headers=headers)

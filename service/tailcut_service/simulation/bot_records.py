@@ -4,8 +4,9 @@ import secrets
 import threading
 from collections.abc import Callable
 from copy import deepcopy
+from functools import partial
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, NamedTuple
 
 import msgspec
 from msgspec import Meta, Struct
@@ -18,6 +19,7 @@ from tailcut_projections.export import UnverifiedExport
 from tailcut_projections.player_record import (
     FORMAT,
     JOIN,
+    LEAVE,
     Json,
     PlayerRecord,
     Seen,
@@ -30,10 +32,25 @@ from tailcut_projections.transparency.signed_notes import Unproven, Verifier
 from tailcut_projections.transparency.statements import Proof, concealed
 from tailcut_service.remote.client import Query, Refused, Remote, RemoteError
 
+KEEP_SECONDS = 20
+"""For how long a queued bot's seat outlasts its last request."""
+
+_IF_LACKING = {
+    "entropy": "takes no entropy in matchmaking, so it alone chooses those deals",
+    "keep_seconds": "takes no keep_seconds, so a killed bot stays in the queue",
+}
 _ENTROPY_BYTES = 16
 _PAGE = 1_000
 _PASSING = (401, 429, 502, 503, 504)
 """The refusals that say nothing about a game."""
+
+
+class Queued(NamedTuple):
+    """A seat from matchmaking."""
+
+    game: str
+    ask_again: Callable[[], Json]
+    """Repeats the request, which keeps the seat and never takes another."""
 
 
 class RecordError(Exception):
@@ -95,27 +112,36 @@ class RecordKeeper:
         self._check_seating(own)
         return joined
 
-    def queue(self, table: Json) -> Json:
-        """Ask matchmaking for a seat, with entropy if the server takes any."""
+    def queue(self, table: Json) -> Queued:
+        """Ask matchmaking for a seat, with entropy and `keep_seconds` if the server takes them."""
         if self._queued_at is None:  # An earlier run may have left the bot seated.
             query: Query = {"player": self._me, "status": "waiting", "limit": _PAGE}
             listed = self._remote.get("/games", Json, query)["items"]
             self._queued_at = {it["id"] for it in listed}
-        entropy = {"entropy": secrets.token_hex(_ENTROPY_BYTES)}
-        try:
-            game = self._remote.post("/matchmaking", Json, table | entropy)
-        except Refused as refused:
-            if refused.code != "invalid_request" or "entropy" not in refused.detail:
-                raise
-            self._lack("takes no entropy in matchmaking, so it alone chooses those deals")
-            return self._remote.post("/matchmaking", Json, table)
-        if game["id"] not in self._queued_at:
+        body = table | {"entropy": secrets.token_hex(_ENTROPY_BYTES), "keep_seconds": KEEP_SECONDS}
+        game, ask_again = self._ask_for_seat(body)
+        if "entropy" in body and game["id"] not in self._queued_at:
             self._queued_at.add(game["id"])
             own = self._note(game)
-            own.sent.append(Sent({"type": JOIN, **entropy}, 0, game["version"]))
+            own.sent.append(Sent({"type": JOIN, "entropy": body["entropy"]}, 0, game["version"]))
+            if "keep_seconds" in body:  # That asks for a leave, should the bot fall silent.
+                own.sent.append(Sent({"type": LEAVE}, game["version"]))
             self._save(own)
             self._check_seating(own)
-        return game
+        return Queued(game["id"], ask_again)
+
+    def _ask_for_seat(self, body: Json) -> tuple[Json, Callable[[], Json]]:
+        """Post to matchmaking, taking out of the body the fields that an older server lacks."""
+        while True:
+            ask = partial(self._remote.post, "/matchmaking", Json, body, key=secrets.token_hex(16))
+            try:
+                return ask(), ask
+            except Refused as refused:
+                unknown = [it for it in _IF_LACKING if it in body and it in refused.detail]
+                if refused.code != "invalid_request" or not unknown:
+                    raise
+                self._lack(_IF_LACKING[unknown[0]])
+                del body[unknown[0]]
 
     def send(self, game: Json, action: Json, post: Callable[[], Json]) -> Json:
         """Record an action before it is posted, since a kill may come before the reply does."""
@@ -140,6 +166,8 @@ class RecordKeeper:
         if not own or own.start_proof or own.game in self._asked_for_proof:
             return
         self._asked_for_proof.add(own.game)
+        # The seat has been kept until the start, so nothing excuses a leave any more.
+        own.sent = [it for it in own.sent if it.reached or it.action != {"type": LEAVE}]
         try:
             text = self._remote.read(f"/games/{own.game}/start-proof").decode(errors="replace")
             proof, key = Proof.read(text), Verifier.read(self._remote.get("/log", _LogInfo).key)
@@ -165,6 +193,7 @@ class RecordKeeper:
         own = self._record_of(game["id"])
         self._records.pop(game["id"], None)
         self._asked_for_proof.discard(game["id"])
+        (self._queued_at or set()).discard(game["id"])
         if not (own and game["outcome"]):
             return
         try:

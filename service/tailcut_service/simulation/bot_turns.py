@@ -14,7 +14,7 @@ from tailcut_domain.registry import RULESETS
 from tailcut_domain.table.events import TABLE_EVENTS
 from tailcut_projections.player_record import LEAVE
 from tailcut_service.remote.client import Refused, Remote
-from tailcut_service.simulation.bot_records import RecordKeeper
+from tailcut_service.simulation.bot_records import Queued, RecordKeeper
 from tailcut_service.simulation.own_bots import BotError, IsOverdue, Json, OwnBot, Report
 
 Involvement = Literal["invited", "waiting", "playing", "finished", "gone"]
@@ -121,10 +121,9 @@ class Visitor:
         won = involvement == "finished" and game["you"] in game["outcome"]["winners"]
         return Visit(game_id, involvement, won, moved)
 
-    def queue(self, table: Json) -> str:
-        """Sit down at a matchmade table of this kind, and return the game's id."""
-        game_id: str = self._keeper.queue(table)["id"]
-        return game_id
+    def queue(self, table: Json) -> Queued:
+        """Sit down at a matchmade table of this kind."""
+        return self._keeper.queue(table)
 
     def stop_joining(self) -> None:
         """Accept no more invitations, and wait for a join that is under way."""

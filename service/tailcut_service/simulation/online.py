@@ -9,13 +9,15 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
-from tailcut_projections.notices import Notice
+from tailcut_projections.notices import NO_GAME, Notice
 from tailcut_service.remote.client import Remote
+from tailcut_service.simulation.bot_records import KEEP_SECONDS, Queued
 from tailcut_service.simulation.bot_turns import Involvement, Visit, Visitor
 from tailcut_service.simulation.own_bots import Json
 
 _THREADS = 8
 _PAGE = 1_000
+_ASK_AGAIN_SECONDS = KEEP_SECONDS / 4
 _QUIET_SECONDS = 120.0
 """The silence after which a game takes up no room, so that a stranger's idle tables block none."""
 _FAREWELL_SECONDS = 5
@@ -54,7 +56,8 @@ class OnlineBot:
         self._visiting: dict[str, bool] = {}
         """For each game that is being visited, whether news has come since the visit began."""
         self._heard: dict[str, float] = {}
-        self._queued_at: str | None = None
+        self._queued: Queued | None = None
+        self._asked_at = 0.0
         self._finished = 0
 
     def play(self) -> Generator[Visit | Notice, None, None]:
@@ -84,13 +87,16 @@ class OnlineBot:
         for loop in (partial(self._follow, after), *[self._run_visits] * _THREADS):
             threading.Thread(target=self._reporting, args=(loop,), daemon=True).start()
         while self._begin_games() or self._visiting or "playing" in self._games.values():
+            self._keep_seat()
             try:
-                news = self._news.get(timeout=_QUIET_SECONDS / 10)
+                news = self._news.get(timeout=1)
             except Empty:
                 continue
             match news:
                 case BaseException():
                     raise news
+                case Notice() if news.game == NO_GAME:
+                    continue
                 case Notice() if news.type == "timed_out":
                     self._visit(news.game)
                     yield news
@@ -107,6 +113,20 @@ class OnlineBot:
             for game, involvement in self._games.items()
         )
 
+    @property
+    def _queued_at(self) -> str | None:
+        """The matchmade table at which the bot is waiting, if there is one."""
+        game = self._queued and self._queued.game
+        return game if self._games.get(game or "") == "waiting" else None
+
+    def _keep_seat(self) -> None:
+        """Ask again in time for the seat in the queue, and look whether the bot still has it."""
+        is_due = time.monotonic() - self._asked_at >= _ASK_AGAIN_SECONDS
+        if is_due and self._queued and self._queued_at:
+            self._asked_at = time.monotonic()
+            self._queued.ask_again()
+            self._visit(self._queued.game)
+
     def _knows(self, game: str) -> bool:
         return game in self._games or game in self._visiting
 
@@ -120,6 +140,7 @@ class OnlineBot:
                 if notice.type == "game_ended":
                     del unfinished[notice.game]
             after = notices[-1].id
+        unfinished.pop(NO_GAME, None)
         for game in unfinished:
             self._visit(game)
         return after
@@ -136,10 +157,10 @@ class OnlineBot:
         ]:
             self._games[game] = "waiting"
             self._visit(game, accept=True)
-        if match and self._seated < wanted and self._games.get(self._queued_at or "") != "waiting":
-            self._queued_at = game = self._visitor.queue(match)
-            self._games[game] = "waiting"
-            self._visit(game)
+        if match and self._seated < wanted and not self._queued_at:
+            self._queued, self._asked_at = self._visitor.queue(match), time.monotonic()
+            self._games[self._queued.game] = "waiting"
+            self._visit(self._queued.game)
         return wanted > 0
 
     def _visit(self, game: str, *, accept: bool = False) -> None:

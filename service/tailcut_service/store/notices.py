@@ -9,7 +9,7 @@ from collections.abc import Sequence
 import msgspec
 
 from tailcut_domain.table.records import Instant
-from tailcut_projections.notices import Notice
+from tailcut_projections.notices import NO_GAME, Notice
 from tailcut_service.store.database import Database
 from tailcut_service.store.players import Players
 from tailcut_service.store.sql import Row, Sql, marks
@@ -51,7 +51,7 @@ class Notices:
 def _notice(
     id_: int, kind: str, stream: str, version: int, at: Instant, details: str | None
 ) -> Notice:
-    game = "" if "/" in stream else stream
+    game = NO_GAME if "/" in stream else stream
     if details is None:
         return Notice(id_, kind, game, version, at)
     fields = {"id": id_, "type": kind, "game": game, "version": version, "at": at}

@@ -1,10 +1,13 @@
 """Where to begin looking in each of matchmaking's series of tables. The log has the last word."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from tailcut_domain.table.records import Instant
 from tailcut_service.store.database import Database
 from tailcut_service.store.rows import IdempotencyKey
+
+_LAPSED_AT_ONCE = 500
 
 
 class Ticket(NamedTuple):
@@ -16,8 +19,19 @@ class Ticket(NamedTuple):
     seated: int
 
 
+class Hold(NamedTuple):
+    """A seat at a waiting table, which is freed unless its player asks again in time."""
+
+    game: str
+    player: str
+    series: str
+    joins: int
+    """How often the player had joined the table. A later join is not this hold's."""
+    until: Instant
+
+
 class Queues:
-    """The tables of matchmaking's series and tickets."""
+    """The tables of matchmaking's series, tickets and holds."""
 
     def __init__(self, database: Database) -> None:
         self._database = database
@@ -49,3 +63,30 @@ class Queues:
     def void(self, key: IdempotencyKey) -> None:
         with self._database.transaction() as sql:
             sql.run("DELETE FROM tickets WHERE id = ?", [key.key])
+
+    def hold(self, hold: Hold) -> None:
+        anew = "DO UPDATE SET joins = excluded.joins, until = excluded.until"
+        newest = "WHERE holds.joins <= excluded.joins"  # A repeat may be of an earlier join.
+        with self._database.transaction() as sql:
+            sql.insert("holds", [hold], f"ON CONFLICT (game, player) {anew} {newest}")
+
+    def unhold(self, game: str, player: str) -> None:
+        own = "FROM holds WHERE game = ? AND player = ?"
+        if self._database.query(f"SELECT 1 {own}", [game, player]):
+            with self._database.transaction() as sql:
+                sql.run(f"DELETE {own}", [game, player])
+
+    def lapsed(self, now: Instant, series: str | None = None) -> list[Hold]:
+        """Return some of the holds that have run out, in one series or in any."""
+        found = self._database.query(
+            f"SELECT * FROM holds WHERE until <= ? AND series {'=' if series else '<>'} ? LIMIT ?",
+            [now, series or "", _LAPSED_AT_ONCE],
+        )
+        return [Hold(*row) for row in found]
+
+    def forget(self, lapsed: Sequence[Hold]) -> None:
+        """Delete holds that have been acted on, unless they have been renewed meanwhile."""
+        unchanged = "DELETE FROM holds WHERE game = ? AND player = ? AND until = ?"
+        with self._database.transaction() as sql:
+            for hold in sorted(lapsed):
+                sql.run(unchanged, [hold.game, hold.player, hold.until])

@@ -33,6 +33,16 @@ _Entropy = Annotated[
         examples=["k3Jx9_q"],
     ),
 ]
+_KeepSeconds = Annotated[
+    int,
+    Meta(
+        ge=1,
+        le=LOBBY_SECONDS,
+        description="From 1 to 86,400. While the table waits, my seat is freed unless I ask again "
+        "within this time. It plays no part in who meets whom.",
+        examples=[20],
+    ),
+]
 
 
 class Seeking(Struct, forbid_unknown_fields=True):
@@ -54,6 +64,7 @@ class Seeking(Struct, forbid_unknown_fields=True):
         | None
     ) = None
     entropy: _Entropy | UnsetType = UNSET
+    keep_seconds: _KeepSeconds | UnsetType = UNSET
 
 
 class RematchRequest(Struct, forbid_unknown_fields=True):
@@ -91,7 +102,8 @@ async def find_game(
 ) -> EncodedGame:
     """Sit down at a table of the kind that I ask for, which is created if none is waiting.
 
-    Asking again while it waits gives the same table. To stop looking, `leave` it.
+    Asking again while it waits gives the same table. To stop looking, `leave` it. To renew
+    `keep_seconds`, repeat the request with its `Idempotency-Key`, which never gives another table.
     """
     plan = GamePlan(
         creator=request.player.id,
@@ -104,8 +116,9 @@ async def find_game(
     )
     key, admission = request.idempotency_key("matchmaking", body), request.auth
     apart = await inviter.kept_apart_from(plan.creator)
-    table = await matchmaker.seat(Seeker(plan, key, admission.address, apart, admission.confirm))
-    return await views.acknowledge(request, table)
+    keep_seconds = body.keep_seconds or None
+    seeker = Seeker(plan, key, admission.address, apart, admission.confirm, keep_seconds)
+    return await views.acknowledge(request, await matchmaker.seat(seeker))
 
 
 @operation(

@@ -46,6 +46,7 @@ def migrate(sql: Sql) -> None:
     _create_tables_against_abuse(sql)
     _create_webhooks(sql)
     _scope_codes(sql)
+    _create_holds(sql)
 
 
 def _store_positions(sql: Sql) -> None:
@@ -224,3 +225,18 @@ def _scope_codes(sql: Sql) -> None:
         "ALTER TABLE tokens ADD COLUMN reset_at TEXT",
     ):
         sql.run(statement)
+
+
+def _create_holds(sql: Sql) -> None:
+    text = f"{sql.dialect.text} NOT NULL"
+    sql.run(
+        f"""CREATE TABLE holds (
+            game {text},
+            player {text},
+            series {text},
+            joins {sql.dialect.integer} NOT NULL,
+            until {text},
+            PRIMARY KEY (game, player)
+        ) {sql.dialect.clustered}"""
+    )
+    sql.run("CREATE INDEX holds_by_end ON holds (until)")

@@ -10,6 +10,7 @@ import { notFound } from "./api/problems.js";
 import { gamePage } from "./live/game-page.js";
 import { gamesPage } from "./lobby/games-page.js";
 import { lobbyPage } from "./lobby/lobby-page.js";
+import { keepSeats } from "./lobby/queue.js";
 import { setupPage } from "./lobby/setup-page.js";
 import { drawMasthead } from "./masthead.js";
 import { linkPage, refreshPlayer } from "./player/sign-in.js";
@@ -124,3 +125,4 @@ addEventListener("hashchange", () => {
 document.addEventListener("visibilitychange", () => document.hidden || refreshPlayer());
 changes.addEventListener("change", drawMasthead);
 arrive();
+keepSeats();

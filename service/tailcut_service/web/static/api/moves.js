@@ -1,5 +1,6 @@
 // Writes to a game. Each resolves to the game as the write left it.
 
+import { KEEP_SECONDS, keepSeat } from "../lobby/queue.js";
 import { keepReceipt } from "../proof/receipts.js";
 import { noteSeated, recorded } from "../proof/record.js";
 import { get, getAll, post, randomText } from "./client.js";
@@ -20,21 +21,24 @@ export function join(game, seat) {
 }
 
 /** Entropy counts only in the request that seats the player, so it is recorded only then. */
-async function sitDown(path, body, wasSeated) {
-  const entropy = randomText();
-  const game = await write(path, { ...body, entropy });
-  if (!wasSeated(game)) noteSeated(game, entropy);
+async function sitDown(path, body, wasSeated, headers) {
+  const game = await write(path, body, headers);
+  if (!wasSeated(game)) noteSeated(game, body);
   return game;
 }
 
 export async function findGame(table) {
   const waiting = await getAll("/games", { player: "me", status: "waiting" });
-  return sitDown("/matchmaking", table, (game) => waiting.some(({ id }) => id === game.id));
+  const [body, key] = [{ ...table, entropy: randomText(), keep_seconds: KEEP_SECONDS }, randomText()];
+  const wasSeated = (game) => waiting.some(({ id }) => id === game.id);
+  const game = await sitDown("/matchmaking", body, wasSeated, { "Idempotency-Key": key });
+  keepSeat(game, body, key);
+  return game;
 }
 
 export async function rematch({ id, you }) {
   const { asked } = await get(`/games/${id}/rematch`);
-  return sitDown(`/games/${id}/rematch`, {}, () => asked.includes(you));
+  return sitDown(`/games/${id}/rematch`, { entropy: randomText() }, () => asked.includes(you));
 }
 
 export const decline = (game) => write(`/games/${game.id}/decline`);

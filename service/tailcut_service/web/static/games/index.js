@@ -1,6 +1,6 @@
 // The games that this page can draw. None of them knows what is legal: the API says that.
 //
-// Each has a `title`, a `showcase` of cards, the `rules` in words, and:
+// Each has a `title`, a `showcase` of cards, and:
 //   felt(scene), panels(scene)   the table, and what stands beside it
 //   moves                        per event type that is a seat's move, the type of the action behind it
 //   pauses                       per event type, the milliseconds for which it stays on show

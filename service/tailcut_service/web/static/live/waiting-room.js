@@ -9,7 +9,7 @@ import { askFirst } from "../ui/dialog.js";
 import { h } from "../ui/dom.js";
 import { icon } from "../ui/icons.js";
 import { absolute, links } from "../ui/links.js";
-import { me } from "../ui/stored.js";
+import { me, queued } from "../ui/stored.js";
 import { attempt, copyLink } from "../ui/toasts.js";
 import { count, duration, hence, setting } from "../ui/words.js";
 
@@ -19,7 +19,7 @@ export function waitingRoom(scene, offer, send) {
   const chairs = game.seats.map((_, seat) => chair(scene, seat, send));
   return h(
     "div.page.narrow",
-    h("div.title-row", h("h1", ruleset.title), rulesButton(ruleset, game.options)),
+    h("div.title-row", h("h1", ruleset.title), rulesButton(game.ruleset, game)),
     h("p.lead", { role: "status" }, status(game)),
     !game.outcome && terms(game, offer),
     h("ol.chairs", chairs),
@@ -57,6 +57,7 @@ function terms(game, offer) {
     h(
       "p.aside",
       game.practice && "Whoever chose a practice game’s seed can know its cards. ",
+      game.id in queued.get() && "If you close this tab, your seat is freed. ",
       game.bots_at
         ? `Bots take the empty seats ${hence(game.bots_at, serverNow())}.`
         : `Unless it fills, this table is called off ${hence(game.expires_at, serverNow())}.`,

@@ -42,7 +42,7 @@ export function poster(offer) {
       "div.title-row",
       h("h2", ruleset.title),
       h("span.badge", `${offer.min_seats} to ${offer.max_seats} players`),
-      rulesButton(ruleset),
+      rulesButton(offer.name),
     ),
     h("p", offer.summary),
     h(

@@ -45,7 +45,11 @@ export async function setupPage({ id, signal, kept, show }) {
       h(
         "form.page",
         { onsubmit },
-        h("div.title-row", h("h1", `A table for ${ruleset.title}`), rulesButton(ruleset)),
+        h(
+          "div.title-row",
+          h("h1", `A table for ${ruleset.title}`),
+          rulesButton(id, { seats: form.seats, options: chosenOptions(offer, form) }),
+        ),
         h(
           "div.columns",
           h("div.stack", seating(offer, form, change), conduct(form, change)),

@@ -69,9 +69,17 @@ export async function recorded(game, action, write) {
 }
 
 /** Records the entropy of a request that seated the player at a table not seen before. */
-export function noteSeated(game, entropy) {
-  const sent = { action: { type: "join", entropy }, after: 0, reached: game.version };
-  change(game, (record) => record.sent.push(sent));
+export function noteSeated(game, { entropy, keep_seconds }) {
+  const sent = [{ action: { type: "join", entropy }, after: 0, reached: game.version }];
+  // `keep_seconds` asks for a leave, should every tab be closed.
+  if (keep_seconds) sent.push({ action: { type: "leave" }, after: game.version, reached: null });
+  change(game, (record) => record.sent.push(...sent));
+}
+
+/** Records that a seat has been kept until the start, so that nothing excuses a leave any more. */
+export function noteKept(game) {
+  const stands = ({ action, reached }) => reached || action.type !== "leave";
+  change(game, (record) => (record.sent = record.sent.filter(stands)));
 }
 
 /** Resolves to what the server has stored differently from the join that it just accepted. */

@@ -1,20 +1,20 @@
 // What surrounds the felt, whether the game is live or replayed.
 
+import { get } from "../api/client.js";
+import { rulesets } from "../games/index.js";
 import { openDialog } from "../ui/dialog.js";
 import { h } from "../ui/dom.js";
 import { icon } from "../ui/icons.js";
-import { setting, spelledOut } from "../ui/words.js";
+import { markdown } from "../ui/markdown.js";
+import { attempt } from "../ui/toasts.js";
 
-export function rulesButton(ruleset, options) {
-  const option = ([name, value]) => h("div", h("dt", spelledOut(name)), h("dd", setting(value)));
-  const onclick = () =>
-    openDialog(`How to play ${ruleset.title}`, () =>
-      h(
-        "div.rules",
-        ruleset.rules(),
-        options && [h("h3", "At this table"), h("dl", Object.entries(options).map(option))],
-      ),
-    );
+/** The rules are the server's, written for the `seats` and `options` of a table if one is given. */
+export function rulesButton(name, table) {
+  const onclick = attempt(async () => {
+    const query = table && { seats: table.seats.length, ...table.options };
+    const { rules } = await get(`/rulesets/${name}`, query);
+    openDialog(`How to play ${rulesets.get(name).title}`, () => h("div.rules", markdown(rules)));
+  });
   return h("button.quiet", { type: "button", onclick }, icon("book"), "Rules");
 }
 
@@ -28,7 +28,7 @@ export function tableHeading(game, ruleset, labels, ...tools) {
     "div.table-heading",
     h("h1", ruleset.title),
     badges.map((badge) => badge && h("span.badge", badge)),
-    h("div.tools", rulesButton(ruleset, game.options), tools),
+    h("div.tools", rulesButton(game.ruleset, game), tools),
   );
 }
 

@@ -33,6 +33,8 @@ addEventListener("storage", () => changes.dispatchEvent(new Event("change")));
 export const me = stored("player", null);
 /** The last notice that a player has had here, and the called-off tables: `{ id: dismissed }`. */
 export const news = stored("news", {});
+/** The requests that keep seats in matchmaking, by game. */
+export const queued = stored("queued", {});
 /** Multiplies every pause between moves. */
 export const pace = stored("pace", 1);
 export const fourColours = stored("four-colours", false);

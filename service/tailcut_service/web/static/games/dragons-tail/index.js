@@ -1,13 +1,11 @@
 import { HEAD } from "../../cards/card.js";
 import { felt } from "./felt.js";
 import { history, panels } from "./piles.js";
-import { rules } from "./rules.js";
 import { actionInWords } from "./turn.js";
 
 export const dragonsTail = {
   title: "Dragon’s Tail",
   showcase: [HEAD, "KS", "QD", "9C", "4H"],
-  rules,
   felt,
   panels,
   history,

@@ -1,12 +1,10 @@
 import { felt } from "./felt.js";
-import { rules } from "./rules.js";
 import { history, panels } from "./scores.js";
 import { actionInWords } from "./turn.js";
 
 export const snoozer = {
   title: "Snoozer",
   showcase: ["5H", "9H", "JK", "KH", "AH"],
-  rules,
   felt,
   panels,
   history,
