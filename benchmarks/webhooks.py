@@ -28,9 +28,9 @@ from tests.servers import Server
 from tests.service.tables import seated
 
 _TABLES = 125
-_ROUNDS = 7
-_MOVES = 300
-"""In each round."""
+_ROUNDS = 15
+_MOVES = 100
+"""In each round. Short rounds let the two servers meet the same noise."""
 _MOVES_A_SECOND = 100
 
 

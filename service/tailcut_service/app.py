@@ -124,9 +124,8 @@ def create(settings: Settings, clock: Clock, on_start: OnStart) -> ASGIApp:
 
     sender = Sender([ip_network(it) for it in settings.webhook_networks], clock)
     dispatcher = Dispatcher(store, followers, sender, clock, lambda: writer.position)
-    registrar = Registrar(
-        sender if settings.webhooks else None, lookups, quotas, clock, dispatcher.expect_deliveries
-    )
+    challenger = sender if settings.webhooks else None
+    registrar = Registrar(challenger, readers.small, quotas, clock, dispatcher.expect_deliveries)
     successors = Successors(store, READ_MODELS, followers)
 
     async def are_past_players(player: str, other: str) -> bool:

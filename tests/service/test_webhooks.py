@@ -260,6 +260,27 @@ def test_a_turn_that_has_passed_is_dropped_while_retry_after_is_heeded(timed, re
     assert games_of(hook.requests) == [game["id"], ended]
 
 
+def test_a_backlog_comes_in_order_and_expires_after_two_days(timed, receiver):
+    server, clock = timed
+    ada = server.register()
+    (hook := receiver.hook().add_for(ada)).answer = lambda it: (503, {"retry-after": 3_600})
+    end_a_game(ada)
+    eventually(lambda: hook.listed(ada)["last_error"])
+    games = [end_a_game(ada) for _ in range(60)]
+    eventually(lambda: hook.listed(ada)["pending"] == 61)
+    hook.answer = lambda message: 200
+    clock.advance(3_601)
+    settled(hook, ada)
+    first, *rest, retried = games_of(hook.requests)
+    assert (rest, retried) == (games, first)
+    hook.answer = receiver.hang
+    for _ in range(5):
+        end_a_game(ada)
+    eventually(lambda: hook.listed(ada)["pending"] == 5)
+    clock.advance(2 * DAY + 1)
+    settled(hook, ada)
+
+
 def test_a_410_stops_a_webhook(two, receiver):
     ada = two[0].register()
     gone, other = receiver.hook().add_for(ada), receiver.hook().add_for(ada)

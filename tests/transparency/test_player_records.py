@@ -144,12 +144,12 @@ def test_a_start_that_is_not_proved(scene):
 
 
 def test_matchmaking_entropy_counts_only_where_it_seats_the_bot(scene):
-    done = scene.play({"id": scene.bot.queue(ALONE)})
+    done = scene.play({"id": scene.bot.queue(ALONE).game})
     assert (done.exit_code, "before you read the commitment" in done.stdout) == (0, True)
     waiting = ALONE | {"bots_after": None, "turn_seconds": 977}
     table = scene.player.ok("POST", "/v1/matchmaking", json=waiting | {"entropy": "earlier"})
     scene.restart()
-    assert (scene.bot.queue(waiting), scene.said) == (table["id"], [])
+    assert (scene.bot.queue(waiting).game, scene.said) == (table["id"], [])
     scene.player.ok("POST", path_of(table, "leave"))
 
 
@@ -167,8 +167,8 @@ def test_a_released_server_still_gives_the_bot_a_game(new_database, start_server
     player = old.register()
     with closing(Remote(old.url, token=player.token)) as remote:
         scene = Scene(None, remote, player, tmp_path / "records")
-        assert scene.play({"id": scene.bot.queue(ALONE)}).exit_code == 0
-    assert ["older release" in it for it in scene.said] == [True, True]
+        assert scene.play({"id": scene.bot.queue(ALONE).game}).exit_code == 0
+    assert ["older release" in it for it in scene.said] == [True] * 3
 
 
 @pytest.mark.parametrize(

@@ -11,7 +11,7 @@ _FAILED_BID = {
 
 def rulebook(options: SnoozerOptions, seats: int) -> str:
     sides = (
-        "Four play in two teams, with partners opposite: seats 0 and 2 against seats 1 and 3."
+        "Four play in two teams, with partners opposite."
         if options.teams
         else f"Each of the {seats} players is a side."
     )

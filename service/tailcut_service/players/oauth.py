@@ -20,7 +20,6 @@ _REDIRECTS = [
         rf"(?P<destination>[a-z][a-z0-9+-]*(\.[a-z0-9+-]+)+:)/{_TEXT}",
     )
 ]
-_LONGEST = 2_000
 _is_client_id = re.compile("[ -~]{1,200}").fullmatch
 _is_challenge = re.compile("[A-Za-z0-9_-]{43}").fullmatch
 is_verifier = re.compile("[A-Za-z0-9._~-]{43,128}").fullmatch
@@ -75,15 +74,13 @@ def read_request(query: str) -> AuthorizationRequest:
     given = read_parameters(query)
     client_id, address = given.get("client_id", ""), given.get("redirect_uri", "")
     found = next(filter(None, (match(address) for match in _REDIRECTS)), None)
-    if found is None or len(address) > _LONGEST:
+    if found is None:
         raise invalid(
             "Give a redirect_uri in ASCII, with no user and no fragment. It is either https://, or "
             "http:// at 127.0.0.1, [::1] or localhost, or an app's scheme like com.example.app:/."
         )
     if not _is_client_id(client_id):
         raise invalid("Give a client_id: any name for the app, in up to 200 ASCII characters.")
-    if len(given.get("state", "")) > _LONGEST:
-        raise invalid(f"The state may have up to {_LONGEST} characters.")
     binding = Binding(client_id, address, given.get("code_challenge", ""))
     return AuthorizationRequest(
         binding, found["destination"].lower(), given.get("state"), _fault(given)

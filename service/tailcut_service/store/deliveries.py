@@ -6,11 +6,11 @@ WEBHOOKS_LOCK, so that no webhook is left idle with deliveries waiting.
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from tailcut_domain.table.records import Instant
+from tailcut_domain.table.records import Instant, later
 from tailcut_projections.notices import Notice
 from tailcut_service.store.database import Database
 from tailcut_service.store.notices import Notices
@@ -18,15 +18,31 @@ from tailcut_service.store.players import WEBHOOKS_LOCK
 from tailcut_service.store.sql import Row, Sql, marks
 from tailcut_service.store.writes import milliseconds
 
-RETRY_MS = 86_400_000
-"""A delivery is given up at its webhook's first failure this long after it was queued."""
-
-_CLAIMED_AT_ONCE = 500
-_PER_CLAIM = 50
+_RETRY_SECONDS = 86_400
+"""A delivery is given up when it fails this long after it was queued."""
+_CLAIMED_AT_ONCE = 200
 _IDS_AT_ONCE = 5_000
 _NOTICE = "notice, type, game, version, at, details"
 _WANTED = """stopped = 0 AND 2 * position + 1 < notice
     AND (types IS NULL OR REPLACE(types, ' ' || type || ' ', '') <> types)"""
+# Of the prompt webhooks and then of the slow, those that have waited longest. URLs take turns.
+_DUE = " UNION ALL ".join(
+    f"""SELECT * FROM (
+        SELECT id, url, slow FROM (
+            SELECT id, url, slow, due FROM webhooks WHERE slow = {slow} AND due <= ?
+            ORDER BY due LIMIT {10 * _CLAIMED_AT_ONCE}
+        ) AS oldest
+        ORDER BY ROW_NUMBER() OVER (PARTITION BY url ORDER BY due), due LIMIT {_CLAIMED_AT_ONCE}
+    ) AS chosen"""
+    for slow in (0, 1)
+)
+_FIRST_DUE = f"""SELECT * FROM (
+    SELECT webhook, id, attempts, due, type = 'your_turn' AND NOT EXISTS (
+        SELECT 1 FROM turns
+        WHERE game = deliveries.game AND player = ? AND since = deliveries.version
+    ) AS is_stale, {_NOTICE}
+    FROM deliveries WHERE webhook = ? AND due <= ? ORDER BY due, notice LIMIT 50
+) AS first"""
 
 
 class Delivery(NamedTuple):
@@ -109,48 +125,40 @@ class Deliveries:
     ) -> list[Claim]:
         """Store the reports on earlier claims, and claim the webhooks that are due.
 
-        `admits` is asked with each one's URL and whether it was slow. The prompt come first, and
-        URLs take turns.
+        `admits` is asked with each one's URL and whether it was slow, the prompt ones first.
         """
-        any_due = "SELECT 1 FROM webhooks WHERE due <= ? LIMIT 1"
-        if not (reports or self._database.query(any_due, [milliseconds(now)])):
+        now_ms = milliseconds(now)
+        due = self._database.query(_DUE, [now_ms] * 2)  # Read before moves are locked out.
+        if not (ids := [id_ for id_, url, slow in due if admits(url, bool(slow))]) and not reports:
             return []
         with self._database.transaction(lock=WEBHOOKS_LOCK) as sql:
-            _settle(sql, reports, now)
-            due = sql.run(
-                "SELECT id, url, slow, ROW_NUMBER() OVER (PARTITION BY url ORDER BY due) AS place "
-                "FROM webhooks WHERE due <= ? ORDER BY slow, place, due LIMIT ?",
-                [milliseconds(now), _CLAIMED_AT_ONCE],
-            )
-            if not (ids := [id_ for id_, url, slow, _ in due if admits(url, bool(slow))]):
+            for id_, url, slow, due_at in _settle(sql, reports, now):
+                if due_at is not None and due_at <= now_ms and admits(url, bool(slow)):
+                    ids.append(id_)
+            if not ids:
                 return []
             claimed = sql.run(
                 f"UPDATE webhooks SET due = ?, held_until = ? WHERE id IN ({marks(ids)}) "
-                "RETURNING id, player, url, secret, failures",
-                [until, until, *ids],
+                "AND due <= ? RETURNING id, player, url, secret, failures",
+                [until, until, *ids, now_ms],
             )
-        deliveries = self._due_of(ids, milliseconds(now))
+        deliveries: dict[str, list[Delivery]] = defaultdict(list)
+        for start in range(0, len(claimed), _CLAIMED_AT_ONCE):
+            for webhook, delivery in self._first_due(claimed[start:][:_CLAIMED_AT_ONCE], now_ms):
+                deliveries[webhook].append(delivery)
         return [Claim._make((*row, until, deliveries[row[0]])) for row in claimed]
 
-    def _due_of(self, webhooks: Sequence[str], now: int) -> dict[str, list[Delivery]]:
-        """Return each webhook's first deliveries that are due: new ones in order, then retries."""
-        rows = self._database.query(
-            f"""SELECT webhook, id, attempts, type = 'your_turn' AND NOT EXISTS (
-                SELECT 1 FROM turns WHERE turns.game = queued.game AND since = queued.version
-                AND player = (SELECT player FROM webhooks WHERE id = webhook)
-            ), {_NOTICE} FROM (
-                SELECT *, ROW_NUMBER() OVER (PARTITION BY webhook ORDER BY attempts, notice)
-                AS place FROM deliveries WHERE webhook IN ({marks(webhooks)}) AND due <= ?
-            ) AS queued WHERE place <= ? ORDER BY place""",
-            [*webhooks, now, _PER_CLAIM],
-        )
-        found = defaultdict(list)
-        for row, notice in zip(rows, self._notices.read([it[4:] for it in rows]), strict=True):
-            found[row[0]].append(Delivery(row[1], row[2], notice, bool(row[3])))
-        return found
+    def _first_due(self, claimed: Sequence[Row], now: int) -> Iterator[tuple[str, Delivery]]:
+        """Yield each webhook's first deliveries that are due: new ones in order, then retries."""
+        parameters = [it for webhook, player, *_ in claimed for it in (player, webhook, now)]
+        statement = f"{' UNION ALL '.join([_FIRST_DUE] * len(claimed))} ORDER BY due, notice"
+        rows = self._database.query(statement, parameters)
+        for row, notice in zip(rows, self._notices.read([it[5:] for it in rows]), strict=True):
+            webhook, id_, attempts, _, is_stale = row[:5]
+            yield webhook, Delivery(id_, attempts, notice, bool(is_stale))
 
 
-def queue(arising: Sequence[Row], now: int, sql: Sql) -> None:
+def queue(arising: Sequence[Row], now: Instant, sql: Sql) -> None:
     """Store deliveries for the webhooks that still take any. The caller holds WEBHOOKS_LOCK."""
     for start in range(0, len(arising), _IDS_AT_ONCE):
         rows = arising[start : start + _IDS_AT_ONCE]
@@ -158,14 +166,15 @@ def queue(arising: Sequence[Row], now: int, sql: Sql) -> None:
         woken = sql.run(
             "UPDATE webhooks SET due = CASE WHEN held_until > ? THEN held_until WHEN due < ? "
             f"THEN due ELSE ? END WHERE id IN ({marks(ids)}) AND stopped = 0 RETURNING id",
-            [now, now, now, *ids],
+            [*[milliseconds(now)] * 3, *ids],
         )
         live = {id_ for (id_,) in woken}
         new = [(f"msg_{it[0][2:]}_{it[1]}", *it, now, 0, 0) for it in rows if it[0] in live]
         sql.insert("deliveries", new, "ON CONFLICT DO NOTHING")
 
 
-def _settle(sql: Sql, reports: Sequence[Report], now: Instant) -> None:
+def _settle(sql: Sql, reports: Sequence[Report], now: Instant) -> list[Row]:
+    """Store the reports, and return what `_release` gives for the claims that went well."""
     done = [id_ for report in reports for id_ in report.done]
     for start in range(0, len(done), _IDS_AT_ONCE):
         some = done[start : start + _IDS_AT_ONCE]
@@ -177,29 +186,35 @@ def _settle(sql: Sql, reports: Sequence[Report], now: Instant) -> None:
             _settle_failure(sql, report.claim, report.failure, now)
         else:
             alike[report.claim.until, report.was_slow].append(report.claim.webhook)
+    released = []
     for (until, was_slow), ids in alike.items():
         arrived = {"failures": 0, "slow": int(bool(was_slow)), "last_delivered_at": now}
-        _release(sql, ids, until, milliseconds(now), {} if was_slow is None else arrived)
+        released += _release(
+            sql, ids, until, milliseconds(now), {} if was_slow is None else arrived
+        )
+    return released
 
 
 def _settle_failure(sql: Sql, claim: Claim, failure: Failure, now: Instant) -> None:
-    retry = "UPDATE deliveries SET attempts = attempts + 1, due = ? WHERE id = ?"
-    sql.run(retry, [failure.retry_at, failure.delivery])
-    given_up = 2**62 if failure.stops else milliseconds(now) - RETRY_MS
-    sql.run("DELETE FROM deliveries WHERE webhook = ? AND queued < ?", [claim.webhook, given_up])
+    retry = "UPDATE deliveries SET attempts = attempts + 1, due = ? WHERE id = ? RETURNING queued"
+    for (queued,) in sql.run(retry, [failure.retry_at, failure.delivery]):
+        if queued < later(now, -_RETRY_SECONDS):
+            sql.run("DELETE FROM deliveries WHERE id = ?", [failure.delivery])
     changes = {"failures": failure.failures, "slow": 1, "stopped": int(failure.stops)}
+    if failure.stops:
+        sql.run("DELETE FROM deliveries WHERE webhook = ?", [claim.webhook])
     error = {"last_error": failure.error, "last_error_at": now}
     _release(sql, [claim.webhook], claim.until, failure.paused_until, changes | error)
 
 
 def _release(
     sql: Sql, webhooks: Sequence[str], until: int, free_at: int, changes: Mapping[str, object]
-) -> None:
-    """End a claim, unless it has run out and another server has made one since."""
-    sql.run(
+) -> list[Row]:
+    """End the claims that no other server has taken over, and return id, url, slow and due."""
+    return sql.run(
         f"UPDATE webhooks SET {''.join(f'{name} = ?, ' for name in changes)}held_until = ?, due = ("
-        "SELECT MIN(CASE WHEN deliveries.due > ? THEN deliveries.due ELSE ? END) "
-        f"FROM deliveries WHERE webhook = webhooks.id) WHERE id IN ({marks(webhooks)}) "
-        "AND held_until = ?",
+        "SELECT CASE WHEN deliveries.due > ? THEN deliveries.due ELSE ? END FROM deliveries "
+        "WHERE webhook = webhooks.id ORDER BY deliveries.due LIMIT 1"
+        f") WHERE id IN ({marks(webhooks)}) AND held_until = ? RETURNING id, url, slow, due",
         [*changes.values(), free_at, free_at, free_at, *webhooks, until],
     )

@@ -25,6 +25,6 @@ class WebhookFeed(Follower):
     def effect(self, store: Store, batch: Batch) -> Effect | None:
         after = max(batch.start.notification_id, self._quiet_until)
         if store.webhooks.exist() and (arising := store.deliveries.arising(after, batch.reached)):
-            return partial(queue, arising, self._clock.milliseconds())
+            return partial(queue, arising, self._clock.now())
         self._quiet_until = max(after, batch.reached)
         return None

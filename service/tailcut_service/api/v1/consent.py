@@ -15,7 +15,7 @@ from tailcut_service.players.oauth import Fault, read_request
 from tailcut_service.settings import Settings
 
 _AppsQuery = Annotated[
-    str, Meta(max_length=8_000, description="The query with which the app opened /oauth/authorize.")
+    str, Meta(max_length=4_000, description="The query with which the app opened /oauth/authorize.")
 ]
 _DENIED = Fault("access_denied", "The player said no.")
 

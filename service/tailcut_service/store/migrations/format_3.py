@@ -186,7 +186,7 @@ def _create_webhooks(sql: Sql) -> None:
             last_delivered_at TEXT
         )""",
         "CREATE INDEX webhooks_by_player ON webhooks (player)",
-        "CREATE INDEX webhooks_by_due ON webhooks (due) WHERE due IS NOT NULL",
+        "CREATE INDEX webhooks_by_due ON webhooks (slow, due) WHERE due IS NOT NULL",
         f"""CREATE TABLE deliveries (
             id {text} PRIMARY KEY,
             webhook {text},
@@ -196,11 +196,12 @@ def _create_webhooks(sql: Sql) -> None:
             version {integer},
             at {text},
             details TEXT,
-            queued {integer},
+            queued {text},
             attempts {integer},
             due {integer}
         ) {dialect.clustered}""",
-        "CREATE INDEX deliveries_by_webhook ON deliveries (webhook)",
+        "CREATE INDEX deliveries_by_webhook ON deliveries (webhook, due, notice)",
+        "CREATE INDEX deliveries_by_age ON deliveries (queued)",
     ):
         sql.run(statement)
 
