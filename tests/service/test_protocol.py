@@ -6,7 +6,8 @@ import socket
 from contextlib import closing
 from http.client import HTTPConnection, HTTPResponse
 
-import httpx
+import httpxfrom urllib.parse import urlencode
+
 import pytest
 
 from tailcut_service.api.http.protocol import MOST_HEAD_BYTES
@@ -46,21 +47,23 @@ def test_head_gives_what_get_does_without_the_body(server, ended):
         "ratings": "?ruleset=snoozer",
         "analysis": "?version=8",
         "decisions": "?limit=1",
+        "consent": f"?{urlencode({'request': 'client_id=a&redirect_uri=https://bot.example/'})}",
         "hands": "?cards=AH,KH,9H,JK,4S,2C",
     }
     paths = [
-        path.replace("{id}", ada.id if "players" in path else game["id"]).replace(
-            "{tile}", "0/000.p/1"
-        )
+        path.replace("{id}", ada.id if "players" in path else game["id"])
+        .replace("{tile}", "0/000.p/1")
+        .replace("{name}", "snoozer")
         + needed.get(path.rpartition("/")[2], "")
         for path, methods in DOCUMENT["paths"].items()
         if "get" in methods and path != "/v1/me/stream"  # It has no end.
     ]
-    paths += ["/", "/docs", "/openapi.json", "/static/main.js", "/health/ready", "/metrics"]
+    paths += ["/", "/docs", "/llms.txt", "/openapi.json", "/static/main.js", "/health/ready", "/metrics"]
     for path in (*paths, "/v1/stats/results/facts?format=csv"):
         head, get = (ada.request(method, path, headers=PLAIN) for method in ("HEAD", "GET"))
         assert (head.status_code, get.status_code, head.content) == (200, 200, b""), path
-        for name in ("content-type", "etag", "cache-control"):
+        steady = path != "/v1/me/tokens"  # It shows when the caller's token was last used.
+        for name in ("content-type", "cache-control", *["etag"] * steady):
             assert head.headers.get(name) == get.headers.get(name), path
         if game["id"] in path:
             assert head.headers.get("content-length") == get.headers.get("content-length"), path

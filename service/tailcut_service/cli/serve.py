@@ -118,7 +118,13 @@ def _seconds_or_never(context: click.Context, option: click.Parameter, text: str
     type=click.FloatRange(0.05),
     callback=_finite,
 )
-@_option("webhooks", "Whether notices are posted to players' URLs.", type=bool, metavar="on|off")
+@_option(
+    "webhooks",
+    "Whether notices are posted to players' URLs.",
+    default="on",
+    type=bool,
+    metavar="on|off",
+)
 @_option(
     "webhook-networks",
     "Private networks that webhooks may reach, by plain HTTP too.",

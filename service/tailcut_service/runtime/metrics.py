@@ -22,6 +22,8 @@ CONFLICTS = Counter(
 DELIVERIES = Counter(
     "tailcut_webhook_attempts", "Attempts to deliver a notice.", ["outcome"], registry=_OWN
 )
+for _outcome in ("delivered", "failed"):
+    DELIVERIES.labels(_outcome)
 COMMIT_SECONDS = Histogram(
     "tailcut_commit_seconds",
     "Time taken to commit one batch of writes.",
