@@ -5,9 +5,9 @@ import json
 import socket
 from contextlib import closing
 from http.client import HTTPConnection, HTTPResponse
+from urllib.parse import urlencode
 
-import httpxfrom urllib.parse import urlencode
-
+import httpx
 import pytest
 
 from tailcut_service.api.http.protocol import MOST_HEAD_BYTES
@@ -58,7 +58,15 @@ def test_head_gives_what_get_does_without_the_body(server, ended):
         for path, methods in DOCUMENT["paths"].items()
         if "get" in methods and path != "/v1/me/stream"  # It has no end.
     ]
-    paths += ["/", "/docs", "/llms.txt", "/openapi.json", "/static/main.js", "/health/ready", "/metrics"]
+    paths += [
+        "/",
+        "/docs",
+        "/llms.txt",
+        "/openapi.json",
+        "/static/main.js",
+        "/health/ready",
+        "/metrics",
+    ]
     for path in (*paths, "/v1/stats/results/facts?format=csv"):
         head, get = (ada.request(method, path, headers=PLAIN) for method in ("HEAD", "GET"))
         assert (head.status_code, get.status_code, head.content) == (200, 200, b""), path

@@ -3,6 +3,8 @@
 import asyncio
 import socket
 import ssl
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from ipaddress import ip_address, ip_network
 
@@ -117,6 +119,43 @@ def test_a_receiver_that_hangs_or_is_not_there_is_described():
         closed.bind(("127.0.0.1", 0))
         url = f"http://127.0.0.1:{closed.getsockname()[1]}/"
         assert post(url, OWN, FakeResolver()).error.endswith("Connection refused.")
+
+
+@pytest.mark.parametrize(
+    ("reply", "error"),
+    [
+        (b"HTTP/1.1 200 OK\r\nContent-Length: 500000\r\n\r\n" + b"x" * 500_000, None),
+        (b"HTTP/1.1 102 Wait\r\n\r\n" * 9 + b"HTTP/1.1 204 Done\r\n\r\n", None),
+        (b"HTTP/1.1 102 Wait\r\n\r\n" * 9_000 + b"HTTP/1.1 204 Done\r\n\r\n", "No whole reply"),
+        (b"<script>not HTTP\r\n\r\n", "not well-formed HTTP"),
+    ],
+    ids=["long", "interim", "endless", "garbled"],
+)
+def test_only_the_start_of_a_reply_is_read(reply, error):
+    def answer():
+        with listener.accept()[0] as connection, suppress(ConnectionError):
+            connection.recv(9_000)
+            connection.sendall(reply)
+            while connection.recv(9_000):
+                pass
+
+    with socket.create_server(("127.0.0.1", 0)) as listener, ThreadPoolExecutor(1) as thread:
+        answering = thread.submit(answer)
+        url = f"http://127.0.0.1:{listener.getsockname()[1]}/"
+        result = post(url, OWN, FakeResolver(), timeout_seconds=1 if error else 30)
+        answering.result()
+    assert len(result.body) <= 4_096
+    assert error in result.error if error else result.error is None
+
+
+@pytest.mark.parametrize("host", ["a..b", "xn--", "a" * 70, "127.1", "0x7f.1", "%00", "é.example"])
+def test_an_odd_host_is_an_error_in_words(host):
+    try:
+        require_url(url := f"https://{host}/", [])
+    except Refusal as refusal:
+        assert refusal.code == "invalid_request"
+    else:
+        assert post(url, [], FakeResolver("127.0.0.1")).error
 
 
 def test_slow_receivers_and_one_url_get_only_a_part_of_the_connections():

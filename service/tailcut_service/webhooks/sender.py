@@ -7,11 +7,12 @@ import socket
 import ssl
 from collections.abc import Collection
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import aiohttp
 import msgspec
 from aiohttp.abc import AbstractResolver
+from aiohttp.client_proto import ResponseHandler
 
 from tailcut_service.runtime.clock import Clock
 from tailcut_service.webhooks.addresses import NOT_ALLOWED, Network, is_allowed
@@ -20,6 +21,8 @@ from tailcut_service.webhooks.messages import signed_headers
 TIMEOUT_SECONDS = 15
 MOST_REPLY_BYTES = 4_096
 
+_MOST_READ_BYTES = 32_768
+"""Of one reply, with its headers and any framing."""
 _IDLE_SECONDS = 4  # Less than Node.js and uvicorn allow, so that no connection closes when reused.
 
 
@@ -32,6 +35,24 @@ class Reply(NamedTuple):
     body: bytes = b""
     retry_seconds: int = 0
     """What a `Retry-After` header asked for."""
+
+
+class _BoundedHandler(ResponseHandler):
+    """Stops reading past a limit. aiohttp would parse interim replies or padding without end."""
+
+    _room = 0
+
+    def set_response_params(self, **details: Any) -> None:
+        self._room = _MOST_READ_BYTES
+        super().set_response_params(**details)
+
+    def data_received(self, data: bytes) -> None:
+        taken, self._room = data[: self._room], max(0, self._room - len(data))
+        if taken or not data:
+            super().data_received(taken)
+        if len(taken) < len(data) and self.transport:
+            self.force_close()  # So that the connection is not used again.
+            self.transport.pause_reading()
 
 
 class Sender:
@@ -84,6 +105,8 @@ class Sender:
                 limit=0,  # The callers bound their requests, and none may wait for another's.
                 keepalive_timeout=_IDLE_SECONDS,
             )
+            handler: type[ResponseHandler] = _BoundedHandler
+            connector._factory = partial(handler, loop=asyncio.get_running_loop())
             self._sessions[encrypted] = aiohttp.ClientSession(
                 connector=connector,
                 cookie_jar=aiohttp.DummyCookieJar(),
