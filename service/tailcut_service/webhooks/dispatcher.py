@@ -22,6 +22,9 @@ from tailcut_service.webhooks.sender import TIMEOUT_SECONDS, Reply, Sender
 _ROUND_SECONDS = 0.04
 """Between rounds. All that has happened meanwhile shares two commits."""
 _SWEEP_SECONDS = 1
+"""Between looks for retries, and for what other servers have queued."""
+_REST_SECONDS = 5
+"""Between looks for a first webhook that another server has added."""
 _FRESH_SECONDS = 0.25
 """For how long a claim's turns count as true. Deliveries not begun by then are claimed anew."""
 _CLAIM_MS = 1_000 * (TIMEOUT_SECONDS + 5)
@@ -110,7 +113,9 @@ class Dispatcher:
 
     async def _round(self) -> None:
         now = asyncio.get_running_loop().time()
-        if is_sweep := now - self._swept_at >= _SWEEP_SECONDS:
+        if is_sweep := now - self._swept_at >= (
+            _SWEEP_SECONDS if self._is_needed else _REST_SECONDS
+        ):
             self._swept_at = now
             self._is_needed = await self._thread.run(self._store.webhooks.exist)
         if is_news := self._is_needed and self._fed < self._written():
