@@ -19,8 +19,10 @@ from tailcut_service.webhooks.feed import WebhookFeed
 from tailcut_service.webhooks.messages import NoticeMessage
 from tailcut_service.webhooks.sender import TIMEOUT_SECONDS, Reply, Sender
 
-_ROUND_SECONDS = 0.04
+_SHORTEST_GAP_SECONDS, _LONGEST_GAP_SECONDS = 0.03, 0.15
 """Between rounds. All that has happened meanwhile shares two commits."""
+_GAP_IN_ROUNDS = 4
+"""A gap lasts this many times as long as the last round, so a busy server puts moves first."""
 _SWEEP_SECONDS = 1
 """Between looks for retries, and for what other servers have queued."""
 _REST_SECONDS = 5
@@ -88,9 +90,13 @@ class Dispatcher:
 
     async def run(self) -> None:
         alarm = Alarm("deliveries", "Deliveries to webhooks")
+        time = asyncio.get_running_loop().time
+        began = time()
         while True:
-            is_busy = self._is_needed and not alarm.is_raised
-            await asyncio.sleep(_ROUND_SECONDS if is_busy else _SWEEP_SECONDS)
+            gap = _GAP_IN_ROUNDS * (time() - began)
+            gap = min(max(gap, _SHORTEST_GAP_SECONDS), _LONGEST_GAP_SECONDS)
+            await asyncio.sleep(gap if self._is_needed and not alarm.is_raised else _SWEEP_SECONDS)
+            began = time()
             try:
                 await self._round()
             except Exception as error:
