@@ -14,8 +14,8 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import ExitStack, suppress
 from http import HTTPStatus
-from itertools import count
-from socket import create_connection
+from itertools import count, starmap
+from socket import create_connection, socket
 from statistics import median
 
 from benchmarks.measuring import table
@@ -144,14 +144,17 @@ def watched(databases: Databases, kind: str) -> list[object]:
         target = databases.target([moving, watching], kind)
         players, pids = Players(moving), target.database_pids or target.pids
 
+        def ask_for_stream(number: int, game: str) -> socket:
+            source = (f"127.0.1.{number + 1}", 0)
+            stream = create_connection(("127.0.0.1", watching.port), 60, source)
+            stream.sendall(f"GET /v1/games/{game}/stream HTTP/1.0\r\n\r\n".encode())
+            return stack.enter_context(stream)
+
         def watch(games: list[str]) -> None:
-            for at, game in enumerate(games):
-                source = (f"127.0.1.{at % 100 + 1}", 0)
-                stream = create_connection(("127.0.0.1", watching.port), 60, source)
-                stack.enter_context(stream)
-                stream.sendall(f"GET /v1/games/{game}/stream HTTP/1.0\r\n\r\n".encode())
-                if b" 200 " not in (reply := stream.recv(500)):
-                    raise SystemExit(f"A stream was refused: {reply.decode()}")
+            for start in range(0, len(games), 100):
+                for stream in list(starmap(ask_for_stream, enumerate(games[start : start + 100]))):
+                    if b" 200 " not in (reply := stream.recv(500)):
+                        raise SystemExit(f"A stream was refused: {reply.decode()}")
 
         def cpu_a_move() -> float:
             before, moves = cpu_seconds(pids), len(players.play(_SECONDS).moves)

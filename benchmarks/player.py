@@ -36,6 +36,7 @@ class Players:
         self._connection = HTTPConnection("127.0.0.1", server.port, timeout=60)
 
     def play(self, seconds: float) -> Timings:
+        self._connection.close()  # The server may have closed it, after a long pause.
         timings, until = Timings(), time.monotonic() + seconds
         path = f"/v1/games/{self.game['id']}/actions"
         for number in count():
