@@ -160,6 +160,8 @@ def watched(databases: Databases, kind: str) -> list[object]:
             before, moves = cpu_seconds(pids), len(players.play(_SECONDS).moves)
             return (cpu_seconds(pids) - before) * 1000 / moves
 
+        while moving.spectator.get("/v1/games").status_code == HTTPStatus.SERVICE_UNAVAILABLE:
+            pass  # The lobbies are being indexed.
         watch([players.game["id"], *lobbies[:200]])
         players.play(_SECONDS)
         few = [cpu_a_move() for _ in range(_ROUNDS)]
