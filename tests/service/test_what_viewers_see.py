@@ -92,6 +92,7 @@ def requests_about(draft, document, *, versions):
     """Every GET route, with every viewer and version where it takes them."""
     table = draft.table
     known = {"name": "Ada", "ruleset": table.ruleset.name, "version": 8}
+    known["request"] = "client_id=App&redirect_uri=https://bot.example/"
     choices = {
         "viewer": ["spectator", "all", *range(table.setup.seats)],
         "version": range(1, table.version + 1) if versions else [],
@@ -106,6 +107,7 @@ def requests_about(draft, document, *, versions):
         required = {it["name"]: known[it["name"]] for it in takes if it.get("required")}
         varied = [it["name"] for it in takes if it["name"] in choices]
         subject = table.setup.creator if route.startswith("/v1/players") else table.id
+        subject = table.ruleset.name if route.startswith("/v1/rulesets") else subject
         for values in product(*([None, *choices[name]] for name in varied)):
             query = {name: it for name, it in zip(varied, values, strict=True) if it is not None}
             yield (
