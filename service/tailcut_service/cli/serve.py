@@ -13,6 +13,7 @@ import click
 
 from tailcut_service import app
 from tailcut_service.api.http.protocol import HttpProtocol
+from tailcut_service.api.http.public_url import is_origin
 from tailcut_service.cli.options import database_option, key_file_option, opened, origin_option
 from tailcut_service.cli.output import warn
 from tailcut_service.runtime import server
@@ -41,11 +42,17 @@ def _option(name: str, help_text: str, **details: Any) -> Callable[[Any], Any]:
 
 
 def _networks(context: click.Context, option: click.Parameter, text: str) -> list[str]:
-    """uvicorn would silently trust nobody for an entry that it cannot read."""
+    """Read a list of networks. uvicorn would silently trust nobody for a bad entry."""
     try:
         return [str(ipaddress.ip_network(entry)) for entry in text.replace(",", " ").split()]
     except ValueError as error:
         raise click.BadParameter(f"{error}. Write them as 10.0.0.7,10.1.0.0/16.") from None
+
+
+def _origin(context: click.Context, option: click.Parameter, text: str | None) -> str | None:
+    if text and not is_origin(text := text.strip().removesuffix("/").lower()):
+        raise click.BadParameter("Give a scheme and a host with no path, as https://cards.example.")
+    return text or None
 
 
 def _finite(context: click.Context, option: click.Parameter, number: float) -> float:
@@ -70,6 +77,7 @@ def _seconds_or_never(context: click.Context, option: click.Parameter, text: str
 @_option("workers", "Processes that share the port.", default=1, type=_COUNT)
 @_option("demo", "Fill an empty database with played games.", default=False, is_flag=True)
 @_option("registration-key", "Let only those who send it register.")
+@_option("public-url", "Where players reach it, as https://cards.example.", callback=_origin)
 @key_file_option
 @origin_option
 @_option(
@@ -109,6 +117,13 @@ def _seconds_or_never(context: click.Context, option: click.Parameter, text: str
     "Between an idle stream's heartbeats.",
     type=click.FloatRange(0.05),
     callback=_finite,
+)
+@_option("webhooks", "Whether notices are posted to players' URLs.", type=bool, metavar="on|off")
+@_option(
+    "webhook-networks",
+    "Private networks that webhooks may reach, by plain HTTP too.",
+    default="",
+    callback=_networks,
 )
 @_option("log-level", "info logs every request.", type=click.Choice(["info", "warning", "error"]))
 @click.pass_obj

@@ -10,6 +10,7 @@ from tailcut_service.api.http.operation import options_routes
 from tailcut_service.api.v1 import (
     analysis,
     blocks,
+    consent,
     devices,
     exports,
     figures,
@@ -22,17 +23,21 @@ from tailcut_service.api.v1 import (
     notices,
     players,
     ratings,
+    recovery,
     rulesets,
     rulings,
     stream,
     transparency,
     turns,
+    webhooks,
 )
 
 PREFIX = "/v1"
 ROUTES = [
     *players.ROUTES,
     *devices.ROUTES,
+    *recovery.ROUTES,
+    *consent.ROUTES,
     *blocks.ROUTES,
     *rulesets.ROUTES,
     *lobby.ROUTES,
@@ -40,6 +45,7 @@ ROUTES = [
     *games.ROUTES,
     *turns.ROUTES,
     *notices.ROUTES,
+    *webhooks.ROUTES,
     *moves.ROUTES,
     *history.ROUTES,
     *stream.ROUTES,
