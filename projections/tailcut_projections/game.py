@@ -13,6 +13,7 @@ from tailcut_domain.table.clock import bots_at, deadline, expires_at, held_until
 from tailcut_domain.table.events import Commitment, OptionValues, PlayerId, Visibility
 from tailcut_domain.table.notes import Notes
 from tailcut_domain.table.records import Hash, Instant, Record, Version
+from tailcut_domain.table.seating import is_closed
 from tailcut_domain.table.state import BOT_PREFIX, Status, Table, is_bot
 from tailcut_projections.rated import rated_table
 from tailcut_projections.story.lines import StoryLine
@@ -32,6 +33,13 @@ GameTag = Annotated[str | None, Meta(description="The creator's label, if there 
 IsRated = Annotated[bool, Meta(description="Whether a game at this table can move ratings.")]
 IsVoided = Annotated[
     bool, Meta(description="Whether the operator has taken it out of statistics and ratings.")
+]
+TournamentId = Annotated[
+    str,
+    Meta(
+        description="A tournament's id, which cannot be guessed.",
+        examples=["tn_b5w2hz7kq3ya6dnsx4mc"],
+    ),
 ]
 ExpiresAt = Annotated[
     Instant | None, Meta(description="While it waits for players: when it will be called off.")
@@ -61,6 +69,10 @@ class Occupant(Struct, frozen=True, gc=False):
     reserved_for: PlayerId | None
     left: Annotated[bool, Meta(description="Whether the player gave the seat to a bot for good.")]
     bot: IsProgram
+    closed: (
+        Annotated[bool, Meta(description="Present if the seat is kept for nobody, but not open.")]
+        | UnsetType
+    ) = UNSET
 
 
 class Game(Struct, frozen=True, gc=False):
@@ -106,6 +118,7 @@ class Game(Struct, frozen=True, gc=False):
         Instant | None, Meta(description="While it waits: when bots will get the empty seats.")
     ]
     voided: IsVoided
+    tournament: TournamentId | UnsetType = UNSET
     receipt: (
         Annotated[str, Meta(description="After a write with `Prefer: receipt`: a signed receipt.")]
         | UnsetType
@@ -136,6 +149,7 @@ def occupants(table: Table, profiles: Profiles) -> list[Occupant]:
                 reserved_for=chair.reserved_for,
                 left=chair.left,
                 bot=profile.bot,
+                closed=is_closed(table, chair) or UNSET,
             )
         )
     return seats
@@ -192,6 +206,7 @@ def common_part(table: Table, seats: list[Occupant], rated: bool, notes: Notes) 
         matchmade=notes.matchmade,
         bots_at=None if turn else bots_at(table),
         voided=notes.voided,
+        tournament=notes.tournament or UNSET,
     )
 
 

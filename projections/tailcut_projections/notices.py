@@ -12,7 +12,7 @@ from tailcut_domain.table import events
 from tailcut_domain.table.events import PlayerId
 from tailcut_domain.table.records import Instant, Record, Version
 from tailcut_domain.table.state import Table, is_bot
-from tailcut_projections.game import Names
+from tailcut_projections.game import Names, TournamentId
 
 NO_GAME = "none"
 """The `game` of a notice about something else. A client that reads it anyway gets a plain 404."""
@@ -25,6 +25,8 @@ NOTICE_TYPES = (
     "bot_took_over",
     "game_ended",
     "recovery_reset",
+    "round_started",
+    "tournament_ended",
 )
 
 
@@ -36,7 +38,7 @@ class Mention(Struct, frozen=True, gc=False):
 
 
 class Notice(Struct, frozen=True, gc=False):
-    """Something that has happened in one of my games, or to my account."""
+    """Something that has happened in one of my games or tournaments, or to my account."""
 
     id: Annotated[int, Meta(description="Later notices have higher ids.", examples=[2041])]
     type: Annotated[
@@ -62,6 +64,8 @@ class Notice(Struct, frozen=True, gc=False):
         | UnsetType
     ) = UNSET
     reason: Reason | UnsetType = UNSET
+    tournament: TournamentId | UnsetType = UNSET
+    round: Annotated[int, Meta(description="With `round_started`, from 1.")] | UnsetType = UNSET
 
     @property
     def mentioned(self) -> list[str]:
@@ -104,10 +108,11 @@ def notices_of(table: Table, records: Iterable[Record]) -> list[NewNotice]:
 
 def _told(table: Table, event: Event) -> tuple[str, Iterable[str | None]]:
     creator = table.setup.creator
+    inviter = None if table.notes.tournament else creator  # A host may be drawn at a table too.
     match event:
         case events.GameCreated():
-            return "invited", [guest for guest in event.reserved if guest != creator]
-        case events.SeatReserved(_, guest) if guest != creator:
+            return "invited", [guest for guest in event.reserved if guest != inviter]
+        case events.SeatReserved(_, guest) if guest != inviter:
             return "invited", [guest]
         case events.InvitationDeclined():
             return "declined", [creator]
@@ -127,6 +132,7 @@ def _details(table: Table, event: Event) -> str | None:
     match event:
         case events.GameCreated() | events.SeatReserved():
             details = {"by": Mention(table.setup.creator, None), "ruleset": table.ruleset.name}
+            details |= {"tournament": table.notes.tournament} if table.notes.tournament else {}
         case events.InvitationDeclined(_, guest):
             details = {"by": Mention(guest, None)}
         case events.GameEnded(seats, reason):
@@ -139,4 +145,4 @@ def _details(table: Table, event: Event) -> str | None:
 
 def _everybody(table: Table) -> list[str | None]:
     at_seats = [it for chair in table.chairs for it in (chair.player, chair.reserved_for)]
-    return [table.setup.creator, *at_seats]
+    return at_seats if table.notes.tournament else [table.setup.creator, *at_seats]

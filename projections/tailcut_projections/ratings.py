@@ -24,7 +24,6 @@ _BOT_MU = {
     ("dragons_tail", "bot:search"): 27.0,
 }
 """Bots' skills, measured against the heuristic, which anchors each scale at a newcomer's `mu`."""
-_OWN_SHARE_TO_GAIN = 0.8
 _LEAST_MOVES = 4
 _LEAST_MOVES_BEFORE_SURRENDER = 15
 
@@ -119,8 +118,7 @@ def _after_a_win(
 
 
 def _was_present(game: FinishedGame, seat: int) -> bool:
-    played = game.own_moves[seat] >= _OWN_SHARE_TO_GAIN * game.moves[seat]
-    return played and not game.table.chairs[seat].automated
+    return game.was_present(seat) and not game.table.chairs[seat].automated
 
 
 def _was_long_enough(game: FinishedGame, moves: Sequence[int]) -> bool:

@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from msgspec import Meta, Struct
+from msgspec import UNSET, Meta, Struct, UnsetType
 from msgspec.structs import asdict
 
 from tailcut_domain.messages import Outcome
@@ -18,6 +18,7 @@ from tailcut_projections.game import (
     IsRated,
     IsVoided,
     Occupant,
+    TournamentId,
     occupants,
 )
 from tailcut_projections.rated import rated_table
@@ -42,6 +43,7 @@ class GameSummary(Struct, frozen=True):
     rated: IsRated
     expires_at: ExpiresAt
     voided: IsVoided
+    tournament: TournamentId | UnsetType = UNSET
 
 
 def summary_of(table: Table) -> GameSummary:
@@ -64,13 +66,14 @@ def summary_of(table: Table) -> GameSummary:
         rated=rated_table(table) is not None,
         expires_at=expires_at(table),
         voided=table.notes.voided,
+        tournament=table.notes.tournament or UNSET,
     )
 
 
 SUMMARY_COLUMNS = (
     *("id", "ruleset", "status", "created_at", "ended_at", "seats", "players", "names"),
     *("winners", "reason", "creator", "tag", "rated", "practice", "visibility", "turn_seconds"),
-    *("options", "voided"),
+    *("options", "voided", "tournament"),
 )
 
 
@@ -82,5 +85,6 @@ def summary_row(game: GameSummary) -> list[object]:
         "names": [seat.name for seat in game.seats],
         "winners": game.outcome and game.outcome.winners,
         "reason": game.outcome and game.outcome.reason,
+        "tournament": game.tournament or None,
     }
     return [values[column] for column in SUMMARY_COLUMNS]

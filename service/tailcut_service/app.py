@@ -1,6 +1,6 @@
 """The wiring: from settings to an ASGI application."""
 
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager, closing
 from ipaddress import ip_network
 
@@ -20,10 +20,11 @@ from tailcut_service.api.http.waits import Waits
 from tailcut_service.api.v1.game_creator import GameCreator
 from tailcut_service.api.v1.game_updates import GameUpdates
 from tailcut_service.api.v1.game_views import GameViews
+from tailcut_service.api.v1.tournament_requests import TournamentRequests
 from tailcut_service.archive.packer import Packer
 from tailcut_service.delivery.notifier import Notifier
 from tailcut_service.delivery.relay import Relay
-from tailcut_service.erasure.departures import Departures
+from tailcut_service.erasure.departures import Departure, Departures
 from tailcut_service.erasure.eraser import Eraser
 from tailcut_service.followers.runner import Followers
 from tailcut_service.games.cache import GameCache
@@ -50,6 +51,7 @@ from tailcut_service.readmodels.games.search import have_played
 from tailcut_service.readmodels.models import READ_MODELS
 from tailcut_service.readmodels.projector import Projector
 from tailcut_service.readmodels.rebuilding import Successors
+from tailcut_service.readmodels.tournaments import TOURNAMENT_INDEX, involving, overdue
 from tailcut_service.rulings.enforcer import Enforcer, Unseater
 from tailcut_service.runtime.alarms import Alarm
 from tailcut_service.runtime.background import BackgroundTasks, every
@@ -62,6 +64,10 @@ from tailcut_service.settings import Settings
 from tailcut_service.store.expiry import drop_expired
 from tailcut_service.store.rulings import Cases
 from tailcut_service.store.store import Store
+from tailcut_service.tournaments.director import Director
+from tailcut_service.tournaments.organiser import Organiser
+from tailcut_service.tournaments.steward import Steward
+from tailcut_service.tournaments.tables import TableSetter
 from tailcut_service.transparency.keys import load_signer
 from tailcut_service.transparency.public_log import PublicLog
 from tailcut_service.transparency.sequencer import Sequencer
@@ -111,8 +117,31 @@ def create(settings: Settings, clock: Clock, on_start: OnStart) -> ASGIApp:
     rulings = Enforcer(cases), Unseater(cases, commands, lookups)
     packers = [] if settings.archive_after is None else [Packer(settings.archive_after)]
     feeds = [WebhookFeed(clock)] if settings.webhooks else []
-    followers = Followers(
-        [Sequencer(), eraser, *rulings, *packers, *feeds, *map(Projector, READ_MODELS)],
+
+    async def tournaments_of(player_ids: Sequence[str]) -> list[str]:
+        await followers.catch_up(TOURNAMENT_INDEX.name)
+        return await lookups.run(involving, player_ids)
+
+    tables = TableSetter(commands, rulesets)
+    organiser = Organiser(store, tables, capacity, quotas, clock, notifier.wake_players)
+    steward = Steward(
+        organiser,
+        quotas,
+        Departure.Created.TOPIC,
+        tournaments_of,
+        lambda: lookups.run(overdue, clock.now()),
+    )
+    tournaments = Director(organiser, lookups), steward
+    followers: Followers = Followers(
+        [
+            Sequencer(),
+            eraser,
+            *rulings,
+            *tournaments,
+            *packers,
+            *feeds,
+            *map(Projector, READ_MODELS),
+        ],
         store,
         capacity.followers,
         clock,
@@ -159,6 +188,7 @@ def create(settings: Settings, clock: Clock, on_start: OnStart) -> ASGIApp:
             work += [
                 every(1, devices.note_uses, Alarm("token_uses", "Notes of tokens' uses")),
                 every(1, holds.free_lapsed, Alarm("holds", "Releases of queued seats")),
+                every(2, steward.advance_overdue, Alarm("tournaments", "Tournaments' clocks")),
                 every(3, drop_old_rows, Alarm("expiry", "Deletions of expired rows")),
                 every(2, successors.finish_idle, Alarm("rebuilds", "Rebuilds of read models")),
                 every(600, drop_old_generations, Alarm("cleaning", "Deletions of old tables")),
@@ -174,6 +204,7 @@ def create(settings: Settings, clock: Clock, on_start: OnStart) -> ASGIApp:
         "background": background,
         "updates": GameUpdates(commands, views, rulesets),
         "creator": GameCreator(commands, factory, views, rulesets, store.secret),
+        "clock": clock,
         "devices": devices,
         "eraser": eraser,
         "games": games,
@@ -191,6 +222,7 @@ def create(settings: Settings, clock: Clock, on_start: OnStart) -> ASGIApp:
         "rematches": Rematches(commands, factory, inviter, players, store.secret),
         "rulesets": rulesets,
         "settings": settings,
+        "tournaments": TournamentRequests(organiser, followers, readers),
         "views": views,
         "waits": waits,
     }

@@ -25,7 +25,8 @@ def fix_partners(wishes: Mapping[str, str | None], seed: bytes) -> list[list[str
     for is_mutual in (True, False):
         for player in list(free):
             wanted = wishes[player] or ""
-            if player in free and wanted in free and wishes[wanted] == (is_mutual and player or None):
+            answer = player if is_mutual else None
+            if player in free and wanted in free and wishes[wanted] == answer:
                 pairs.append([player, wanted])
                 del free[player], free[wanted]
     rest = list(free)
@@ -47,7 +48,7 @@ def plan_partners(playing: Sequence[Sequence[int]], before: Counts, dice: Dice) 
 
 
 def _most_rounds(playing: Sequence[Sequence[int]], before: Counts, most: int) -> int:
-    """Return the number of rounds after which somebody must have had a partner over `most` times."""
+    """Return how many rounds can pass at best, with no partners together over `most` times."""
     games = Counter[int]()
     for number, players in enumerate(playing):
         games.update(players)

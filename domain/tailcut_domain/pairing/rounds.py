@@ -1,14 +1,14 @@
 """Pairing a tournament's next round."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Container, Mapping, Sequence
 from itertools import chain, combinations, product
 from typing import NamedTuple
 
 from tailcut_domain.chance import Chance, Dice
 from tailcut_domain.messages import Options
 from tailcut_domain.pairing.opponents import Meetings, Tables, mix
-from tailcut_domain.pairing.partners import plan_partners
+from tailcut_domain.pairing.partners import fix_partners, plan_partners
 from tailcut_domain.ruleset import AnyRuleset
 
 MOST_ROUNDS = 30
@@ -43,6 +43,11 @@ def sides_of(ruleset: AnyRuleset, options: Options, seats: int) -> Sides:
     return [(seat,) for seat in range(seats)]
 
 
+def without(entries: Sequence[Entry], gone: Container[str]) -> list[list[str]]:
+    """Return the entries that are left once some players have gone."""
+    return [left for entry in entries if (left := [it for it in entry if it not in gone])]
+
+
 class Draw(NamedTuple):
     """What a tournament's pairings follow from, beside its entrants and its earlier rounds."""
 
@@ -59,6 +64,10 @@ class Draw(NamedTuple):
     @property
     def entries_per_table(self) -> int:
         return len(self.sides) * (2 if self.rotates else 1)
+
+    def entries(self, wishes: Mapping[str, str | None]) -> list[list[str]]:
+        """Return the entries at the start, given the partner whom each player has asked for."""
+        return fix_partners(wishes, self.seed) if self.fixed_partners else [[it] for it in wishes]
 
     def next_round(self, entries: Sequence[Entry], past: Sequence[Pairing]) -> Pairing:
         """Pair the round after `past`. The order of the entries plays no part.

@@ -27,6 +27,8 @@ def held_until(table: Table) -> Instant | None:
     """Return until when the bots wait for a person to return to a deserted table, or None."""
     if table.deserted_at is None or table.waiting_since > table.deserted_at:
         return None
+    if table.notes.tournament:  # All its other tables would have to wait too.
+        return None
     seconds = min(_TURNS_HELD * table.setup.turn_seconds, _MOST_HELD_SECONDS)
     return until if table.at < (until := later(table.deserted_at, seconds)) else None
 

@@ -27,6 +27,10 @@ class Notes(Struct, frozen=True, omit_defaults=True, gc=False):
     """Seconds from the game's creation until bots get the empty seats, or None for never."""
     imported: bool = False
     """Whether the game came from a file or a simulation instead of play at this server."""
+    closes_declined: bool = False
+    """Whether a declined seat stays closed to strangers, until the creator reserves it again."""
+    tournament: str | None = None
+    """The id of the tournament that set the table. Its seats are never open to strangers."""
     voided: bool = False
     """Whether the operator has struck the game out. This is never stored with the game."""
 

@@ -14,12 +14,12 @@ from tailcut_domain.table.events import (
     PlayerTookOver,
     SeatReserved,
 )
-from tailcut_domain.table.state import BOT_PREFIX, Table, is_bot
+from tailcut_domain.table.state import BOT_PREFIX, Chair, Table, is_bot
 
 ENTROPY_PATTERN = "^[A-Za-z0-9_-]{0,64}$"
 MOST_JOINS = 100
 _MOST_JOINS_EACH = 8
-_MOST_RESERVATIONS = 50
+MOST_RESERVATIONS = 50
 
 
 def bot_id(ruleset: AnyRuleset, name: str | None = None) -> str:
@@ -75,7 +75,19 @@ def kept_for(table: Table, player: str) -> int | None:
 
 
 def free_seats(table: Table) -> list[int]:
-    return [seat for seat in _empty_seats(table) if table.chairs[seat].reserved_for is None]
+    chairs = table.chairs
+    return [
+        seat
+        for seat in _empty_seats(table)
+        if not (chairs[seat].reserved_for or is_closed(table, chairs[seat]))
+    ]
+
+
+def is_closed(table: Table, chair: Chair) -> bool:
+    """Tell whether an empty seat is kept for nobody, and yet no stranger may take it."""
+    if chair.player or chair.reserved_for:
+        return False
+    return bool(table.notes.tournament or (table.notes.closes_declined and chair.declined_by))
 
 
 def decline(table: Table, player: str) -> list[Event]:
@@ -102,7 +114,7 @@ def reserve(table: Table, creator: str, seat: int, player: str | None) -> list[E
         return []
     if player and (table.seat_of(player), kept_for(table, player)) != (None, None):
         raise Refusal("already_seated", "That player has a seat here, and may hold only one.")
-    if table.reservations >= _MOST_RESERVATIONS:
+    if table.reservations >= MOST_RESERVATIONS:
         raise _worn_out()
     return [SeatReserved(seat, player)]
 
@@ -128,7 +140,8 @@ def withdraw(table: Table, player: str, seed: bytes) -> list[Event]:
         return []
     if table.status == "playing" and seat is not None:
         return [] if table.chairs[seat].left else leave(table, player)
-    if table.status == "waiting" and player == table.setup.creator and not table.notes.matchmade:
+    hosts = player == table.setup.creator and not (table.notes.matchmade or table.notes.tournament)
+    if table.status == "waiting" and hosts:
         return [called_off(seed)]
     freed = [] if seat is None else leave_or_close(table, player, seed)
     return freed if kept is None else [*freed, InvitationDeclined(kept, player)]
@@ -161,6 +174,13 @@ def abort(table: Table, seed: bytes) -> list[Event]:
     if table.ended:
         raise Refusal("game_over", "This game has ended already, so there is nothing to abort.")
     return [GameEnded((), "aborted", seed.hex())]
+
+
+def require_own_table(table: Table) -> None:
+    """Refuse a creator's act at a tournament's table, since its history must show every one."""
+    if tournament := table.notes.tournament:
+        detail = f"A tournament runs this table. Its host may use /v1/tournaments/{tournament}."
+        raise Refusal("not_creator", detail)
 
 
 def require_seated(table: Table, player: str) -> int:
@@ -209,7 +229,7 @@ def _seat_for(table: Table, player: str, wanted: int | None) -> int:
             raise Refusal("already_seated", f"Seat {own} is reserved for you. Take that one.")
         return own
     if not (free := free_seats(table)):
-        raise Refusal("seat_taken", "Every seat is taken or reserved. Join another game.")
+        raise Refusal("seat_taken", "Every seat is taken, reserved or closed. Join another game.")
     if wanted is not None and wanted not in free:
         raise Refusal("seat_taken", f"Seat {wanted} is taken or reserved. Free seats: {free}.")
     return free[0] if wanted is None else wanted

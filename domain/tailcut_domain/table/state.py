@@ -51,6 +51,8 @@ class Chair(Struct, frozen=True, gc=False):
     """The number of time-outs in a row."""
     prompted: int = 0
     """The version at which a move or a return last began the seat's turn anew within a wait."""
+    declined_by: str | None = None
+    """The guest who has declined the seat, unless the creator has reserved it again since."""
 
     @property
     def absent_guest(self) -> str | None:
@@ -214,9 +216,9 @@ def _seating(table: Table, record: Record) -> Table:
             return _reseat(table, seat, left=True)
         case SeatReserved(seat, player):
             table = replace(table, reservations=table.reservations + 1)
-            return _reseat(table, seat, reserved_for=player)
-        case InvitationDeclined(seat):
-            return _reseat(table, seat, reserved_for=None)
+            return _reseat(table, seat, reserved_for=player, declined_by=None)
+        case InvitationDeclined(seat, player):
+            return _reseat(table, seat, reserved_for=None, declined_by=player)
         case PlayerTookOver(seat, player):
             return _reseat(table, seat, player=player, automated=False, prompted=record.version)
         case GameStarted():

@@ -13,10 +13,11 @@ from tailcut_domain.table.records import Record
 from tailcut_domain.table.state import Table, fold, is_bot
 
 _TABLE_EVENTS = frozenset(TABLE_EVENTS)
+_PERCENT_OF_MOVES = 80
 
 
 class FinishedGame(Struct, frozen=True):
-    """A public game that was played to its end, and was not for practice."""
+    """A game that was played to its end, with who made its moves."""
 
     table: Table
     records: Sequence[Record]
@@ -40,11 +41,21 @@ class FinishedGame(Struct, frozen=True):
                 return self.players[sum(side.seats) - seat]
         return None
 
+    def was_present(self, seat: int) -> bool:
+        """Tell whether a player had the seat, and made at least 80% of its moves."""
+        made_enough = 100 * self.own_moves[seat] >= _PERCENT_OF_MOVES * self.moves[seat]
+        return made_enough and not is_bot(self.players[seat])
+
     @classmethod
     def of(cls, first: Table, records: Sequence[Record]) -> Self | None:
-        """Return the game, or None if it does not count. `first` is the table after record 1."""
+        """Return the game, or None unless it is finished, public, not practice and not void."""
         if first.setup.practice or first.setup.visibility != "public" or first.notes.voided:
             return None
+        return cls.played(first, records)
+
+    @classmethod
+    def played(cls, first: Table, records: Sequence[Record]) -> Self | None:
+        """Return the game, or None unless it is finished. `first` is the table after record 1."""
         table, bots, start = first, False, 1
         movers = Counter[tuple[int, str | None]]()
         changes = [at for at, it in enumerate(records) if type(it.event) in _TABLE_EVENTS]

@@ -18,6 +18,11 @@ from tailcut_projections.stats.subject import (
 )
 from tailcut_projections.stats.tables import FlatTable, Partner, SeatNumber
 
+Present = Annotated[
+    bool,
+    Meta(description="Whether the player made 80% of the seat's moves. False for a built-in bot."),
+]
+
 
 class Result(Struct, frozen=True, gc=False):
     """How a game went for one seat."""
@@ -32,6 +37,7 @@ class Result(Struct, frozen=True, gc=False):
     won: Annotated[bool, Meta(description="A shared win is a win.")]
     partner: Partner
     points: Annotated[int, Meta(description="The side's final score; 0 in a game that has none.")]
+    present: Present
 
 
 def results_of(game: FinishedGame) -> list[Result]:
@@ -45,6 +51,7 @@ def results_of(game: FinishedGame) -> list[Result]:
             won=seat in game.outcome.winners,
             partner=game.partner_of(seat),
             points=side.points,
+            present=game.was_present(seat),
         )
         for seat, (number, side) in sorted(place.items())
     ]
@@ -54,10 +61,11 @@ WINS = Rate("won", "wins", "win_rate", "How many of them won.")
 SEATS = FlatTable("seats", None, Result, results_of)
 RESULTS = Subject(
     name="results",
-    revision=2,
+    revision=3,
     about="seats in games",
     table=SEATS,
     order="ruleset seats seat side player role won rated",
+    last=("present",),
     own_groupings=(
         Grouping("ruleset"),
         Grouping("seats", between(1, 100)),
@@ -66,6 +74,7 @@ RESULTS = Subject(
         PARTNER,
         Grouping("seat", between(0, 99)),
         Grouping("rated"),
+        Grouping("present"),
     ),
     count="games",
     measures=(

@@ -83,6 +83,8 @@ class Subject:
 
     Programs may read a CSV by position, so nothing here is ever moved.
     """
+    last: tuple[str, ...] = ()
+    """The columns that were added after a release, and so come after all the others."""
     own_groupings: tuple[Grouping, ...]
     count: str
     """The name of the measure that counts the facts."""
@@ -104,7 +106,8 @@ class Subject:
         ruleset = self.table.ruleset
         options = _types(RULESETS.find(ruleset).options_type) if ruleset else {}
         known = options | _types(GameRow) | dict(self.own_columns)
-        names = *_OF_EVERY_GAME, *self.order.split(), *self.own_columns, *_FURTHER
+        own = [name for name in self.own_columns if name not in self.last]
+        names = *_OF_EVERY_GAME, *self.order.split(), *own, *_FURTHER, *self.last
         return {name: known[name] for name in names}
 
     @cached_property

@@ -31,6 +31,7 @@ _MODULES = {
     "player": "player",
     "void": "void",
     "tag": "tag",
+    "tournament": "tournament",
     "key": "key",
     "openapi": "openapi",
 }

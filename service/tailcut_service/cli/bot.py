@@ -9,13 +9,15 @@ from functools import partial
 from pathlib import Path
 
 import click
+from msgspec import Struct
 
 from tailcut_domain.refusal import Refusal, invalid
 from tailcut_domain.registry import RULESETS
 from tailcut_domain.table.state import BOT_PREFIX
 from tailcut_projections.notices import Notice
 from tailcut_projections.story.words import printable
-from tailcut_service.cli.options import ruleset_options
+from tailcut_projections.tournaments.standings import TournamentStanding
+from tailcut_service.cli.options import ruleset_options, tournament_id
 from tailcut_service.cli.output import FAILED, say, warn
 from tailcut_service.cli.paths import UserPath
 from tailcut_service.remote.client import Remote, RemoteError
@@ -23,6 +25,10 @@ from tailcut_service.simulation.bot_records import RecordError, RecordKeeper
 from tailcut_service.simulation.bot_turns import Bot, BuiltInBot, Visit, Visitor
 from tailcut_service.simulation.online import Appetite, OnlineBot
 from tailcut_service.simulation.own_bots import BotError, Json, OwnBot, is_own
+
+
+class _Standings(Struct):
+    items: list[TournamentStanding]
 
 
 @click.command("bot")
@@ -45,6 +51,13 @@ from tailcut_service.simulation.own_bots import BotError, Json, OwnBot, is_own
     show_default=True,
     help="With --match: seconds until built-in bots get a table's empty seats. As above.",
 )
+@click.option(
+    "--tournament",
+    metavar="ID",
+    callback=tournament_id,
+    help="Enter this tournament, take no other invitation, and stop at its end.",
+)
+@click.option("--partner", metavar="ID", help="With --tournament, if partners are fixed.")
 @click.option("--games", type=click.IntRange(1), help="Stop after so many.  [default: never]")
 @click.option(
     "--at-once",
@@ -64,6 +77,8 @@ def command(
     name: str,
     server: str,
     ruleset: str | None,
+    tournament: str | None,
+    partner: str | None,
     games: int | None,
     at_once: int,
     folder: Path | None,
@@ -79,6 +94,10 @@ def command(
         bot = _bot(name)
     except Refusal as refusal:
         raise click.UsageError(printable(refusal.detail)) from None
+    if tournament and (ruleset or games):
+        raise click.UsageError("--tournament plays to the end, so it takes no --match or --games.")
+    if partner and not tournament:
+        raise click.UsageError("--partner needs --tournament.")
     token = os.environ.get("TAILCUT_TOKEN", "").strip().removeprefix("Bearer ")
     if not (token.isascii() and token.isprintable() and token):
         raise click.UsageError(
@@ -92,16 +111,20 @@ def command(
         failures += 1
         warn(error.trace, f"{name} {error.what}")
 
-    appetite = Appetite(games, at_once, {"ruleset": ruleset, **table} if ruleset else None)
+    match = {"ruleset": ruleset, **table} if ruleset else None
+    appetite = Appetite(games, at_once, match, tournament, partner)
     try:
         remote = Remote(server, token=token)
         me = remote.get("/me", Json)
         remote.timeout_seconds = math.inf  # It is there, so from now on it can only be restarting.
         keeper = RecordKeeper(remote, me["id"], folder, partial(say, err=True))
-        online = OnlineBot(remote, Visitor(remote, me["id"], bot, complain, keeper), appetite)
+        visitor = Visitor(remote, me["id"], bot, complain, keeper, tournament)
+        online = OnlineBot(remote, visitor, appetite)
         with _stopped_by_signals(online), closing(online.play()) as news:
             say(f"Playing as {me['name']} ({me['id']}) at {remote.url}.")
             _tell(news)
+        if tournament:
+            _tell_rank(remote, tournament, me["id"])
     except (RemoteError, RecordError) as error:
         raise click.ClickException(printable(str(error))) from None
     except KeyboardInterrupt:
@@ -117,6 +140,13 @@ def _tell(news: Iterator[Visit | Notice]) -> None:
             continue
         won, played = won + game.won, played + 1
         say(f"{'Won' if game.won else 'Lost'} {game.game}. That is {won:,} won of {played:,}.")
+
+
+def _tell_rank(remote: Remote, tournament: str, me: str) -> None:
+    lines = remote.get(f"/tournaments/{tournament}/standings", _Standings, {"limit": 1_000}).items
+    own = next((line for line in lines if line.player == me and line.games), None)
+    place = f"Ranked {own.rank} of {len(lines)}, with a score of {own.score:g}." if own else ""
+    say(f"The tournament is over for this bot. {place or 'No game of its has counted.'}")
 
 
 @contextmanager

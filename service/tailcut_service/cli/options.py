@@ -1,5 +1,6 @@
 """The options that several commands share, and the opening of their database."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -55,6 +56,15 @@ def printable_text(ctx: click.Context, param: click.Parameter, given: str) -> st
     if not given.isprintable():
         raise click.BadParameter("Use printable characters.")
     return given
+
+
+def tournament_id(ctx: click.Context, param: click.Parameter, given: str | None) -> str | None:
+    """Return the id of a tournament that is given by its id or by its link."""
+    if given is None:
+        return None
+    if found := re.search(r"\btn_[a-z2-7]{20}\b", given):
+        return found[0]
+    raise click.BadParameter("Give a tournament's id, which begins tn_, or its link.")
 
 
 def _options(

@@ -94,7 +94,7 @@ class Rematches:
             turn_seconds=setup.turn_seconds,
             visibility=setup.visibility,
             practice=setup.practice,
-            notes=Notes(tag=ended.notes.tag),
+            notes=Notes(tag=ended.notes.tag, closes_declined=ended.notes.closes_declined),
             entropy=entropy,
         )
 

@@ -23,6 +23,7 @@ _OTHER_REPLIES_A_SECOND = 500
 _LONGEST_HOLD_SECONDS = 0.5
 _GUESSES_AT_ONCE = 20
 _SECONDS_PER_GUESS = 15
+_MOST_TOURNAMENTS = 10
 
 
 class Quotas:
@@ -79,9 +80,12 @@ class Quotas:
 
     def require_room(self, client: str) -> None:
         """Refuse something new to a client, or an address, that has stored all that it may."""
-        address = self.crowding.address_of(client)
-        if wait := max(self._stored_by_player.debt(client), self._stored_by_address.debt(address)):
+        if wait := self.seconds_until_room(client):
             raise OverQuota("You, or your address, have stored as much as you may for now.", wait)
+
+    def seconds_until_room(self, client: str) -> float:
+        address = self.crowding.address_of(client)
+        return max(self._stored_by_player.debt(client), self._stored_by_address.debt(address))
 
     def stored(self, client: str, size: int) -> None:
         """Count the bytes that a client has added to the database for good."""
@@ -146,6 +150,11 @@ class Quotas:
     def unfinished_games(self, count: int) -> None:
         if count >= (most := self._settings.games_per_creator):
             raise OverQuota(f"You have created {most} unfinished games. Finish or cancel one.", 10)
+
+    def unfinished_tournaments(self, count: int) -> None:
+        if self.enforced and count >= _MOST_TOURNAMENTS:
+            detail = f"You host {_MOST_TOURNAMENTS} unfinished tournaments. Finish or cancel one."
+            raise OverQuota(detail, 10)
 
     def waiting(self, client: str) -> AbstractContextManager[None]:
         most = self._settings.waits_per_client

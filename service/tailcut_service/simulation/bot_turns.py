@@ -68,8 +68,16 @@ class Visitor:
     """
 
     def __init__(
-        self, remote: Remote, me: str, bot: Bot, complain: Report, keeper: RecordKeeper
+        self,
+        remote: Remote,
+        me: str,
+        bot: Bot,
+        complain: Report,
+        keeper: RecordKeeper,
+        tournament: str | None = None,
     ) -> None:
+        """With `tournament`, the visitor takes no invitation but that tournament's."""
+        self._tournament = tournament
         self._keeper = keeper
         self._remote = remote
         self._me = me
@@ -155,7 +163,8 @@ class Visitor:
     def _involvement(self, game: Json) -> Involvement:
         if game["you"] is None:
             invited = any(seat["reserved_for"] == self._me for seat in game["seats"])
-            return "invited" if invited and not game["outcome"] else "gone"
+            is_wanted = self._tournament in (None, game.get("tournament"))
+            return "invited" if invited and is_wanted and not game["outcome"] else "gone"
         if game["status"] == "cancelled" or game["seats"][game["you"]]["left"]:
             return "gone"
         involvement: Involvement = game["status"]

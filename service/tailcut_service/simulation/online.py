@@ -32,6 +32,9 @@ class Appetite(NamedTuple):
     at_once: int
     match: Json | None
     """The request to send to matchmaking, or None to wait for invitations only."""
+    tournament: str | None = None
+    """The id of a tournament to enter, at whose end the bot wants no more games."""
+    partner: str | None = None
 
 
 class _Notices(Struct):
@@ -59,6 +62,8 @@ class OnlineBot:
         self._queued: Queued | None = None
         self._asked_at = 0.0
         self._finished = 0
+        self._is_out = False
+        """Whether the bot's tournament is over, at least for the bot."""
 
     def play(self) -> Generator[Visit | Notice, None, None]:
         """Yield each game as it finishes, and the notice of each missed turn."""
@@ -84,6 +89,10 @@ class OnlineBot:
 
     def _play(self) -> Iterator[Visit | Notice]:
         after = self._resume()
+        if tournament := self._appetite.tournament:  # Only now, so that its end cannot be missed.
+            self._remote.post(
+                f"/tournaments/{tournament}/join", Json, {"partner": self._appetite.partner}
+            )
         for loop in (partial(self._follow, after), *[self._run_visits] * _THREADS):
             threading.Thread(target=self._reporting, args=(loop,), daemon=True).start()
         while self._begin_games() or self._visiting or "playing" in self._games.values():
@@ -96,7 +105,8 @@ class OnlineBot:
                 case BaseException():
                     raise news
                 case Notice() if news.game == NO_GAME:
-                    continue
+                    is_ours = news.tournament == self._appetite.tournament
+                    self._is_out |= is_ours and news.type == "tournament_ended"
                 case Notice() if news.type == "timed_out":
                     self._visit(news.game)
                     yield news
@@ -147,7 +157,9 @@ class OnlineBot:
 
     def _begin_games(self) -> bool:
         """Accept invitations and queue while there is room. Return whether more are wanted."""
-        games, at_once, match = self._appetite
+        if self._is_out:
+            return False
+        games, at_once, match, *_ = self._appetite
         wanted = at_once if games is None else min(at_once, games - self._finished)
         if any(game not in self._games for game in self._visiting):
             return wanted > 0  # How much room there is depends on them.

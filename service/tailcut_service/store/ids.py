@@ -30,6 +30,10 @@ def derived_game_id(secret: bytes, key: str) -> str:
     return _spell("g_", hmac.digest(secret, key.encode(), "sha256"), 20)
 
 
+def derived_tournament_id(secret: bytes, key: str) -> str:
+    return _spell("tn_", hmac.digest(secret, f"tournament {key}".encode(), "sha256"), 20)
+
+
 def new_token() -> str:
     return "tc_" + secrets.token_urlsafe(32)
 

@@ -73,6 +73,11 @@ class Invitations:
         statement = "SELECT blocked FROM blocks WHERE player = ? ORDER BY blocked"
         return [blocked for (blocked,) in self._database.query(statement, [player])]
 
+    def blockers_of(self, player: str) -> set[str]:
+        """Return the players who have blocked this one."""
+        found = self._database.query("SELECT player FROM blocks WHERE blocked = ?", [player])
+        return {other for (other,) in found}
+
     def kept_apart_from(self, player: str) -> set[str]:
         """Return the players who have blocked this one, or whom this one has blocked."""
         found = self._database.query(

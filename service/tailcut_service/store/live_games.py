@@ -1,6 +1,7 @@
 """The unfinished games: what each waits for, and until when. Every append keeps this current."""
 
 from collections.abc import Collection, Mapping, Sequence
+from typing import NamedTuple
 
 from tailcut_domain.table.clock import LOBBY_SECONDS
 from tailcut_domain.table.records import Instant
@@ -20,6 +21,13 @@ _LENGTH = f"""CASE WHEN waits_for IN ('bot', 'bots_alone') THEN 0
     WHEN waits_for = 'turn' OR turn_seconds > {LOBBY_SECONDS} THEN turn_seconds
     ELSE {LOBBY_SECONDS} END"""
 _LEEWAY_MS = 61_000  # More than any claim lasts.
+
+
+class Attendance(NamedTuple):
+    """Whether an unfinished game has begun, and the people who sit at it."""
+
+    has_begun: bool
+    seated: set[str | None]
 
 
 class LiveGames:
@@ -46,6 +54,22 @@ class LiveGames:
 
     def has(self, game_id: str) -> bool:
         return bool(self._database.query("SELECT 1 FROM live_games WHERE game = ?", [game_id]))
+
+    def attendance(self, game_ids: Sequence[str]) -> dict[str, Attendance]:
+        """Return who has sat down at each of these games that is unfinished."""
+        if not game_ids:
+            return {}
+        found = self._database.query(
+            "SELECT live_games.game, waits_for, player FROM live_games LEFT JOIN members "
+            "ON members.game = live_games.game AND invited = 0 "
+            f"WHERE live_games.game IN ({marks(game_ids)})",
+            game_ids,
+        )
+        games: dict[str, Attendance] = {}
+        for game_id, waits_for, player in found:
+            has_begun = waits_for not in ("players", "filling")
+            games.setdefault(game_id, Attendance(has_begun, set())).seated.add(player)
+        return games
 
     def turns_of(self, player: str, after: tuple[str, str], limit: int) -> list[Turn]:
         """Return the player's turns, earliest deadline first, past a deadline and a game."""

@@ -22,12 +22,10 @@ _stands_alone = regex.compile(r"[^\p{Mark}\p{Format} ]").search
 _clusters = regex.compile(r"\X").findall
 
 
-def is_name(text: str) -> bool:
+def is_name(text: str, longest: int = LONGEST_NAME) -> bool:
     """Return whether a text can be stored and shown as a name."""
     lone_surrogate = re.search(r"[\ud800-\udfff]", text)
-    return (
-        len(text) <= LONGEST_NAME and not lone_surrogate and bool(re.fullmatch(NAME_PATTERN, text))
-    )
+    return len(text) <= longest and not lone_surrogate and bool(re.fullmatch(NAME_PATTERN, text))
 
 
 def trimmed(name: str) -> str:

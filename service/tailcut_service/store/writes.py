@@ -184,7 +184,7 @@ def members(table: Table) -> list[Member]:
 
 def _fates(table: Table, records: Sequence[Record]) -> Iterator[InvitationFate]:
     creator, guests = table.setup.creator, [chair.reserved_for for chair in table.chairs]
-    for record in records:
+    for record in () if table.notes.tournament else records:  # Its entrants have agreed to them.
         match record.event:
             case GameCreated(reserved=reserved):
                 invited = filter(None, reserved)

@@ -40,6 +40,7 @@ _TAGS = {
     "Devices": "Several tokens for one player, and getting an account back.",
     "Webhooks": "Having my notices posted to a URL.",
     "Games": "Setting up a table and playing at it.",
+    "Tournaments": "Rounds of games among entrants, with pairings and standings.",
     "History": "A game's records: live, replayed, exported and audited.",
     "Transparency": "What the server signs, so that a third party can hold it to its word.",
     "Rulings": "What the operator has decided about players, games and tags.",

@@ -3,7 +3,6 @@
 from functools import partial
 from typing import Annotated
 
-import segno
 from litestar.di import NamedDependency
 from litestar.params import FromPath
 from msgspec import Meta, Struct
@@ -13,10 +12,10 @@ from tailcut_domain.table.records import Instant
 from tailcut_service.api.http.context import RequestContext
 from tailcut_service.api.http.operation import operation
 from tailcut_service.api.http.paging import Page
+from tailcut_service.api.http.qr_codes import QrText, qr_rows
 from tailcut_service.api.v1.players import Credentials, Secret
 from tailcut_service.players.devices import Devices
 from tailcut_service.runtime.fair_queue import Readers
-from tailcut_service.store.store import Store
 from tailcut_service.store.tokens import Scope, Token
 
 Label = Annotated[
@@ -64,10 +63,8 @@ class LinkRequest(Struct, forbid_unknown_fields=True):
     scope: Scope = "account"
     qr_prefix: (
         Annotated[
-            str,
+            QrText,
             Meta(
-                max_length=200,
-                pattern="^[!-~]*$",
                 description="Asks for a QR code of this text, such as a URL, followed by the code.",
                 examples=["https://cards.example/#/link/"],
             ),
@@ -160,12 +157,8 @@ async def make_link_code(
     else's app the scope `play`.
     """
     code, expires_at = await devices.link_code(request.owner, body.scope)
-    qr = None if body.qr_prefix is None else await readers.bulk.run(_qr, body.qr_prefix + code)
+    qr = None if body.qr_prefix is None else await readers.bulk.run(qr_rows, body.qr_prefix + code)
     return LinkCode(code, expires_at, qr)
-
-
-def _qr(store: Store, text: str) -> list[str]:
-    return ["".join(map(str, row)) for row in segno.make_qr(text).matrix]
 
 
 @operation(

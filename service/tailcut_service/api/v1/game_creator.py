@@ -1,6 +1,6 @@
 """The requests that lead to a new game."""
 
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct
 from msgspec.structs import asdict
@@ -21,6 +21,9 @@ from tailcut_service.store.ids import derived_game_id, new_game_id
 TurnSeconds = Annotated[
     int, Meta(ge=1, le=MOST_TURN_SECONDS, description="After this long, a bot moves instead.")
 ]
+
+_LATER_DEFAULTS = (("tag", None), ("declined_seats", "open"))
+"""What a request's digest leaves out, so that it is the same as before these fields existed."""
 
 
 class NewGame(Struct, forbid_unknown_fields=True):
@@ -43,6 +46,10 @@ class NewGame(Struct, forbid_unknown_fields=True):
         Meta(description="Any text makes a practice game: the same text gives the same deals."),
     ] = None
     tag: Tag | None = None
+    declined_seats: Annotated[
+        Literal["open", "closed"],
+        Meta(description="`closed` keeps strangers out of a seat that its guest has declined."),
+    ] = "open"
 
     def __post_init__(self) -> None:
         if tidy_tag(self.tag) == "null":
@@ -69,8 +76,7 @@ class GameCreator:
     async def create(self, request: RequestContext, new: NewGame) -> EncodedGame:
         ruleset = self._rulesets.find(new.ruleset)
         ruleset.settle_options(new.options, len(new.seats))
-        # Without a tag, a request has the digest that it had before there were tags.
-        asked = {name: it for name, it in asdict(new).items() if (name, it) != ("tag", None)}
+        asked = {name: it for name, it in asdict(new).items() if (name, it) not in _LATER_DEFAULTS}
         key = request.idempotency_key("new game", asked)
         game_id = derived_game_id(self._secret, key.key) if key else new_game_id()
         plan = GamePlan(
@@ -82,7 +88,7 @@ class GameCreator:
             visibility=new.visibility,
             practice=new.seed is not None,
             seed=None if new.seed is None else practice_seed(new.seed),
-            notes=Notes(tag=tidy_tag(new.tag)),
+            notes=Notes(tag=tidy_tag(new.tag), closes_declined=new.declined_seats == "closed"),
         )
         with self._factory.prepare(game_id, plan) as new_draft:
             table = await self._commands.create(game_id, new_draft, key)

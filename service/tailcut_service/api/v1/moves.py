@@ -99,7 +99,11 @@ async def join_game(
 async def decline_game(
     request: RequestContext, game_id: FromPath[str], updates: NamedDependency[GameUpdates]
 ) -> EncodedGame:
-    """Give up the seat that is reserved for me, which before the start anybody may then take."""
+    """Give up the seat that is reserved for me.
+
+    Before the start anybody may then take it, unless the game is a tournament's or was created
+    with `declined_seats` as `closed`.
+    """
     return await updates.apply(
         request, game_id, ("decline",), lambda table, _: seating.decline(table, request.player.id)
     )
@@ -133,6 +137,7 @@ async def reserve_seat(
     refused: list[Refusal] = []
 
     def decide(table: Table, seed: bytes) -> Sequence[Event]:
+        seating.require_own_table(table)
         if events := seating.reserve(table, me, body.seat, guest):
             for refusal in refused:  # Only now, so that a repeat gets its first answer.
                 raise refusal
@@ -151,9 +156,12 @@ async def start_game(
     request: RequestContext, game_id: FromPath[str], updates: NamedDependency[GameUpdates]
 ) -> EncodedGame:
     """As the creator, fill the free and reserved seats with bots."""
-    return await updates.apply(
-        request, game_id, ("start",), lambda table, _: seating.start(table, request.player.id)
-    )
+
+    def decide(table: Table, seed: bytes) -> Sequence[Event]:
+        seating.require_own_table(table)
+        return seating.start(table, request.player.id)
+
+    return await updates.apply(request, game_id, ("start",), decide)
 
 
 @_change("/games/{game_id:str}/cancel", refusals=(*_ANY_CHANGE, "not_creator", "game_started"))
@@ -163,10 +171,12 @@ async def cancel_game(
     updates: NamedDependency[GameUpdates],
 ) -> EncodedGame:
     """As the creator, call off a game that is still waiting."""
-    me = request.player.id
-    return await updates.apply(
-        request, game_id, ("cancel",), lambda table, seed: seating.cancel(table, me, seed)
-    )
+
+    def decide(table: Table, seed: bytes) -> Sequence[Event]:
+        seating.require_own_table(table)
+        return seating.cancel(table, request.player.id, seed)
+
+    return await updates.apply(request, game_id, ("cancel",), decide)
 
 
 @_change("/games/{game_id:str}/leave", refusals=(*_ANY_CHANGE, "not_seated"))

@@ -133,13 +133,13 @@ def _is_involved(table: Table, player: str) -> bool:
         return False
     if (seat := table.seat_of(player)) is not None:
         return not table.chairs[seat].left
-    hosts = player == table.setup.creator and not table.notes.matchmade
+    hosts = player == table.setup.creator and not (table.notes.matchmade or table.notes.tournament)
     return hosts or kept_for(table, player) is not None
 
 
 GAME_INDEX = ReadModel(
     name="games",
-    revision=4,
+    revision=5,
     tables=_TABLES,
     project=_project,
     topics=SEATING_TOPICS,

@@ -18,6 +18,9 @@ import { factsPage } from "./stats/facts-page.js";
 import { handsPage } from "./stats/hands-page.js";
 import { playerPage } from "./stats/player-page.js";
 import { statsPage } from "./stats/stats-page.js";
+import { tournamentsPage } from "./tournament/list-page.js";
+import { newTournamentPage } from "./tournament/setup-page.js";
+import { tournamentPage } from "./tournament/tournament-page.js";
 import { h, render } from "./ui/dom.js";
 import { currentEntry, isCurrent, readdress } from "./ui/history.js";
 import { links, queryString } from "./ui/links.js";
@@ -29,6 +32,9 @@ const ROUTES = [
   [/^\/new\/(\w+)$/, setupPage],
   [/^\/games$/, gamesPage],
   [/^\/games\/([\w-]+)$/, gamePage],
+  [/^\/tournaments$/, tournamentsPage],
+  [/^\/tournaments\/new$/, newTournamentPage],
+  [/^\/tournaments\/([\w-]+)$/, tournamentPage],
   [/^\/link\/([\w-]+)$/, linkPage],
   [/^\/hands$/, handsPage],
   [/^\/stats$/, statsPage],

@@ -23,6 +23,7 @@ export function drawMasthead() {
       "nav",
       link(links.lobby(), "Play"),
       link(links.games(), "Games"),
+      link(links.tournaments(), "Tournaments"),
       link(links.stats(), "Statistics"),
     ),
     h(

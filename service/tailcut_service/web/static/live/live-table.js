@@ -12,8 +12,8 @@ import { steps, storyPanel } from "../table/story.js";
 import { askFirst } from "../ui/dialog.js";
 import { h } from "../ui/dom.js";
 import { guard } from "../ui/guard.js";
-import { links } from "../ui/links.js";
-import { every } from "../ui/time.js";
+import { go, links } from "../ui/links.js";
+import { every, sleep } from "../ui/time.js";
 import { report } from "../ui/toasts.js";
 import { clock } from "./clock.js";
 import { Feed } from "./feed.js";
@@ -22,6 +22,7 @@ import { standIn } from "./stand-in.js";
 import { waitingRoom } from "./waiting-room.js";
 
 const FAR_BEHIND = 24;
+const RESULT_SHOWN_MS = 8000;
 
 export async function liveTable({ id, signal, show }, first, ruleset) {
   const [records, lines, offered] = await Promise.all([
@@ -130,6 +131,12 @@ export async function liveTable({ id, signal, show }, first, ruleset) {
   await feed.follow();
   const ended = pacer.waiting.at(-1)?.game ?? pacer.game;
   if (ended.status === "cancelled") dismiss(ended);
+  if (ended.tournament && ended.you !== null) {
+    // The next round's check-in may have begun.
+    while (pacer.waiting.length) await sleep(500, signal);
+    await sleep(RESULT_SHOWN_MS, signal);
+    go(links.tournament(ended.tournament));
+  }
   if (ended.view) await followRematch(ended, signal, (heard) => (again = heard));
 }
 

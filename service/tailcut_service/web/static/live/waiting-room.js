@@ -3,7 +3,7 @@
 import { serverNow } from "../api/client.js";
 import { cancel, decline, join, leave, start } from "../api/moves.js";
 import { requirePlayer } from "../player/sign-in.js";
-import { rulesButton } from "../table/frame.js";
+import { rulesButton, tournamentButton } from "../table/frame.js";
 import { avatar, isInvited, keptSeat } from "../table/people.js";
 import { askFirst } from "../ui/dialog.js";
 import { h } from "../ui/dom.js";
@@ -23,11 +23,14 @@ export function waitingRoom(scene, offer, send) {
     h("p.lead", { role: "status" }, status(game)),
     !game.outcome && terms(game, offer),
     h("ol.chairs", chairs),
-    game.outcome
-      ? h("a.button", { href: links.lobby() }, "Go to the lobby")
-      : [invitation(absolute(links.game(game.id))), h("div.buttons", buttons(game, send))],
+    game.tournament ? h("div.buttons", tournamentButton(game)) : footing(game, send),
   );
 }
+
+const footing = (game, send) =>
+  game.outcome
+    ? h("a.button", { href: links.lobby() }, "Go to the lobby")
+    : [invitation(absolute(links.game(game.id))), h("div.buttons", buttons(game, send))];
 
 const freeSeats = (game) => game.seats.filter((seat) => seat.player === null).length;
 
@@ -88,7 +91,8 @@ function chair({ game, people }, seat, send) {
   const occupant = game.seats[seat];
   const { player, reserved_for: guest } = occupant;
   const forMe = keptSeat(game) === seat;
-  const open = !player && !game.outcome && game.you === null && (isInvited(game) ? forMe : !guest);
+  const isFree = !guest && !occupant.closed;
+  const open = !player && !game.outcome && game.you === null && (isInvited(game) ? forMe : isFree);
   const sit = attempt(async () => {
     await requirePlayer();
     await send(() => join(game, seat));
@@ -99,20 +103,21 @@ function chair({ game, people }, seat, send) {
     occupant.bot && "a program",
     game.options.teams && `partners seat ${((seat + 2) % 4) + 1}`,
   ];
-  const reserved = forMe ? "Kept for you" : "Kept for an invited player";
+  const kept = guest ? "Kept for an invited player" : "Closed";
+  const reserved = forMe ? "Kept for you" : kept;
   return h(
     "li",
     avatar(occupant),
     h(
       "span",
-      h("strong", !player && guest ? reserved : people.name(seat)),
+      h("strong", !player && !isFree ? reserved : people.name(seat)),
       h("small", remark.filter(Boolean).join(" · ")),
     ),
-    open && h("button.primary", { onclick: sit }, "Sit here"),
+    open && h("button.primary", { onclick: sit }, game.tournament ? "Check in" : "Sit here"),
   );
 }
 
-const invitation = (link) =>
+export const invitation = (link) =>
   h(
     "div.inline",
     h(

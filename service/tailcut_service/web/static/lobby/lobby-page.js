@@ -6,6 +6,8 @@ import { isKnown } from "../games/index.js";
 import { declineButton } from "../live/waiting-room.js";
 import { refreshPlayer } from "../player/sign-in.js";
 import { isInvited } from "../table/people.js";
+import { hostButton, tournamentList } from "../tournament/list-page.js";
+import { isOver } from "../tournament/wording.js";
 import { markConnected } from "../ui/connection.js";
 import { panel } from "../ui/controls.js";
 import { h } from "../ui/dom.js";
@@ -68,6 +70,7 @@ export async function lobbyPage({ signal, kept, show }) {
         folded("Called off", gone, dismissing),
         h("div.columns", offered.map(poster)),
         folded("Your tables", mine),
+        tournamentsPanel(lists.tournaments),
         everybodys(lists),
       ),
     );
@@ -95,18 +98,27 @@ const height = ({ due, gone }) => [due, gone].map(({ length }) => Math.min(lengt
 async function fetchLists(signal) {
   const latest = async (filters) =>
     (await get("/games", { limit: ROWS, ...filters }, signal)).items;
-  const [open, playing, ended, turns, own, gone] = await Promise.all([
+  const [open, playing, ended, turns, own, gone, entered] = await Promise.all([
     latest({ joinable: true }),
     latest({ status: "playing" }),
     latest({ status: "finished" }),
     me.get() ? getAll("/me/turns", {}, signal) : [],
     me.get() ? getAll("/games", { mine: true }, signal) : [],
     calledOff(signal),
+    me.get() ? get("/tournaments", { mine: true, limit: ROWS }, signal) : { items: [] },
   ]);
   const due = [...turns, ...own.filter(isInvited)].filter(isKnown);
   const rest = (games) => games.filter((game) => !due.some(({ id }) => id === game.id));
-  return { due, gone, playing, ended, mine: rest(own).filter(isKnown), open: rest(open) };
+  const [mine, tournaments] = [rest(own).filter(isKnown), entered.items.filter((it) => !isOver(it))];
+  return { due, gone, playing, ended, mine, tournaments, open: rest(open) };
 }
+
+const tournamentsPanel = (own) =>
+  panel(
+    "Tournaments",
+    tournamentList(own, "Run a league night, with pairings and standings done for you."),
+    h("div.buttons.apart", h("a.more", { href: links.tournaments() }, "All tournaments"), hostButton()),
+  );
 
 const welcome = () =>
   h(

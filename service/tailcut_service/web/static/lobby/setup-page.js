@@ -12,7 +12,7 @@ import { goToTable } from "./create.js";
 import { chosenOptions, optionsPanel } from "./options.js";
 import { offers, usualSeats } from "./poster.js";
 
-const CLOCKS = [15, 30, 60, 300, 3600, 86400, 604800].map((seconds) => [
+export const CLOCKS = [15, 30, 60, 300, 3600, 86400, 604800].map((seconds) => [
   seconds,
   duration(seconds),
 ]);

@@ -4,13 +4,12 @@ import { request, serverNow } from "../api/client.js";
 import { confirmed, openDialog } from "../ui/dialog.js";
 import { h } from "../ui/dom.js";
 import { absolute, links } from "../ui/links.js";
+import { qrCode } from "../ui/qr-code.js";
 import { me } from "../ui/stored.js";
 import { attempt } from "../ui/toasts.js";
 import { hence } from "../ui/words.js";
 import { lastUse } from "./apps.js";
 import { resetTime, showRecoveryCode } from "./recovery.js";
-
-const QR_MARGIN = 4;
 
 /** `reload` fetches `tokens` again. */
 export function devices(tokens, reload) {
@@ -71,20 +70,4 @@ async function showLinkCode() {
       `It works once and runs out ${hence(expires_at, serverNow())}. Whoever uses it becomes you, so give it to no app.`,
     ),
   ]);
-}
-
-function qrCode(rows) {
-  const squares = rows.flatMap((row, y) =>
-    [...row].map((dark, x) => (dark === "1" ? `M${x} ${y}h1v1h-1z` : "")),
-  );
-  const size = rows.length + 2 * QR_MARGIN;
-  return h(
-    "svg.qr",
-    {
-      viewBox: `${-QR_MARGIN} ${-QR_MARGIN} ${size} ${size}`,
-      role: "img",
-      "aria-label": "QR code",
-    },
-    h("path", { d: squares.join("") }),
-  );
 }

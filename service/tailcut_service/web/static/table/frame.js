@@ -5,6 +5,7 @@ import { rulesets } from "../games/index.js";
 import { openDialog } from "../ui/dialog.js";
 import { h } from "../ui/dom.js";
 import { icon } from "../ui/icons.js";
+import { links } from "../ui/links.js";
 import { markdown } from "../ui/markdown.js";
 import { attempt } from "../ui/toasts.js";
 
@@ -18,6 +19,9 @@ export function rulesButton(name, table) {
   return h("button.quiet", { type: "button", onclick }, icon("book"), "Rules");
 }
 
+export const tournamentButton = (game, is) =>
+  h("a.button", { href: links.tournament(game.tournament), is }, "Back to the tournament");
+
 export function tableHeading(game, ruleset, labels, ...tools) {
   const badges = [
     ...labels,
@@ -28,6 +32,7 @@ export function tableHeading(game, ruleset, labels, ...tools) {
     "div.table-heading",
     h("h1", ruleset.title),
     badges.map((badge) => badge && h("span.badge", badge)),
+    game.tournament && h("a.badge", { href: links.tournament(game.tournament) }, "Tournament"),
     h("div.tools", rulesButton(game.ruleset, game), tools),
   );
 }

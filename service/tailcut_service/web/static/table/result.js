@@ -8,12 +8,13 @@ import { links } from "../ui/links.js";
 import { sleep } from "../ui/time.js";
 import { attempt } from "../ui/toasts.js";
 import { listed } from "../ui/words.js";
+import { tournamentButton } from "./frame.js";
 import { isBot, verdict } from "./people.js";
 import { sentence } from "./story.js";
 
 const ASK_EVERY_MS = 2000;
 
-const mayPlayAgain = ({ you, seats }) => you !== null && !seats[you].left;
+const mayPlayAgain = ({ you, seats, tournament }) => you !== null && !seats[you].left && !tournament;
 
 /** Calls `heard(rematch)` now and then, for as long as somebody else may ask for one. */
 export async function followRematch(game, signal, heard) {
@@ -52,6 +53,11 @@ export function result(scene, again, ...buttons) {
         asked.length > 0 && !hasBegun(again) && [listed(asked), " asked to play again."],
       ),
     ),
-    h("div.buttons", buttons, mayPlayAgain(game) && next),
+    h(
+      "div.buttons",
+      buttons,
+      mayPlayAgain(game) && next,
+      game.tournament && tournamentButton(game, { primary: true }),
+    ),
   );
 }
