@@ -14,12 +14,12 @@ from tests.service.recount_dragons_tail import (
     of_type,
     rank_of,
 )
-from tests.service.rerating import AUTOMATIC, changed_options, rate, rated_odds
+from tests.service.rerating import AUTOMATIC, changed_options, moves_by_seat, rate, rated_odds
 
 _EVERYWHERE = "day week month standard creator tag"
 _DRAGONS_TAIL = f"seats dragons decks jokers ace_high reason {_EVERYWHERE}"
 GROUPINGS = {
-    "results": f"ruleset seats player role partner seat rated {_EVERYWHERE}",
+    "results": f"ruleset seats player role partner seat rated present {_EVERYWHERE}",
     "snoozer": "bid trump position seats teams full_deal player partner made points_won lead joker "
     f"trumps top_trump holding {_EVERYWHERE}",
     "dragons_tail": _DRAGONS_TAIL,
@@ -63,12 +63,14 @@ class Recount:
             self.facts["dragons_tail_moves"] += [
                 table | it for it in dragons_tail_moves(export, roles)
             ]
+        moves, own = moves_by_seat(events)
         results = [
             game
             | {"ruleset": setup["ruleset"], "seat": seat, "side": sides[seat], "role": roles[seat]}
             | {"player": player, "name": self.names[player], "won": seat in end["winners"]}
             | {"points": totals[sides[seat]], "rated": rated_odds(setup, players) is not None}
             | self._partner(players, sides, seat)
+            | {"present": not player.startswith("bot:") and own[seat] >= 0.8 * moves[seat]}
             for seat, player in enumerate(players)
         ]
         self.facts["results"] += results

@@ -28,7 +28,7 @@ def rate(history, results, events, absent):
         before[seat] = (25, 1) if result["player"].startswith("bot:") else before[seat]
     odds = rated_odds(events[0], [it["player"] for it in results])
     after = None if odds is None else _updated(results, before, odds)
-    moves, own = _moves(events)
+    moves, own = moves_by_seat(events)
     losers = [seat for seat, result in enumerate(results) if not result["won"]]
     surrender, fought = events[-1]["reason"] == "surrender", sum(own[it] for it in losers)
     contested = fought >= (15 if surrender else 4) * len(losers)
@@ -85,7 +85,7 @@ def _updated(results, before, odds):
     return after
 
 
-def _moves(events):
+def moves_by_seat(events):
     """Each seat's moves, and those of them that no stand-in made."""
     moves, own, away, late = Counter(), Counter(), set(), set()
     for event in events:

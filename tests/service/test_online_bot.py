@@ -14,7 +14,9 @@ from tailcut_service.simulation.bot_turns import BuiltInBot, Visitor
 from tests.client import path_of
 from tests.observing import scrape
 from tests.programs import eventually
+from tests.released.code import FORMAT_2, check_out
 from tests.servers import TAILCUT, clean_environment, tailcut
+from tests.service.contests import DUEL, Club
 from tests.service.test_arena import BOTS
 
 ONE_ROUND = {"max_rounds": 1}
@@ -221,3 +223,21 @@ def test_how_long_a_call_may_take(own, others, limit):
     visitor = Visitor(None, "p_me", BuiltInBot(), pytest.fail, None)
     visitor._turn_seconds = {"g_own": own} | dict(enumerate(others))
     assert [visitor._is_overdue("g_own", limit + it) for it in (-0.1, 0.1)] == [False, True]
+
+
+def test_it_enters_a_tournament_and_plays_to_the_end_beside_a_released_bot(
+    server, start_bot, tmp_path
+):
+    club, ours = Club([server], 1, **DUEL), server.register()
+    unwanted = server.register().create("dragons_tail", ["me", ours.id])
+    bot = start_bot(server, ours, f"heuristic --tournament {server.url}/#/tournaments/{club.id}")
+    old = [*check_out(FORMAT_2, tmp_path), "bot", "heuristic", "--server", server.url, "--games=2"]
+    eventually(lambda: club.read()["entrant_count"] == 2)
+    club.do("start")
+    environment = clean_environment(token=club.entrants[0].token)
+    played = subprocess.run(old, env=environment, capture_output=True, text=True, timeout=120)
+    assert "of 2." in played.stdout, played.stderr
+    assert re.search(r"won of 2\.\n.*Ranked [12] of 2, with a score of", ended(bot))
+    assert [it["games"] for it in club.standings().values()] == [2, 2]
+    assert ours.game(unwanted)["you"] is None
+    assert "is over" in ended(start_bot(server, ours, f"heuristic --tournament {club.id}"), 1)

@@ -40,6 +40,19 @@ def test_declining_opens_the_seat_and_tells_the_creator(pair):
     assert game["id"] not in ids(bo, joinable=True)
 
 
+def test_a_creator_can_keep_a_declined_seat_closed(pair):
+    one, other = pair
+    ada, bo, cy, dee = one.register(), other.register(), other.register(), other.register()
+    game = ada.create(seats=["me", bo.id, "open", "bot"], declined_seats="closed", **QUICK)
+    assert bo.ok("POST", path_of(game, "decline"))["seats"][1]["closed"]
+    assert cy.join(game)["you"] == 2
+    assert problem(dee.post(path_of(game, "join"))) == (409, "seat_taken")
+    assert game["id"] not in ids(dee, joinable=True)
+    assert problem(reserve(ada, game, 1, None)) == (400, "invalid_request")
+    assert "closed" not in reserve(ada, game, 1, dee.id).json()["seats"][1]
+    assert dee.join(game)["status"] == "playing"
+
+
 def test_one_senders_invitations_to_one_player_are_capped(server):
     pest, bo = server.register(), server.register()
     new = {"ruleset": "dragons_tail", "seats": ["me", bo.id]}

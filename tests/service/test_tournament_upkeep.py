@@ -96,7 +96,7 @@ def test_the_operator_hides_a_name_and_voids_a_game_and_a_copy_has_it_all(
     assert "ude words" not in str(shown)
 
     target = new_database("sqlite")
-    copied = run("copy", server.database, target)
+    copied = run("copy", "--database", server.database, "--to", target)
     assert copied.exit_code == 0, copied.output
     assert run("rebuild", "--database", target).exit_code == 0
     copy = start_server(target).spectator

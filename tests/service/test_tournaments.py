@@ -119,11 +119,13 @@ def test_a_substitute_takes_the_seat_and_the_place(pair):
 
 
 def test_voiding_changes_the_standings_and_no_rating(pair):
-    club = Club(pair, 4, options={"target": 1})
+    club = Club(pair, 4, options={})
     (first,) = club.do("start")["rounds"][0]["games"]
     club.play(first)
     public = partial(club.host.items, "/v1/stats/results", creator="me", group_by="player")
-    ratings = partial(club.host.read, f"/v1/players/{first['players'][0]}/ratings")
+    ratings = partial(
+        club.host.read, f"/v1/players/{first['players'][0]}/ratings", ruleset="snoozer"
+    )
     before = public(), ratings()
     after = club.do("void", game=first["id"], reason=" A misdeal ", replay=True)
     (void,) = after["rounds"][0]["games"]  # The replay waits until its players are free.

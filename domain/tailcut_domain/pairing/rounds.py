@@ -1,7 +1,7 @@
 """Pairing a tournament's next round."""
 
 from collections import Counter
-from collections.abc import Container, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from itertools import chain, combinations, product
 from typing import NamedTuple
 
@@ -9,6 +9,7 @@ from tailcut_domain.chance import Chance, Dice
 from tailcut_domain.messages import Options
 from tailcut_domain.pairing.opponents import Meetings, Tables, mix
 from tailcut_domain.pairing.partners import fix_partners, plan_partners
+from tailcut_domain.pairing.whist import whist_rounds
 from tailcut_domain.ruleset import AnyRuleset
 
 MOST_ROUNDS = 30
@@ -106,17 +107,29 @@ class Draw(NamedTuple):
         """Plan the rounds in stretches, each as long as partners can go without a repeat."""
         plan: list[Tables] = []
         while remaining := playing[len(plan) :]:
-            tries, steps_left = [], _STEPS * len(remaining) // len(playing)
-            while steps_left > 0:
-                stretch, after = self._stretch(remaining, meetings, dice), meetings.copy()
-                share = _STEPS * len(stretch) // len(playing)
-                steps = min(share, _STEPS_PER_SEAT * len(stretch) * len(remaining[0]))
-                is_best = mix(stretch, after, dice, steps)
-                tries.append(((-len(stretch), after.repeats), stretch, after))
-                steps_left = 0 if is_best else min(steps_left, share) - steps
-            _, stretch, meetings = min(tries, key=lambda it: it[0])
+            tries = self._tries(remaining, meetings, dice, _STEPS // len(playing))
+            stretch, meetings = min(tries, key=lambda it: (-len(it[0]), it[1].repeats))
             plan += stretch
         return plan
+
+    def _tries(
+        self, playing: list[list[int]], meetings: Meetings, dice: Dice, steps_per_round: int
+    ) -> Iterator[tuple[list[Tables], Meetings]]:
+        """Yield ways to play the next stretch, each with the meetings that it leads to."""
+        if self.rotates and not any(meetings.repeats):
+            design = whist_rounds(len(meetings.partners))[: len(playing)]
+            seated = [sorted(chain(*chain(*tables))) for tables in design]
+            if design and seated == [sorted(entries) for entries in playing[: len(design)]]:
+                mix(design, after := meetings.copy(), dice, steps=0)
+                yield design, after
+        spent = 0
+        while True:
+            stretch = self._stretch(playing, meetings, dice)
+            steps = min(steps_per_round, _STEPS_PER_SEAT * len(playing[0]))
+            is_best = mix(stretch, after := meetings.copy(), dice, steps * len(stretch))
+            yield stretch, after
+            if is_best or (spent := spent + steps) >= steps_per_round:
+                return
 
     def _stretch(self, playing: list[list[int]], meetings: Meetings, dice: Dice) -> list[Tables]:
         """Return the first of some rounds, or all, with sides that meet at random."""

@@ -110,6 +110,8 @@ def reserve(table: Table, creator: str, seat: int, player: str | None) -> list[E
     chair = table.chairs[seat]
     if chair.player and not chair.absent_guest:
         raise Refusal("seat_taken", f"Seat {seat} is taken.")
+    if player is None and table.notes.closes_declined and is_closed(table, chair):
+        raise invalid(f"Seat {seat} stays closed. Reserve it for a player, or start with a bot.")
     if chair.reserved_for == player:
         return []
     if player and (table.seat_of(player), kept_for(table, player)) != (None, None):

@@ -44,15 +44,6 @@ class Contest(Aggregate):
 
     TOPIC = "Tournament"
 
-    class Created(Aggregate.Created):
-        TOPIC = "TournamentCreated"
-        by: str
-        key: str | None
-        request: str | None
-        name: str
-        terms: dict[str, Any]
-        secret_seed: str
-
     class Event(Aggregate.Event):
         TOPIC: ClassVar[str] = "TournamentEvent"
         by: str | None
@@ -61,8 +52,15 @@ class Contest(Aggregate):
         request: str | None
 
         def mutate(self, aggregate: Any) -> Any:
-            aggregate.requests[self.key] = self.request
-            return super().mutate(aggregate)
+            contest: Any = super().mutate(aggregate)
+            contest.requests[self.key] = self.request
+            return contest
+
+    class Created(Event, Aggregate.Created):
+        TOPIC = "TournamentCreated"
+        name: str
+        terms: dict[str, Any]
+        secret_seed: str
 
     class Entered(Event):
         TOPIC = "TournamentEntered"
@@ -185,20 +183,12 @@ class Contest(Aggregate):
         def apply(self, contest: "Contest") -> None:
             contest.status = "cancelled"
 
-    def __init__(
-        self,
-        by: str,
-        key: str | None,
-        request: str | None,
-        name: str,
-        terms: dict[str, Any],
-        secret_seed: str,
-    ) -> None:
+    def __init__(self, by: str, name: str, terms: dict[str, Any], secret_seed: str) -> None:
         self.host = by
         self.name = name
         self.terms = msgspec.convert(terms, TournamentTerms)
         self.seed = bytes.fromhex(secret_seed)
-        self.requests = {key: request}
+        self.requests: dict[str | None, str | None] = {}
         self.status: TournamentStatus = "open"
         self.entrants: dict[str, str] = {}
         """Each entrant's status, in the order of entering. One who had no place leaves no trace."""
@@ -249,5 +239,5 @@ class Contest(Aggregate):
         return list(map(self.if_entered, players))
 
 
-TOPICS = (Contest.Created.TOPIC, *(kind.TOPIC for kind in Contest.Event.__subclasses__()))
+TOPICS = tuple(kind.TOPIC for kind in Contest.Event.__subclasses__())
 """The stored names of all a tournament's events."""

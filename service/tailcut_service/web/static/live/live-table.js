@@ -6,7 +6,7 @@ import { dismiss } from "../lobby/news.js";
 import { offers } from "../lobby/poster.js";
 import { Watch } from "../proof/watch.js";
 import { tableHeading, tableLayout } from "../table/frame.js";
-import { cast } from "../table/people.js";
+import { cast, keptSeat } from "../table/people.js";
 import { followRematch, result } from "../table/result.js";
 import { steps, storyPanel } from "../table/story.js";
 import { askFirst } from "../ui/dialog.js";
@@ -23,6 +23,7 @@ import { waitingRoom } from "./waiting-room.js";
 
 const FAR_BEHIND = 24;
 const RESULT_SHOWN_MS = 8000;
+const CALLED_OFF_SHOWN_MS = 2000;
 
 export async function liveTable({ id, signal, show }, first, ruleset) {
   const [records, lines, offered] = await Promise.all([
@@ -131,10 +132,10 @@ export async function liveTable({ id, signal, show }, first, ruleset) {
   await feed.follow();
   const ended = pacer.waiting.at(-1)?.game ?? pacer.game;
   if (ended.status === "cancelled") dismiss(ended);
-  if (ended.tournament && ended.you !== null) {
+  if (ended.tournament && (ended.you !== null || keptSeat(ended) >= 0)) {
     // The next round's check-in may have begun.
     while (pacer.waiting.length) await sleep(500, signal);
-    await sleep(RESULT_SHOWN_MS, signal);
+    await sleep(ended.view ? RESULT_SHOWN_MS : CALLED_OFF_SHOWN_MS, signal);
     go(links.tournament(ended.tournament));
   }
   if (ended.view) await followRematch(ended, signal, (heard) => (again = heard));
