@@ -9,20 +9,22 @@ import { me } from "../ui/stored.js";
 import { attempt, report } from "../ui/toasts.js";
 import { spelledOut } from "../ui/words.js";
 import { entrantTools } from "./host.js";
-import { having, isOver, ownEntry } from "./wording.js";
+import { having, isOver, isUnfinished, ownEntry } from "./wording.js";
 
 /** The unfinished game in which the reader has a seat, if there is one. */
-export const ownGame = ({ rounds }) =>
-  rounds
-    .flatMap(({ games }) => games)
-    .find((it) => ["waiting", "playing"].includes(it.status) && it.players.includes(me.get()?.id));
+export function ownGame(tournament) {
+  const own = ownEntry(tournament);
+  if (own?.status !== "entered") return undefined;
+  const games = tournament.rounds.flatMap(({ games }) => games);
+  return games.find((game) => isUnfinished(game) && game.players.includes(own.player));
+}
 
 export function ownPlace(scene) {
   const { tournament, act } = scene;
   if (isOver(tournament)) return null;
   const isOpen = tournament.status === "open";
   const status = ownEntry(tournament)?.status;
-  const game = status === "entered" && ownGame(tournament);
+  const game = ownGame(tournament);
   const enter = (body) => ({
     onclick: attempt(async () => {
       await requirePlayer();
@@ -49,7 +51,7 @@ export function ownPlace(scene) {
   if (status === "standby") return place("You are on standby. Keep this page open.", withdraw);
   if (status) return place(`You are out of this tournament: ${status}.`);
   if (isOpen) {
-    const words = scene.isHost ? "You need not play yourself." : "There is a place for you.";
+    const words = scene.isHost ? "You may play too, but need not." : "There is a place for you.";
     return place(words, h("button", { ...enter(), is: { primary: !scene.isHost } }, "Enter"));
   }
   const standBy = h("button", enter({ standby: true }), "Offer to stand in");

@@ -101,9 +101,9 @@ function format(offered, offer, options, form, change) {
     options.teams &&
       field(
         "Partners",
-        "Fixed partners choose each other, or are drawn by lot.",
+        "A new partner in each round, or one for the whole night.",
         choice("partners", [
-          ["rotate", "New each round"],
+          ["rotate", "Rotating"],
           ["fixed", "Fixed"],
         ]),
       ),
@@ -136,14 +136,15 @@ function conduct(form, change) {
       "Only people with the link find it, and it is not rated.",
       either("visibility", "public", "unlisted"),
     ),
-    field(
-      "Starts by itself",
-      "Leave it empty to start by hand.",
+    h(
+      "label.stacked",
+      "Start by itself at",
       h("input", {
         type: "datetime-local",
         value: form.starts_at,
         oninput: ({ target }) => change({ starts_at: target.value }),
       }),
+      h("small", "Leave it empty to start by hand."),
     ),
   );
 }

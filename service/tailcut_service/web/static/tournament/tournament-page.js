@@ -9,13 +9,16 @@ import { panel } from "../ui/controls.js";
 import { h } from "../ui/dom.js";
 import { absolute, go, links } from "../ui/links.js";
 import { qrCode } from "../ui/qr-code.js";
-import { sleep } from "../ui/time.js";
+import { me } from "../ui/stored.js";
+import { every, sleep } from "../ui/time.js";
 import { count, duration } from "../ui/words.js";
 import { entrantsPanel, ownGame, ownPlace } from "./entrants.js";
 import { hostPanel } from "./host.js";
 import { roundPanel } from "./rounds.js";
 import { standingsPanel } from "./standings.js";
-import { hosts, isOver, namesOf, progress, titleOf } from "./wording.js";
+import { hosts, isOver, isUnfinished, namesOf, progress, titleOf } from "./wording.js";
+
+const PAGE_SHOWN_MS = 10_000;
 
 // A large tournament has more readers, and more for each to read.
 const restMs = (tournament) => (isOver(tournament) ? 10_000 : 1500) + 20 * tournament.entrant_count;
@@ -36,7 +39,7 @@ export async function tournamentPage({ id, query, signal, show }) {
     [tournament, standings] = [latest, lines];
     draw();
     const game = !isBig && !document.querySelector("dialog[open]") && ownGame(tournament);
-    if (game && game.status === "waiting" && !ledTo.has(game.id) && !signal.aborted) {
+    if (game?.absent?.includes(me.get().id) && !ledTo.has(game.id) && !signal.aborted) {
       ledTo.add(game.id);
       go(links.game(game.id));
     }
@@ -50,6 +53,7 @@ export async function tournamentPage({ id, query, signal, show }) {
   }
 
   await take(await get(path, {}, signal));
+  if (isBig) every(PAGE_SHOWN_MS, signal, turnPage);
   signal.addEventListener("abort", () => markConnected(signal, true));
   for (;;) {
     try {
@@ -69,35 +73,47 @@ export async function tournamentPage({ id, query, signal, show }) {
   }
 }
 
+/** The latest round, and any earlier one in which a game is being replayed. */
+const currentRounds = (tournament) =>
+  tournament.rounds.filter(
+    ({ number, games }) =>
+      !isOver(tournament) && (number === tournament.round || games.some(isUnfinished)),
+  );
+
+/** Nobody is at a big screen to scroll it. */
+function turnPage() {
+  const isAtEnd = scrollY + innerHeight >= document.documentElement.scrollHeight - 1;
+  scrollTo(0, isAtEnd ? 0 : scrollY + 0.8 * innerHeight);
+}
+
 function ordinary(scene) {
   const { tournament } = scene;
-  const [latest, ...earlier] = tournament.rounds.toReversed();
+  const current = currentRounds(tournament);
+  const past = tournament.rounds.filter((it) => !current.includes(it)).reverse();
   const big = links.tournament(tournament.id, { screen: "big" });
   return h(
     "div.page.tournament",
-    heading(tournament, h("a.button", { href: big }, "Big screen")),
+    heading(tournament, h("a.button.enlarge", { href: big }, "Big screen")),
     terms(tournament),
-    ownPlace(scene),
     scene.isHost && hostPanel(scene),
-    latest && !isOver(tournament) && roundPanel(scene, latest),
-    latest && standingsPanel(scene),
+    ownPlace(scene),
+    current.map((it) => roundPanel(scene, it)),
+    tournament.round > 0 && standingsPanel(scene),
     h("div.columns", entrantsPanel(scene), !isOver(tournament) && sharing(scene)),
-    (isOver(tournament) && latest ? [latest, ...earlier] : earlier).map((it) =>
-      roundPanel(scene, it),
-    ),
+    past.map((it) => roundPanel(scene, it)),
   );
 }
 
 function bigScreen(scene) {
   const { tournament } = scene;
-  const latest = tournament.rounds.at(-1);
+  const tables = currentRounds(tournament).map((it) => roundPanel(scene, it));
   return h(
     "div.page.tournament.big-screen",
     heading(tournament, h("a", { href: links.tournament(tournament.id) }, "Leave the big screen")),
     h(
       "div.columns",
-      latest ? standingsPanel(scene) : entrantsPanel(scene),
-      !isOver(tournament) && (latest ? roundPanel(scene, latest) : sharing(scene)),
+      tournament.round ? standingsPanel(scene) : entrantsPanel(scene),
+      !isOver(tournament) && (tournament.round ? h("div.stack", tables) : sharing(scene)),
     ),
   );
 }

@@ -15,6 +15,7 @@ export const progress = ({ status, round, total_rounds }) =>
   })[status];
 
 export const isOver = ({ status }) => status === "ended" || status === "cancelled";
+export const isUnfinished = ({ status }) => status === "waiting" || status === "playing";
 export const hosts = (tournament) => tournament.host === me.get()?.id;
 export const ownEntry = ({ entrants }) => entrants.find(({ player }) => player === me.get()?.id);
 export const having = ({ entrants }, status) => entrants.filter((it) => it.status === status);
