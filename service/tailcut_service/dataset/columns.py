@@ -78,7 +78,12 @@ SCHEMAS = {
     table: pa.schema([(it.name, it.type) for it in columns]) for table, columns in COLUMNS.items()
 }
 _NEWER_TABLES = {"moves", "snoozer_scores"}
-_NEWER_COLUMNS = {("snoozer_rounds", "seats"), ("snoozer_bids", "move"), ("snoozer_plays", "move")}
+_NEWER_COLUMNS = {
+    ("snoozer_rounds", "seats"),
+    ("snoozer_bids", "move"),
+    ("snoozer_plays", "move"),
+    ("seats", "present"),
+}
 EARLIER_SCHEMAS = {
     table: pa.schema([it for it in schema if (table, it.name) not in _NEWER_COLUMNS])
     for table, schema in SCHEMAS.items()
