@@ -16,6 +16,7 @@ from tests.programs import eventually, free_port
 from tests.receiver import LOOPBACK, Receiver
 from tests.servers import ROOT, Server
 from tests.service.archives import run
+from tests.service.contests import DUEL, Club
 from tests.service.tables import in_turn, move, seated
 
 WEBHOOKS = "/v1/me/webhooks"
@@ -317,3 +318,13 @@ def test_the_example_plays_whole_games(two):
     assert done.returncode == 0, done.stderr
     games = [two[1].spectator.game({"id": it.split()[0]}) for it in done.stdout.splitlines()]
     assert [it["status"] for it in games] == ["finished"] * 2
+
+
+def test_a_tournaments_rounds_and_end_are_delivered(two, receiver):
+    club, hook = Club(two, 2, **DUEL), receiver.hook()
+    hook.add_for(club.entrants[0], types=["round_started", "tournament_ended"])
+    (game,) = club.do("start")["rounds"][0]["games"]
+    club.do("cancel")
+    told = {it.message["data"]["type"]: it.message["data"] for it in hook.heard(at_least=2)}
+    assert told["round_started"]["game"] == game["id"]
+    assert told["tournament_ended"]["tournament"] == club.id

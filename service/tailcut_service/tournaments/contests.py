@@ -86,7 +86,7 @@ def _told(contest: Contest, event: object) -> Iterator[tuple[str, str, dict[str,
     """Yield whom to tell of an event, with the notice's type and details."""
     if isinstance(event, Contest.TablesSet) and not contest.is_over:
         fixtures = [contest.fixtures[game] for game in event.games]
-        games = {player: it.game for it in fixtures for player in it.guests}
+        games = {player: it.game for it in fixtures if it.is_awaited for player in it.guests}
         if any(not it.replays for it in fixtures):
             games |= dict.fromkeys(contest.pairings[event.round - 1].byes, NO_GAME)
         for player in filter(None, map(contest.if_entered, games)):

@@ -1,0 +1,65 @@
+"""The bounds on what one tournament can hold, decided with no server."""
+
+from datetime import datetime
+
+import msgspec
+import pytest
+
+from tailcut_domain.refusal import Refusal
+from tailcut_domain.registry import RULESETS
+from tailcut_domain.table.records import later
+from tailcut_projections.tournaments.history import TournamentTerms
+from tailcut_service.tournaments.aggregate import Contest
+from tailcut_service.tournaments.rules import IDLE_SECONDS, Act
+
+NOW = "2026-12-25T10:00:00.000Z"
+
+
+def hosting(entrants, rounds=1):
+    terms = TournamentTerms("snoozer", 1, {}, 4, rounds, 60, 60, "public", "rotate", "host", None)
+    contest = Contest._create(
+        Contest.Created,
+        id="tournament/tn_1",
+        timestamp=datetime.fromisoformat(NOW),
+        **{"by": "host", "key": None, "request": None, "name": "Cup", "secret_seed": "00" * 32},
+        terms=msgspec.to_builtins(terms),
+    )
+    act = Act(contest, terms.draw(contest.seed, RULESETS), NOW, "host")
+    for number in range(entrants):
+        act.enter(f"p{number}", None, standby=False, is_blocked=False)
+    return act
+
+
+def after_one_game(rounds):
+    (act := hosting(4, rounds)).start()
+    act.pair(act.draw.next_round(act.contest.field, []), ["g0"])
+    act.score("g0", [])
+    act.move_on()
+    return act
+
+
+def test_entrants_and_those_on_standby_are_capped():
+    act = hosting(256)
+    for number in range(32):
+        act.enter(f"s{number}", None, standby=True, is_blocked=False)
+    for standby, cause in ((False, "256 entrants"), (True, "32 on standby")):
+        with pytest.raises(Refusal, match=cause):
+            act.enter("late", None, standby, is_blocked=False)
+
+
+def test_a_table_is_replayed_three_times_and_only_soon_after_the_end():
+    act = after_one_game(rounds=1)
+    with pytest.raises(Refusal, match="too late"):
+        act._replace(now=later(NOW, 86_401)).void("g0", "Disputed", "g1")
+    for number in range(3):
+        act.void(f"g{number}", "Disputed", f"g{number + 1}")
+    assert act.contest.status == "playing"
+    with pytest.raises(Refusal, match="at most 3"):
+        act.void("g3", "Disputed", "g4")
+
+
+def test_it_ends_if_its_host_never_starts_the_next_round():
+    act = after_one_game(rounds=2)
+    assert act.contest.status == "playing"
+    act._replace(now=later(NOW, IDLE_SECONDS)).move_on()
+    assert act.contest.status == "ended"
