@@ -21,7 +21,11 @@ def hosting(entrants, rounds=1):
         Contest.Created,
         id="tournament/tn_1",
         timestamp=datetime.fromisoformat(NOW),
-        **{"by": "host", "key": None, "request": None, "name": "Cup", "secret_seed": "00" * 32},
+        by="host",
+        key=None,
+        request=None,
+        name="Cup",
+        secret_seed="00" * 32,
         terms=msgspec.to_builtins(terms),
     )
     act = Act(contest, terms.draw(contest.seed, RULESETS), NOW, "host")
