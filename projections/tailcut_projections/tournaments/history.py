@@ -101,13 +101,14 @@ def faults_of_draw(events: Sequence[TournamentEvent], registry: Registry) -> Ite
         return
     draw: Draw | None = None
     wishes: dict[str, str | None] = {}
+    on_standby: dict[str, bool] = {}
     entries: list[list[str]] = []
     gone: set[str] = set()
     past: list[Pairing] = []
     for event in events:
         match event:
-            case TournamentEvent(type="Entered", player=str(player), standby=False):
-                wishes[player] = event.partner or None
+            case TournamentEvent(type="Entered", player=str(player), standby=bool(standby)):
+                wishes[player], on_standby[player] = event.partner or None, standby
             case TournamentEvent(type="Withdrawn" | "Removed", player=str(player)):
                 wishes.pop(player, None)
                 gone.add(player)
@@ -116,7 +117,7 @@ def faults_of_draw(events: Sequence[TournamentEvent], registry: Registry) -> Ite
                 gone.discard(new)
             case TournamentEvent(type="Started", seed=str(seed)):
                 draw, gone = terms.draw(bytes.fromhex(seed), registry), set()
-                entries = draw.entries(wishes)
+                entries = draw.entries({it: wishes[it] for it in wishes if not on_standby[it]})
                 if commitment(draw.seed) != promised:
                     yield "The seed is not the one that was committed to."
                 if entries != event.entries:

@@ -102,19 +102,22 @@ def standings_of(store: Store, contests: Contests, tournament: str) -> list[Tour
 def history(
     store: Store, contests: Contests, tournament: str, after: int, limit: int
 ) -> list[TournamentEvent]:
-    """Return up to `limit` events past a version, without the secret seed or any request's key."""
+    """Return up to `limit` of a tournament's events that come after a version."""
     contest = contests.read(tournament)
-    is_hidden = store.sanctions.among("hidden", [tag_digest(contest.name)])
-    events = []
-    for event in contests.events.get(contest.id, gt=after, limit=limit):
-        fields: dict[str, Any] = vars(event) | {"type": type(event).__name__}
-        fields |= {"version": event.originator_version, "at": instant(fields["timestamp"])}
-        if isinstance(event, Contest.Created):
-            fields["commitment"] = commitment(contest.seed)
-        if isinstance(event, Contest.GameVoided) and is_hidden:
-            fields["reason"] = None
-        events.append(msgspec.convert(fields, TournamentEvent))  # This drops all other fields.
-    return events
+    is_hidden = bool(store.sanctions.among("hidden", [tag_digest(contest.name)]))
+    events = contests.events.get(contest.id, gt=after, limit=limit)
+    return [public_event(contest, event, is_hidden) for event in events]
+
+
+def public_event(contest: Contest, event: object, is_hidden: bool) -> TournamentEvent:
+    """Return a stored event as anybody may read it, without the secret seed or a request's key."""
+    fields: dict[str, Any] = vars(event) | {"type": type(event).__name__}
+    fields |= {"version": fields["originator_version"], "at": instant(fields["timestamp"])}
+    if isinstance(event, Contest.Created):
+        fields["commitment"] = commitment(contest.seed)
+    if isinstance(event, Contest.GameVoided) and is_hidden:
+        fields["reason"] = None
+    return msgspec.convert(fields, TournamentEvent)  # This drops all other fields.
 
 
 def _voided_by_operator(store: Store, contest: Contest) -> set[str]:

@@ -1,6 +1,8 @@
-"""The bounds on what one tournament can hold, decided with no server."""
+"""What a tournament may do, and the bounds on what it holds, decided with no server."""
 
+from contextlib import suppress
 from datetime import datetime
+from random import Random
 
 import msgspec
 import pytest
@@ -8,15 +10,16 @@ import pytest
 from tailcut_domain.refusal import Refusal
 from tailcut_domain.registry import RULESETS
 from tailcut_domain.table.records import later
-from tailcut_projections.tournaments.history import TournamentTerms
+from tailcut_projections.tournaments.history import TournamentTerms, faults_of_draw
 from tailcut_service.tournaments.aggregate import Contest
-from tailcut_service.tournaments.rules import IDLE_SECONDS, Act
+from tailcut_service.tournaments.rules import IDLE_SECONDS, Act, awaits_round
+from tailcut_service.tournaments.views import public_event
 
 NOW = "2026-12-25T10:00:00.000Z"
 
 
-def hosting(entrants, rounds=1):
-    terms = TournamentTerms("snoozer", 1, {}, 4, rounds, 60, 60, "public", "rotate", "host", None)
+def hosting(entrants, rounds=1, partners="rotate"):
+    terms = TournamentTerms("snoozer", 1, {}, 4, rounds, 60, 60, "public", partners, "host", None)
     contest = Contest._create(
         Contest.Created,
         id="tournament/tn_1",
@@ -67,3 +70,38 @@ def test_it_ends_if_its_host_never_starts_the_next_round():
     assert act.contest.status == "playing"
     act._replace(now=later(NOW, IDLE_SECONDS)).move_on()
     assert act.contest.status == "ended"
+
+
+@pytest.mark.parametrize("partners", ["rotate", "fixed"])
+@pytest.mark.parametrize("seed", range(20))
+def test_an_honest_draw_passes_its_check_whoever_comes_and_goes(seed, partners):
+    dice, act = Random(seed), hosting(10, rounds=3, partners=partners)
+    contest, players = act.contest, [f"p{number}" for number in range(20)]
+
+    def come_and_go(times):
+        for _ in range(times):
+            one, other = dice.sample(players, 2)
+            verb, *arguments = dice.choice(
+                [
+                    (act.enter, one, None, False, False),
+                    (act.enter, one, other, False, False),
+                    (act.enter, one, None, True, False),
+                    (act.substitute, one, other),
+                    (dice.choice([act.withdraw, act.withdraw, act.remove]), one),
+                ]
+            )
+            with suppress(Refusal):
+                verb(*arguments)
+
+    come_and_go(25)
+    act.start()
+    while awaits_round(contest):
+        pairing = act.draw.next_round(contest.field, contest.pairings)
+        act.pair(pairing, [f"g{contest.version}_{it}" for it in range(len(pairing.tables))])
+        come_and_go(12)
+        for fixture in contest.awaited:
+            act.score(fixture.game, [])
+        act.move_on()
+    assert contest.status == "ended"
+    events = [public_event(contest, it, is_hidden=False) for it in contest.pending_events]
+    assert list(faults_of_draw(events, RULESETS)) == []
