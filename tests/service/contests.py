@@ -1,12 +1,40 @@
 """Tournaments that are set up and played through the API, and recounted as a stranger would."""
 
 from collections import Counter, defaultdict
+from datetime import datetime
 
+import msgspec
+
+from tailcut_domain.registry import RULESETS
+from tailcut_projections.tournaments.history import TournamentTerms
+from tailcut_service.tournaments.aggregate import STREAM_PREFIX, Contest
+from tailcut_service.tournaments.rules import Act
 from tests.client import path_of
 
+NOW = "2026-12-25T10:00:00.000Z"
 SHORT = {"ruleset": "snoozer", "seats": 4, "options": {"max_rounds": 1}}
 DUEL = {"ruleset": "dragons_tail", "seats": 2, "options": {"max_turns": 4}}
 _MOVES = "Bid Passed TrumpCalled Discarded CardPlayed"
+
+
+def hosting(entrants, rounds=1, partners="rotate", tournament="tn_1"):
+    """The host's act on an open tournament that is stored nowhere."""
+    terms = TournamentTerms("snoozer", 1, {}, 4, rounds, 60, 60, "public", partners, "host", None)
+    contest = Contest._create(
+        Contest.Created,
+        id=STREAM_PREFIX + tournament,
+        timestamp=datetime.fromisoformat(NOW),
+        by="host",
+        key=None,
+        request=None,
+        name="Cup",
+        secret_seed="00" * 32,
+        terms=msgspec.to_builtins(terms),
+    )
+    act = Act(contest, terms.draw(contest.seed, RULESETS), NOW, "host")
+    for number in range(entrants):
+        act.enter(f"p{number}", None, standby=False, is_blocked=False)
+    return act
 
 
 class Club:

@@ -73,7 +73,7 @@ def test_a_tilde_is_the_home_folder_in_every_path(home, server):
     ):
         done = run(*arguments.split())
         assert done.exit_code == 0, done.output
-    assert "does not hold one" in run("verify", "~/games", "--receipt=~/receipt").stderr
+    assert "not a signed note" in run("verify", "~/games", "--receipt=~/receipt").stderr
     assert (home / "key").is_file() and (home / "watch/monitor.db").is_file()
     assert not os.listdir()  # noqa: PTH208
 

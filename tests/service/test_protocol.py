@@ -47,11 +47,14 @@ def test_head_gives_what_get_does_without_the_body(server, ended):
         "ratings": "?ruleset=snoozer",
         "analysis": "?version=8",
         "decisions": "?limit=1",
+        "qr": "?prefix=https://cards.example/",
         "consent": f"?{urlencode({'request': 'client_id=a&redirect_uri=https://bot.example/'})}",
         "hands": "?cards=AH,KH,9H,JK,4S,2C",
     }
+    cup = {"name": "Cup", "ruleset": "snoozer", "seats": 4, "rounds": 1}
+    ids = {"players": ada.id, "tournaments": ada.ok("POST", "/v1/tournaments", json=cup)["id"]}
     paths = [
-        path.replace("{id}", ada.id if "players" in path else game["id"])
+        path.replace("{id}", ids.get(path.split("/")[2], game["id"]))
         .replace("{tile}", "0/000.p/1")
         .replace("{name}", "snoozer")
         + needed.get(path.rpartition("/")[2], "")

@@ -25,8 +25,10 @@ from tailcut_service.readmodels.rebuilding import rebuild
 from tailcut_service.readmodels.stats.tables import FACT_TABLES
 from tailcut_service.store.errors import StoreError
 from tailcut_service.store.store import Store
+from tailcut_service.tournaments.contests import Contests
 from tests.projections.games import REGISTRY, eventful
 from tests.service.archives import run, store_games
+from tests.service.contests import hosting
 from tests.service.past import counted, store_past
 from tests.service.recount import Recount
 
@@ -121,6 +123,9 @@ def test_figures_survive_a_kill_two_servers_and_rebuilds_during_play(database, s
 
 @pytest.mark.slow
 def test_rival_projectors_with_any_page_size_give_the_same_rows_as_a_rebuild(store, database):
+    contests = Contests(store)
+    for number in range(3):
+        contests.record(hosting(entrants=4, tournament=f"tn_{number}").contest)
     for model in READ_MODELS:
         rivals = [replace(model, batch_size=size) for size in (7, 11, 20)]
         with ThreadPoolExecutor() as pool:
@@ -214,12 +219,13 @@ def test_a_new_subject_is_built_while_the_other_tables_stand(store, database, st
 def test_a_changed_schema_has_a_new_revision():
     """Or else its older tables would never be cleared away. Raise `revision`, then this list."""
     assert [model.series for model in READ_MODELS] == [
-        "tailcut_games_r4_de15e9b4",
-        "tailcut_results_r2_4828f10f",
+        "tailcut_games_r5_de15e9b4",
+        "tailcut_results_r3_59078122",
         "tailcut_snoozer_r2_25e91db5",
         "tailcut_dragons_tail_r2_af5cd840",
         "tailcut_dragons_tail_moves_r1_c15ac845",
         "tailcut_ratings_r1_cd520624",
+        "tailcut_tournaments_r1_71e499a8",
     ]
 
 

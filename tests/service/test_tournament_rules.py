@@ -1,40 +1,17 @@
 """What a tournament may do, and the bounds on what it holds, decided with no server."""
 
 from contextlib import suppress
-from datetime import datetime
 from random import Random
 
-import msgspec
 import pytest
 
 from tailcut_domain.refusal import Refusal
 from tailcut_domain.registry import RULESETS
 from tailcut_domain.table.records import later
-from tailcut_projections.tournaments.history import TournamentTerms, faults_of_draw
-from tailcut_service.tournaments.aggregate import Contest
-from tailcut_service.tournaments.rules import IDLE_SECONDS, Act, awaits_round
+from tailcut_projections.tournaments.history import faults_of_draw
+from tailcut_service.tournaments.rules import IDLE_SECONDS, awaits_round
 from tailcut_service.tournaments.views import public_event
-
-NOW = "2026-12-25T10:00:00.000Z"
-
-
-def hosting(entrants, rounds=1, partners="rotate"):
-    terms = TournamentTerms("snoozer", 1, {}, 4, rounds, 60, 60, "public", partners, "host", None)
-    contest = Contest._create(
-        Contest.Created,
-        id="tournament/tn_1",
-        timestamp=datetime.fromisoformat(NOW),
-        by="host",
-        key=None,
-        request=None,
-        name="Cup",
-        secret_seed="00" * 32,
-        terms=msgspec.to_builtins(terms),
-    )
-    act = Act(contest, terms.draw(contest.seed, RULESETS), NOW, "host")
-    for number in range(entrants):
-        act.enter(f"p{number}", None, standby=False, is_blocked=False)
-    return act
+from tests.service.contests import NOW, hosting
 
 
 def after_one_game(rounds):

@@ -15,6 +15,7 @@ from tailcut_service.runtime.clock import now
 from tests.client import path_of
 from tests.projections.games import played
 from tests.service.archives import run, store_games
+from tests.service.contests import Club
 
 CARD = re.compile(r"\b(?:[AKQJT2-9][SHDC]|JK)\b")
 
@@ -88,11 +89,17 @@ def game_in_play(server, ruleset, options, wanted):
     return draft, players
 
 
-def requests_about(draft, document, *, versions):
+def requests_about(draft, club, document, *, versions):
     """Every GET route, with every viewer and version where it takes them."""
     table = draft.table
     known = {"name": "Ada", "ruleset": table.ruleset.name, "version": 8}
     known["request"] = "client_id=App&redirect_uri=https://bot.example/"
+    known["prefix"] = "https://cards.example/"
+    subjects = {
+        "players": table.setup.creator,
+        "rulesets": table.ruleset.name,
+        "tournaments": club.id,
+    }
     choices = {
         "viewer": ["spectator", "all", *range(table.setup.seats)],
         "version": range(1, table.version + 1) if versions else [],
@@ -106,8 +113,7 @@ def requests_about(draft, document, *, versions):
             continue
         required = {it["name"]: known[it["name"]] for it in takes if it.get("required")}
         varied = [it["name"] for it in takes if it["name"] in choices]
-        subject = table.setup.creator if route.startswith("/v1/players") else table.id
-        subject = table.ruleset.name if route.startswith("/v1/rulesets") else subject
+        subject = subjects.get(route.removeprefix("/v1/").partition("/")[0], table.id)
         for values in product(*([None, *choices[name]] for name in varied)):
             query = {name: it for name, it in zip(varied, values, strict=True) if it is not None}
             yield (
@@ -136,10 +142,10 @@ def fetch(client, route, path, query):
     return 200, json.dumps(said)
 
 
-def sweep(client, draft, document, records, *, versions):
+def sweep(client, draft, club, document, records, *, versions):
     """The routes that answered, and those that showed more than these records do."""
     answered, leaks = set(), set()
-    for route, path, query in requests_about(draft, document, versions=versions):
+    for route, path, query in requests_about(draft, club, document, versions=versions):
         status, said = fetch(client, route, path, query)
         assert status < 500
         answered.update([route] * (status == 200))
@@ -161,20 +167,24 @@ def test_in_play_no_route_shows_more_than_the_viewers_own_events(new_database, s
         game_in_play(server, "snoozer", {"full_deal": True}, {"TrickWon"}),
         game_in_play(server, "dragons_tail", {}, {"CardGiven", "PileReshuffled"}),
     ]
+    club = Club([server], 4, turn_seconds=3_600)
+    (fixture,) = club.do("start")["rounds"][0]["games"]
+    for entrant in club.entrants:
+        entrant.join(fixture)
     for draft, players in tables:
         game = {"id": draft.table.id}
         for client in (*players, server.register("Stranger"), server.spectator):
             records = client.events(game)
             assert len(set(CARD.findall(json.dumps(records)))) < 30
             versions = client in (players[1], server.spectator)
-            answered, leaks = sweep(client, draft, document, records, versions=versions)
+            answered, leaks = sweep(client, draft, club, document, records, versions=versions)
             assert leaks == set()
             assert not client.token or answered == routes - for_later
         assert draft.seed.hex() not in server.output() + server.spectator.get("/metrics").text
 
     # The same sweep does see the secrets once they are out.
     assert run("abort", game["id"], "--database", server.database).exit_code == 0
-    _, leaks = sweep(server.spectator, draft, document, records, versions=False)
+    _, leaks = sweep(server.spectator, draft, club, document, records, versions=False)
     about_the_game = {
         f"/v1/games/{{id}}{it}" for it in ("", "/events", "/replay", "/stream", "/export")
     }
