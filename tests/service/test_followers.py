@@ -6,11 +6,13 @@ from contextlib import closing
 import pytest
 from eventsourcing.persistence import IntegrityError
 
+from tailcut_service.archive.packer import Packer
 from tailcut_service.erasure.departures import Departure, Departures
 from tailcut_service.followers.follower import catch_up, commit, next_batch, work_out
 from tailcut_service.readmodels.projector import Projector
 from tailcut_service.readmodels.ratings import standings
 from tailcut_service.runtime import damage
+from tailcut_service.runtime.clock import now
 from tailcut_service.store.errors import StoreError
 from tailcut_service.store.store import Store
 from tailcut_service.transparency.sequencer import Sequencer
@@ -160,6 +162,20 @@ def test_a_follower_that_is_ahead_of_the_log_says_so_until_a_rebuild(database):
         assert run("rebuild", "--database", database).exit_code == 0
         list(catch_up(store, Projector(standings.RATINGS)))
     assert len(entries(database)) == 6
+
+
+def test_a_rebuild_frees_every_follower_that_is_ahead_and_lists_no_ruling_twice(database):
+    store_games(database, game := counted()[0])
+    void = "void", game.id, "--reason", "Fixed", "--database", database
+    assert run(*void).exit_code == run("archive", "--database", database).exit_code == 0
+    with Store(database) as store:
+        sql(database, "UPDATE rulings SET id = id + 1000")
+        sql(database, f"UPDATE {store.database.dialect.tracking_table} SET notification_id = 5000")
+        assert run("rebuild", "--database", database).exit_code == 0
+        list(catch_up(store, Packer(0), now()))
+        assert store.sanctions.everyone("voided") == {game.id}
+        assert run(*void, "--undo").exit_code == 0
+        assert [it.type for it in store.sanctions.rulings(0, 9)] == ["voided", "restored"]
 
 
 def test_a_rebuild_puts_the_derived_tables_right(database, start_server):

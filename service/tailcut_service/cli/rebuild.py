@@ -9,13 +9,15 @@ import click
 from tailcut_service.cli.options import database_option, opened
 from tailcut_service.cli.output import say
 from tailcut_service.cli.progress import Advance, progress
-from tailcut_service.followers.follower import catch_up, rewind
+from tailcut_service.followers.follower import catch_up, rewind, rewind_those_ahead
 from tailcut_service.readmodels.generations import current_generations
 from tailcut_service.readmodels.models import READ_MODELS
 from tailcut_service.readmodels.rebuilding import finish, rebuild
+from tailcut_service.rulings.enforcer import Enforcer
 from tailcut_service.runtime import damage, logs
 from tailcut_service.store.database import LOG_LOCK
 from tailcut_service.store.derived import fill_derived_tables
+from tailcut_service.store.rulings import Cases
 from tailcut_service.store.store import Store
 from tailcut_service.transparency.sequencer import Sequencer
 
@@ -39,8 +41,10 @@ def rebuild_all(store: Store) -> None:
         without_appends = partial(store.database.transaction, LOG_LOCK)
         fill_derived_tables(store.database.snapshot, without_appends, store.registry)
         rewind(store, Sequencer())  # The tree is never rebuilt, but it gets whatever it lacks.
-        for _ in catch_up(store, Sequencer()):
-            advance(0)
+        rewind_those_ahead(store)
+        for follower in (Sequencer(), Enforcer(Cases(store.recorder))):
+            for _ in catch_up(store, follower):
+                advance(0)
         _keep_abreast({model.name: rebuild(store, model) for model in READ_MODELS}, advance)
     if damage.found:
         say(f"Set aside as damaged: {', '.join(sorted(damage.found))}.", err=True)

@@ -9,7 +9,7 @@ from eventsourcing.persistence import Notification, Tracking
 from tailcut_domain.table.records import Instant, later
 from tailcut_service.runtime import metrics
 from tailcut_service.store.errors import StoreError, Unavailable, UnreadableGame
-from tailcut_service.store.sql import Sql
+from tailcut_service.store.sql import READ_MODEL_PREFIX, Sql
 from tailcut_service.store.store import Store
 
 QUIET_ROWS = 2_000
@@ -153,6 +153,16 @@ def rewind(store: Store, follower: Follower) -> None:
     """Send a follower back to the start of the log. Its effects must bear being repeated."""
     with store.database.transaction(lock=follower.name) as sql:
         sql.untrack(follower.name)
+
+
+def rewind_those_ahead(store: Store) -> None:
+    """Rewind each follower that is ahead of the log, except read models, which are built anew."""
+    with store.database.reading() as sql:
+        ahead = [name for name, position in sql.tracked().items() if is_ahead(sql, position)]
+    for name in ahead:
+        if not name.startswith(READ_MODEL_PREFIX):
+            with store.database.transaction(lock=name) as sql:
+                sql.untrack(name)
 
 
 def is_ahead(sql: Sql, position: int) -> bool:

@@ -19,7 +19,7 @@ from tailcut_domain.table.events import GameEnded
 from tailcut_service.readmodels.layout import Layout
 from tailcut_service.store.database import Database
 from tailcut_service.store.errors import StoreError, Unavailable
-from tailcut_service.store.sql import Sql, Statement
+from tailcut_service.store.sql import READ_MODEL_PREFIX, Sql, Statement
 from tailcut_service.store.store import Store
 
 T = TypeVar("T")
@@ -63,7 +63,7 @@ class ReadModel:
     @cached_property
     def series(self) -> str:
         digest = hashlib.sha256(repr(self.tables).encode()).hexdigest()
-        return f"tailcut_{self.name}_r{self.revision}_{digest[:8]}"
+        return f"{READ_MODEL_PREFIX}{self.name}_r{self.revision}_{digest[:8]}"
 
 
 def generations(sql: Sql, model: ReadModel) -> dict[Generation, int]:

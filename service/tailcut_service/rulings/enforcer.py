@@ -41,7 +41,8 @@ class Enforcer(Follower):
         self._cases = cases
 
     def effect(self, store: Store, batch: Batch) -> Effect:
-        return partial(_enforce, {it.id: self._cases.ruling(it) for it in batch.notifications})
+        rulings = {it.id: self._cases.ruling(it) for it in batch.notifications}
+        return partial(_enforce, rulings, afresh=batch.start.notification_id == 0)
 
 
 class Unseater(Follower):
@@ -73,8 +74,10 @@ class Unseater(Follower):
         return ruling.type in self._cases.repository.get(ruling.originator_id).in_force
 
 
-def _enforce(rulings: dict[int, Case.Ruled], sql: Sql) -> None:
+def _enforce(rulings: dict[int, Case.Ruled], sql: Sql, *, afresh: bool) -> None:
     sql.lock(PLAYERS_LOCK)
+    if afresh:  # After a rewind, the same rulings may come at other positions.
+        sql.run("DELETE FROM rulings")
     changed: list[RulingType] = []
     for position, ruling in rulings.items():
         listed = position, ruling.type, ruling.public_subject, ruling.reason

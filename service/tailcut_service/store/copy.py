@@ -12,7 +12,7 @@ from typing import NamedTuple
 from tailcut_service.store import migrations
 from tailcut_service.store.database import Database
 from tailcut_service.store.errors import StoreError
-from tailcut_service.store.sql import Dialect, Row, Sql
+from tailcut_service.store.sql import READ_MODEL_PREFIX, Dialect, Row, Sql
 from tailcut_service.store.sqlite.database import SqliteDatabase
 from tailcut_service.store.store import Store, connect, is_url
 from tailcut_service.store.tree import COPIED
@@ -120,7 +120,8 @@ def _read(
             if table != "stored_events":
                 yield from ((table, page) for page in sql.pages(f"SELECT * FROM {table}", _PAGE))
         # The tracking records of read models stay behind with their tables.
-        yield _TRACKING, [it for it in sql.tracked().items() if not it[0].startswith("tailcut_")]
+        tracked = sql.tracked().items()
+        yield _TRACKING, [it for it in tracked if not it[0].startswith(READ_MODEL_PREFIX)]
         reported, columns = 0, _log_columns(sql.dialect)
         for page in sql.pages(f"SELECT {columns} FROM stored_events ORDER BY 1", _PAGE):
             yield "stored_events", page

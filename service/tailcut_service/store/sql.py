@@ -10,6 +10,9 @@ from eventsourcing.persistence import Tracking
 
 Row = tuple[Any, ...]
 
+READ_MODEL_PREFIX = "tailcut_"
+"""The start of the names of read models' tables and tracking records, and of no other record's."""
+
 _MOST_PARAMETERS = 10_000
 
 
