@@ -12,6 +12,7 @@ from tests.conftest import BACKENDS
 from tests.programs import eventually
 from tests.servers import Server
 from tests.service.archives import run, store_games
+from tests.service.contests import SHORT
 from tests.service.past import PEOPLE, counted, uncounted
 from tests.service.tables import seated
 
@@ -136,6 +137,22 @@ def test_a_ruling_does_not_give_away_an_unlisted_game(server):
     ruled(server, "void", game_id, reason=f"{game_id} was fixed")
     assert last_ruling(server)["game"] == f"sha256:{hashlib.sha256(game_id.encode()).hexdigest()}"
     assert game_id not in server.spectator.get("/v1/rulings").text
+
+
+def test_a_reason_gives_away_neither_the_players_name_nor_any_unlisted_id(server):
+    rude, terms = server.register("Rude Words"), {"name": "Cup", "rounds": 1} | SHORT
+    unlisted, public = (
+        [
+            rude.create(visibility=it)["id"],
+            rude.ok("POST", "/v1/tournaments", json=terms | {"visibility": it})["id"],
+        ]
+        for it in ("unlisted", "public")
+    )
+    reason = "{} cheated at /#/games/{} and {}, and at {} and {}"
+    ruled(
+        server, "player", "unrank", rude.id, reason=reason.format("Rude Words", *unlisted, *public)
+    )
+    assert last_ruling(server)["reason"] == reason.format(*["[removed]"] * 3, *public)
 
 
 def test_a_hidden_tag_is_shown_nowhere(server):

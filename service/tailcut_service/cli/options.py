@@ -14,6 +14,7 @@ from tailcut_service.cli.paths import LOCATION, UserPath
 from tailcut_service.runtime.parallel import cores
 from tailcut_service.settings import Settings
 from tailcut_service.store.errors import StoreError
+from tailcut_service.store.ids import TOURNAMENT_ID_PATTERN
 from tailcut_service.store.store import Store
 
 database_option = click.option(
@@ -62,7 +63,7 @@ def tournament_id(ctx: click.Context, param: click.Parameter, given: str | None)
     """Return the id of a tournament that is given by its id or by its link."""
     if given is None:
         return None
-    if found := re.search(r"\btn_[a-z2-7]{20}\b", given):
+    if found := re.search(rf"\b{TOURNAMENT_ID_PATTERN}\b", given):
         return found[0]
     raise click.BadParameter("Give a tournament's id, which begins tn_, or its link.")
 

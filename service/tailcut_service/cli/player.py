@@ -63,7 +63,7 @@ def rename(player: str, name: str, reason: str, database: str) -> None:
         account, name = _account(store, player), new_name(name, built_in_bots(store.registry))
         if account.name is None:
             raise invalid(f"{account.id} has been erased, and has no name.")
-        rule_and_say(store, "renamed", [player_subject(account.id, account.name)], reason)
+        rule_and_say(store, "renamed", [player_subject(account)], reason)
         store.players.impose_name(account.id, name)
 
 
@@ -74,7 +74,7 @@ def _add_command(name: str, kind: RulingType, about: str) -> None:
     @database_option
     def make_ruling(player: str, reason: str, database: str) -> None:
         with opened(database) as store:
-            rule_and_say(store, kind, [player_subject(_account(store, player).id)], reason)
+            rule_and_say(store, kind, [player_subject(_account(store, player))], reason)
             finish_rebuilds(store)
 
 

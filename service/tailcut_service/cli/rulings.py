@@ -30,6 +30,6 @@ def rule_and_say(store: Store, kind: RulingType, subjects: Sequence[Subject], re
     """Make a ruling on each subject, and say which it has changed."""
     changed = rule(store, kind, subjects, reason)
     for subject in subjects:
-        name = "the tag" if subject.id.startswith("tag:") else subject.id
+        name = "that text" if subject.id.startswith("tag:") else subject.id
         done = f"{kind.capitalize()} {name}."
         say(done if subject in changed else f"Nothing has changed: {name} needs no such ruling.")

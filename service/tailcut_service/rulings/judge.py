@@ -13,11 +13,16 @@ from tailcut_projections.transparency.statements import concealed
 from tailcut_service.followers.follower import catch_up
 from tailcut_service.rulings.enforcer import Enforcer
 from tailcut_service.runtime.clock import now
-from tailcut_service.store.errors import StoreError
-from tailcut_service.store.ids import could_be_id
+from tailcut_service.store.errors import StoreError, UnreadableGame
+from tailcut_service.store.ids import GAME_ID_PATTERN, TOURNAMENT_ID_PATTERN, could_be_id
 from tailcut_service.store.log import no_such_game
+from tailcut_service.store.players import Account
 from tailcut_service.store.rulings import Case, Cases
 from tailcut_service.store.store import Store
+from tailcut_service.tournaments.contests import Contests
+
+_REMOVED = "[removed]"
+_ANY_ID = re.compile(f"(?P<game>{GAME_ID_PATTERN})|{TOURNAMENT_ID_PATTERN}")
 
 
 class Subject(NamedTuple):
@@ -30,8 +35,9 @@ class Subject(NamedTuple):
     """A name, tag or id that the ruling's reason must not repeat."""
 
 
-def player_subject(player: str, removed_name: str | None = None) -> Subject:
-    return Subject(player, player, removed_name)
+def player_subject(account: Account) -> Subject:
+    """Return a player as a subject. No reason repeats the name, which may be removed later."""
+    return Subject(account.id, account.id, account.name)
 
 
 def tag_subject(tag: str) -> Subject:
@@ -59,6 +65,7 @@ def rule(store: Store, kind: RulingType, subjects: Sequence[Subject], reason: st
     Return those subjects. Servers hear of the rulings with their next request.
     """
     cases, at, ruled = Cases(store.recorder), now(), {}
+    reason = _ANY_ID.sub(lambda it: it[0] if _is_public(store, it) else _REMOVED, reason)
     for subject in subjects:
         reason = _without(subject.removed, reason)
     for subject in subjects:
@@ -95,7 +102,17 @@ def void_as_imported(store: Store, game_ids: Iterable[str]) -> int:
     return len(rule(store, "voided", subjects, "It was void where it came from."))
 
 
+def _is_public(store: Store, mention: re.Match[str]) -> bool:
+    """Return whether an id in a reason is known to be that of a public game or tournament."""
+    try:
+        if mention["game"]:
+            return store.log.game(mention[0]).folded().setup.visibility == "public"
+        return Contests(store).load(mention[0]).terms.visibility == "public"
+    except (Refusal, UnreadableGame):  # It may be an unlisted one that is mistyped or damaged.
+        return False
+
+
 def _without(removed: str | None, reason: str) -> str:
     if not removed:
         return reason
-    return re.sub(rf"(?<!\w){re.escape(removed)}(?!\w)", "[removed]", reason, flags=re.IGNORECASE)
+    return re.sub(rf"(?<!\w){re.escape(removed)}(?!\w)", _REMOVED, reason, flags=re.IGNORECASE)

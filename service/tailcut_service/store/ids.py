@@ -10,6 +10,8 @@ from tailcut_domain.table.events import ID_PATTERN
 
 PLAYER_ID_PATTERN = "p_[a-z2-7]{16}"
 """The form of a registered player's id. An imported player's may be any id."""
+GAME_ID_PATTERN, TOURNAMENT_ID_PATTERN = "g_[a-z2-7]{20}", "tn_[a-z2-7]{20}"
+"""The forms of the ids that a server gives to games and to tournaments."""
 could_be_id = re.compile(ID_PATTERN).fullmatch
 
 
