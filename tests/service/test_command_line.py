@@ -194,3 +194,11 @@ def test_a_hand_may_have_semicolons_between_its_cards(server):
     assert explored.json()["cards"] == ["AH", "KH", "9H", "JK", "4S", "2C"]
     short = server.spectator.get("/v1/stats/snoozer/hands?cards=AH;KH;9H")
     assert "Give 6 cards" in short.json()["detail"]
+
+
+def test_a_draw_that_cannot_be_fetched_does_not_get_the_exit_code_of_a_false_one(
+    new_database, start_server
+):
+    server = start_server(new_database("sqlite"))
+    done = run("tournament", "check", f"tn_{'a' * 20}", "--server", server.url)
+    assert (done.exit_code, "no tournament with that id" in done.stderr) == (2, True)

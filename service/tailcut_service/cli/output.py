@@ -20,6 +20,12 @@ class Crash(click.ClickException):
     exit_code = CRASHED
 
 
+class CannotCheck(click.ClickException):
+    """A failure to read what the command was to check, which is no verdict against it."""
+
+    exit_code = UNREADABLE
+
+
 def say(line: str, *, err: bool = False) -> None:
     """Print a line, whatever it holds and whatever the terminal can show."""
     stream = sys.stderr if err else sys.stdout

@@ -8,7 +8,7 @@ from tailcut_domain.registry import RULESETS
 from tailcut_projections.story.words import printable
 from tailcut_projections.tournaments.history import TournamentEvent, faults_of_draw
 from tailcut_service.cli.options import database_option, opened, tournament_id
-from tailcut_service.cli.output import FAILED, say
+from tailcut_service.cli.output import FAILED, CannotCheck, say
 from tailcut_service.cli.rebuild import finish_rebuilds
 from tailcut_service.cli.rulings import reason_option, rule_and_say
 from tailcut_service.remote.client import Remote, RemoteError
@@ -32,12 +32,15 @@ def command() -> None:
 @click.argument("tournament", metavar="ID", callback=tournament_id)
 @click.option("--server", required=True, metavar="URL", envvar="TAILCUT_SERVER", show_envvar=True)
 def check(tournament: str, server: str) -> None:
-    """Pair every round again from the seed, and compare. The exit code is 1 if any differs."""
+    """Pair every round again from the seed, and compare.
+
+    Exits with 0 if all agree, with 1 if any differs, and with 2 if it could not check.
+    """
     try:
         events = _history(Remote(server), tournament)
         faults = list(faults_of_draw(events, RULESETS))
     except (RemoteError, Refusal, ValueError) as error:
-        raise click.ClickException(printable(str(error))) from None
+        raise CannotCheck(printable(str(error))) from None
     rounds = sum(event.type == "RoundPaired" for event in events)
     for line in faults or [f"Rounds paired so far: {rounds}. All follow from the committed seed."]:
         say(line)

@@ -12,7 +12,7 @@ from tailcut_projections.player_record import PlayerRecord
 from tailcut_projections.transparency.signed_notes import Verifier
 from tailcut_service.cli.inputs import Inputs, files_argument
 from tailcut_service.cli.keepsakes import Keepsakes
-from tailcut_service.cli.output import UNREADABLE, Crash, say
+from tailcut_service.cli.output import CannotCheck, Crash, say
 from tailcut_service.cli.paths import LOCATION, UserPath
 from tailcut_service.cli.progress import progress
 from tailcut_service.cli.signatures import KeptReceipt, read_key, read_receipts, read_records
@@ -95,8 +95,4 @@ def _audit_database(location: str, verdicts: Verdicts) -> None:
     except Crash:
         raise
     except click.ClickException as error:
-        raise _UnreadableDatabase(error.message) from None
-
-
-class _UnreadableDatabase(click.ClickException):
-    exit_code = UNREADABLE
+        raise CannotCheck(error.message) from None
