@@ -47,7 +47,10 @@ def command(
             return
         say(f"Repaired {game}, which has {len(sound):,} records.")
         if backup is None:
-            say("An export has no idempotency keys, so any that the damage took stay lost.")
+            say(
+                "An export has no idempotency keys and names no tournament, so if the damage took "
+                "those, repair the game again with --backup."
+            )
         if not no_rebuild:
             rebuild_all(store)
 
