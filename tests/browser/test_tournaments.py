@@ -64,3 +64,18 @@ def test_a_secretary_runs_a_night_with_a_no_show(server, visit):
         ("No-show", "0", "1"),
         ("Stand-in", "0", "0"),
     ]
+
+
+def test_the_form_takes_no_second_tap_while_it_gives_way_to_the_new_tournament(server, visit):
+    host = visit(server, "/tournaments/new", player=server.register())
+    # This listener runs before the page's own, which takes the form away.
+    host.page.add_init_script(
+        """addEventListener("hashchange", () => {
+            window.takesTaps = getComputedStyle(document.querySelector("main form")).pointerEvents;
+        })"""
+    )
+    host.page.reload()
+    host.page.get_by_label("Name of the tournament").fill("League night")
+    host.button("Create the tournament").click()
+    expect(host.page.get_by_label("Send this link")).to_be_visible()
+    assert host.page.evaluate("takesTaps") == "none"

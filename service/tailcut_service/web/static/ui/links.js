@@ -1,5 +1,7 @@
 // The addresses of the pages, which all live after the `#`.
 
+import { guard } from "./guard.js";
+
 /** `?a=1&b=2` from the values that are set, or nothing. */
 export function queryString(values = {}) {
   const given = Object.entries(values).filter(([, value]) => value != null && value !== "");
@@ -23,6 +25,8 @@ export const links = {
 
 export const absolute = (link) => new URL(link, location.href).href;
 
+/** The old page stays for a moment, in which a second tap must not repeat what led here. */
 export function go(link) {
+  guard();
   location.hash = link;
 }
