@@ -2,6 +2,7 @@
 
 import csv
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.browser.visitor import HOSTILE, PHONE, play
@@ -79,3 +80,32 @@ def test_the_form_takes_no_second_tap_while_it_gives_way_to_the_new_tournament(s
     host.button("Create the tournament").click()
     expect(host.page.get_by_label("Send this link")).to_be_visible()
     assert host.page.evaluate("takesTaps") == "none"
+
+
+def _started(server, host, *entrants):
+    """Return the address of a tournament that has started with one table of these entrants."""
+    terms = {"name": "League night", "ruleset": "snoozer", "seats": len(entrants), "rounds": 1}
+    address = f"/tournaments/{host.ok('POST', '/v1/tournaments', json=terms)['id']}"
+    for entrant in entrants:
+        entrant.ok("POST", f"/v1{address}/join")
+    host.ok("POST", f"/v1{address}/start")
+    return address
+
+
+@pytest.mark.parametrize("act", ["void", "cancel"])
+def test_a_player_hears_at_the_table_that_the_game_is_struck_out(server, visit, act):
+    host, *entrants = (server.register() for _ in range(5))
+    address = _started(server, host, *entrants)
+    ada = visit(server, address, player=entrants[0], screen=PHONE)
+    ada.button("Check in").click()
+    game = ada.game()["id"]
+    for entrant in entrants[1:]:
+        entrant.ok("POST", f"/v1/games/{game}/join")
+    expect(ada.page.locator(".felt")).to_be_visible()
+
+    dispute = {"game": game, "reason": "A dispute", "replay": True}
+    host.ok("POST", f"/v1{address}/{act}", json=dispute if act == "void" else None)
+    banner = ada.page.locator(".banner")
+    expect(banner).to_contain_text("replayed at a new table" if act == "void" else "called off")
+    banner.get_by_role("link", name="Back to the tournament").click()
+    expect(ada.button("Check in") if act == "void" else ada.region("Standings")).to_be_visible()

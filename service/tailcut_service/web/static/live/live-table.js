@@ -9,6 +9,7 @@ import { tableHeading, tableLayout } from "../table/frame.js";
 import { cast, keptSeat } from "../table/people.js";
 import { followRematch, result } from "../table/result.js";
 import { steps, storyPanel } from "../table/story.js";
+import { struckOutBanner, whenStruckOut } from "../tournament/struck-out.js";
 import { askFirst } from "../ui/dialog.js";
 import { h } from "../ui/dom.js";
 import { guard } from "../ui/guard.js";
@@ -43,6 +44,7 @@ export async function liveTable({ id, signal, show }, first, ruleset) {
   let picked = {};
   let sending = false;
   let again;
+  let struckOut = null;
   let shown = {};
 
   async function send(write) {
@@ -89,7 +91,13 @@ export async function liveTable({ id, signal, show }, first, ruleset) {
     settle({
       prompt: game.legal_actions.length > 0 && turn,
       // Each of these moves the controls, or puts others in their place.
-      layout: JSON.stringify([game.status, game.you, banner?.identity, !game.view && game.seats]),
+      layout: JSON.stringify([
+        game.status,
+        game.you,
+        struckOut,
+        banner?.identity,
+        !game.view && game.seats,
+      ]),
       banner: banner?.identity,
     });
   }
@@ -118,7 +126,7 @@ export async function liveTable({ id, signal, show }, first, ruleset) {
         [game.you === null && "Watching"],
         [pacer.waiting.length > FAR_BEHIND && skip, !feed.ended && controls(game) && leaving(send)],
       ),
-      [banner, ruleset.felt(scene)],
+      [struckOut && struckOutBanner(game, struckOut), banner, ruleset.felt(scene)],
       [ruleset.panels(scene), storyPanel(scene)],
     );
   }
@@ -129,10 +137,13 @@ export async function liveTable({ id, signal, show }, first, ruleset) {
   if (first.version === 1) await feed.reach(2);
   draw();
   every(1000, signal, draw);
+  if (isEntrant(first)) {
+    whenStruckOut(first, signal, () => feed.ended).then((words) => (struckOut = words), report);
+  }
   await feed.follow();
   const ended = pacer.waiting.at(-1)?.game ?? pacer.game;
   if (ended.status === "cancelled") dismiss(ended);
-  if (ended.tournament && (ended.you !== null || keptSeat(ended) >= 0)) {
+  if (isEntrant(ended)) {
     // The next round's check-in may have begun.
     while (pacer.waiting.length) await sleep(500, signal);
     await sleep(ended.view ? RESULT_SHOWN_MS : CALLED_OFF_SHOWN_MS, signal);
@@ -141,6 +152,7 @@ export async function liveTable({ id, signal, show }, first, ruleset) {
   if (ended.view) await followRematch(ended, signal, (heard) => (again = heard));
 }
 
+const isEntrant = (game) => game.tournament && (game.you !== null || keptSeat(game) >= 0);
 const controls = (game) => game.seats[game.you]?.control === "player";
 
 function surrender(game, send) {

@@ -16,12 +16,9 @@ import { entrantsPanel, ownGame, ownPlace } from "./entrants.js";
 import { hostPanel } from "./host.js";
 import { roundPanel } from "./rounds.js";
 import { standingsPanel } from "./standings.js";
-import { hosts, isOver, isUnfinished, namesOf, progress, titleOf } from "./wording.js";
+import { hosts, isOver, isUnfinished, namesOf, progress, restMs, titleOf } from "./wording.js";
 
 const PAGE_SHOWN_MS = 10_000;
-
-// A large tournament has more readers, and more for each to read.
-const restMs = (tournament) => (isOver(tournament) ? 10_000 : 1500) + 20 * tournament.entrant_count;
 
 /** The tables to which this tab has taken its player, who may then come back and stay. */
 const ledTo = new Set();

@@ -20,6 +20,10 @@ export const hosts = (tournament) => tournament.host === me.get()?.id;
 export const ownEntry = ({ entrants }) => entrants.find(({ player }) => player === me.get()?.id);
 export const having = ({ entrants }, status) => entrants.filter((it) => it.status === status);
 
+/** The pause between two looks. A large tournament has more readers, and more for each to read. */
+export const restMs = (tournament) =>
+  (isOver(tournament) ? 10_000 : 1500) + 20 * tournament.entrant_count;
+
 /** Entrants' names by id. Those who share a name get a number, so that a host can tell them apart. */
 export function namesOf({ entrants }) {
   const seen = new Map();
