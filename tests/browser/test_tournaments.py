@@ -109,3 +109,12 @@ def test_a_player_hears_at_the_table_that_the_game_is_struck_out(server, visit, 
     expect(banner).to_contain_text("replayed at a new table" if act == "void" else "called off")
     banner.get_by_role("link", name="Back to the tournament").click()
     expect(ada.button("Check in") if act == "void" else ada.region("Standings")).to_be_visible()
+
+
+def test_a_hosts_buttons_leave_room_for_the_names_at_a_table(server, visit):
+    host = server.register()
+    entrants = [server.register(name) for name in ("Featherstonehaugh", "Ada", "Bo", "Cy")]
+    table = visit(server, _started(server, host, *entrants), player=host).region("Round 1")
+    expect(table.get_by_role("button", name="Replace")).to_have_count(4)
+    long, short = (table.get_by_text(it).bounding_box() for it in ("Featherstonehaugh", "Ada"))
+    assert long["height"] == short["height"]
