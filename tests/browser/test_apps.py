@@ -48,6 +48,7 @@ def test_a_newcomer_signs_in_to_an_app_that_uses_oauth4webapi(server, visit, exa
     expect(status).to_have_text("The player said no.")
     begin()
     expect(ada.page.get_by_role("main")).to_contain_text("It cannot rename or erase you")
+    expect(ada.page.get_by_role("main")).to_contain_text("enter and host tournaments")
     ada.button("Allow").click()
     ada.give_name("Ada")
     ada.page.wait_for_url(example)

@@ -17,6 +17,7 @@ export const powersOfAnApp = () =>
       "ul",
       h("li", "see your games, your cards and your invitations;"),
       h("li", "start, join, play and leave games as you, rated ones too;"),
+      h("li", "enter and host tournaments as you, and run those that you host;"),
       h("li", "be told when it is your turn."),
     ),
     h("p", "It cannot rename or erase you, or sign in any other device or app."),
