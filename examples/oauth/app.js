@@ -10,7 +10,8 @@ const complain = (error) => say(error.error_description ?? error.message);
 
 async function discover(url) {
   const issuer = new URL(url);
-  const options = { [oauth.allowInsecureRequests]: issuer.hostname === "127.0.0.1" };
+  const isLocal = ["127.0.0.1", "[::1]", "localhost"].includes(issuer.hostname);
+  const options = { [oauth.allowInsecureRequests]: isLocal };
   const response = await oauth.discoveryRequest(issuer, { algorithm: "oauth2", ...options });
   return [await oauth.processDiscoveryResponse(issuer, response), options];
 }

@@ -36,13 +36,13 @@ def test_a_newcomer_signs_in_to_an_app_that_uses_oauth4webapi(server, visit, exa
     ada = visit(server, "/games")
     status = ada.page.get_by_role("status")
 
-    def begin():
+    def begin(url=server.url):
         ada.page.goto(example)
-        ada.page.get_by_label("Server").fill(server.url)
+        ada.page.get_by_label("Server").fill(url)
         ada.button("Sign in with Tailcut").click()
         expect(ada.page.get_by_role("heading")).to_have_text(f"Let {example[7:-1]} play for you?")
 
-    begin()
+    begin(server.url.replace("127.0.0.1", "localhost"))
     ada.button("Cancel").click()
     ada.page.wait_for_url(example)
     expect(status).to_have_text("The player said no.")
