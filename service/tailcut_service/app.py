@@ -132,6 +132,10 @@ def create(settings: Settings, clock: Clock, on_start: OnStart) -> ASGIApp:
         lambda: lookups.run(overdue, clock.now()),
     )
     tournaments = Director(organiser, lookups), steward
+
+    def written() -> int:
+        return max(writer.position, organiser.position)
+
     followers: Followers = Followers(
         [
             Sequencer(),
@@ -145,14 +149,14 @@ def create(settings: Settings, clock: Clock, on_start: OnStart) -> ASGIApp:
         store,
         capacity.followers,
         clock,
-        lambda: heads.position,
-        lambda: writer.position,
+        lambda: max(heads.position, organiser.position),
+        written,
     )
     public_log = PublicLog(signer, followers, readers.small)
     cleaners = [GenerationCleaner(store.database, model) for model in READ_MODELS]
 
     sender = Sender([ip_network(it) for it in settings.webhook_networks], clock)
-    dispatcher = Dispatcher(store, followers, sender, clock, lambda: writer.position)
+    dispatcher = Dispatcher(store, followers, sender, clock, written)
     challenger = sender if settings.webhooks else None
     registrar = Registrar(challenger, readers.small, quotas, clock, dispatcher.expect_deliveries)
     successors = Successors(store, READ_MODELS, followers)

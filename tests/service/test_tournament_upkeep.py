@@ -144,3 +144,17 @@ def test_tournaments_count_in_their_hosts_quotas(new_database, start_server, clo
     assert club.read()["round"] == 1
     clock.advance(3600)
     eventually(lambda: club.read()["round"] == 2)
+
+
+def test_a_save_gives_the_position_up_to_which_webhooks_must_be_fed(server, time):
+    club = Club([server], 0, **DUEL)
+    with Store(server.database) as store:
+        contest = (contests := Contests(store)).load(club.id)
+        draw = contest.terms.draw(contest.seed, store.registry)
+        Act(contest, draw, time.now(), club.host.id).cancel()
+        before = store.log.head()
+        position = contests.record(contest).position
+        rows = store.recorder.select_notifications(before + 1, 100, position)
+    assert (contest.id, contest.version) in [
+        (it.originator_id, it.originator_version) for it in rows
+    ]

@@ -32,6 +32,8 @@ class Saved(NamedTuple):
     notices: list[NewNotice]
     size: int
     """About how many bytes are stored for good."""
+    position: int
+    """A position of the log that is at or after the last new event."""
 
 
 class Contests(LogApplication):
@@ -79,7 +81,7 @@ class Contests(LogApplication):
         ]
         self.save(contest, notices=notices)
         size = sum(_EVENT_BYTES + len(self.mapper.to_stored_event(it).state) for it in events)
-        return Saved(notices, size)
+        return Saved(notices, size, self._log.head())
 
 
 def _told(contest: Contest, event: object) -> Iterator[tuple[str, str, dict[str, object]]]:

@@ -63,6 +63,8 @@ class Organiser:
         self._clock = clock
         self._wake_players = wake_players
         self._locks = Gates()
+        self.position = 0
+        """A position of the log that covers every tournament event that this server has stored."""
 
     async def create(
         self,
@@ -179,6 +181,7 @@ class Organiser:
     async def _save(self, contest: Contest, client: str) -> None:
         saved = await self._lookups.run(lambda _: self.contests.record(contest))
         self._quotas.stored(client, saved.size)
+        self.position = max(self.position, saved.position)
         self._wake_players(Write(contest.id, (), notices=saved.notices))
 
 
