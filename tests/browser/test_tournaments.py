@@ -2,6 +2,7 @@
 
 import csv
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.browser.visitor import HOSTILE, PHONE, play
@@ -64,3 +65,56 @@ def test_a_secretary_runs_a_night_with_a_no_show(server, visit):
         ("No-show", "0", "1"),
         ("Stand-in", "0", "0"),
     ]
+
+
+def test_the_form_takes_no_second_tap_while_it_gives_way_to_the_new_tournament(server, visit):
+    host = visit(server, "/tournaments/new", player=server.register())
+    # This listener runs before the page's own, which takes the form away.
+    host.page.add_init_script(
+        """addEventListener("hashchange", () => {
+            window.takesTaps = getComputedStyle(document.querySelector("main form")).pointerEvents;
+        })"""
+    )
+    host.page.reload()
+    host.page.get_by_label("Name of the tournament").fill("League night")
+    host.button("Create the tournament").click()
+    expect(host.page.get_by_label("Send this link")).to_be_visible()
+    assert host.page.evaluate("takesTaps") == "none"
+
+
+def _started(server, host, *entrants):
+    """Return the address of a tournament that has started with one table of these entrants."""
+    terms = {"name": "League night", "ruleset": "snoozer", "seats": len(entrants), "rounds": 1}
+    address = f"/tournaments/{host.ok('POST', '/v1/tournaments', json=terms)['id']}"
+    for entrant in entrants:
+        entrant.ok("POST", f"/v1{address}/join")
+    host.ok("POST", f"/v1{address}/start")
+    return address
+
+
+@pytest.mark.parametrize("act", ["void", "cancel"])
+def test_a_player_hears_at_the_table_that_the_game_is_struck_out(server, visit, act):
+    host, *entrants = (server.register() for _ in range(5))
+    address = _started(server, host, *entrants)
+    ada = visit(server, address, player=entrants[0], screen=PHONE)
+    ada.button("Check in").click()
+    game = ada.game()["id"]
+    for entrant in entrants[1:]:
+        entrant.ok("POST", f"/v1/games/{game}/join")
+    expect(ada.page.locator(".felt")).to_be_visible()
+
+    dispute = {"game": game, "reason": "A dispute", "replay": True}
+    host.ok("POST", f"/v1{address}/{act}", json=dispute if act == "void" else None)
+    banner = ada.page.locator(".banner")
+    expect(banner).to_contain_text("replayed at a new table" if act == "void" else "called off")
+    banner.get_by_role("link", name="Back to the tournament").click()
+    expect(ada.button("Check in") if act == "void" else ada.region("Standings")).to_be_visible()
+
+
+def test_a_hosts_buttons_leave_room_for_the_names_at_a_table(server, visit):
+    host = server.register()
+    entrants = [server.register(name) for name in ("Featherstonehaugh", "Ada", "Bo", "Cy")]
+    table = visit(server, _started(server, host, *entrants), player=host).region("Round 1")
+    expect(table.get_by_role("button", name="Replace")).to_have_count(4)
+    long, short = (table.get_by_text(it).bounding_box() for it in ("Featherstonehaugh", "Ada"))
+    assert long["height"] == short["height"]
