@@ -14,6 +14,7 @@ import psycopg
 import pytest
 
 from tailcut_service.runtime.buckets import OverQuota
+from tailcut_service.runtime.capacity import Capacity
 from tailcut_service.runtime.clock import Clock
 from tailcut_service.runtime.fair_queue import FairQueue, current_client
 from tailcut_service.runtime.jobs import in_this_process
@@ -96,7 +97,8 @@ def test_a_worker_is_stopped_when_its_client_goes(new_database, tmp_path):
     note = tmp_path / "pid"
 
     async def ask():
-        with closing(Workers(Settings(database=database))) as workers, one_slot(workers) as queue:
+        workers = Workers(Settings(database=database), niceness=0)
+        with closing(workers), one_slot(workers) as queue:
             gone = asking(queue, "ada", endless, note)
             await asyncio.to_thread(eventually, lambda: note.exists() and note.read_text())
             gone.cancel()
@@ -105,6 +107,27 @@ def test_a_worker_is_stopped_when_its_client_goes(new_database, tmp_path):
     assert asyncio.run(ask()) != int(note.read_text())
     with pytest.raises(ProcessLookupError):
         os.kill(int(note.read_text()), 0)
+
+
+def own_niceness(store):
+    return os.nice(0)
+
+
+@pytest.mark.skipif(os.nice(0) > 9, reason="There are too few lower priorities to tell apart.")
+def test_followers_get_a_core_after_play_and_before_bulk_work(new_database, clock):
+    settings = Settings(database=new_database("sqlite"))
+
+    async def ask():
+        with (
+            Store(settings.database) as store,
+            closing(Capacity(store, settings, Quotas(settings, clock))) as capacity,
+        ):
+            return [
+                await it.run(own_niceness) for it in (capacity.followers, capacity.readers.bulk)
+            ]
+
+    followers, bulk = asyncio.run(ask())
+    assert os.nice(0) < followers < bulk
 
 
 def test_time_is_refused_only_to_one_who_has_a_backlog_and_until_it_has_cleared(clock):

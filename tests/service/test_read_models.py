@@ -94,6 +94,7 @@ def test_figures_survive_a_kill_two_servers_and_rebuilds_during_play(database, s
     with Store(database) as store:
         (position,) = current_generations(store.database, RATINGS).values()
         assert 0 < position < store.log.head()
+    kill_during(database, "rebuild")
     servers = [start_server(database), start_server(database)]
     enough = threading.Event()
 
@@ -110,7 +111,6 @@ def test_figures_survive_a_kill_two_servers_and_rebuilds_during_play(database, s
     with ThreadPoolExecutor() as pool:
         playing = [pool.submit(play_and_look, *pair) for pair in (servers, servers[::-1])]
         try:
-            kill_during(database, "rebuild")
             done = run("rebuild", "--database", database)
         finally:
             enough.set()

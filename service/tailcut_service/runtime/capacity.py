@@ -15,7 +15,9 @@ class Capacity:
     """The threads and workers of one server, apart by kind so that no kind starves another."""
 
     def __init__(self, store: Store, settings: Settings, quotas: Quotas) -> None:
-        here, self._workers = in_this_process(store), Workers(settings)
+        here = in_this_process(store)
+        self._workers = Workers(settings, niceness=10)
+        self._follower_workers = Workers(settings, niceness=2)
         queue = partial(FairQueue, address_of=quotas.crowding.address_of)
         self.play = ThreadPool("play", threads=3, timeout_seconds=4)
         """The threads for clocks, and for catching up with another server's moves."""
@@ -34,9 +36,9 @@ class Capacity:
             ),
         )
         self.followers = queue(
-            "follower", self._workers, slots=1, timeout_seconds=120, allowance=None
+            "follower", self._follower_workers, slots=1, timeout_seconds=120, allowance=None
         )
-        """The queue for the log's followers, which never wait behind clients' bulk work."""
+        """The queue for the log's followers, which get a core before clients' bulk work does."""
         gzip = quotas.allowance(share=0.3, burst=2, usual_seconds=0.001)
         self.compression = queue("compression", here, slots=2, timeout_seconds=60, allowance=gzip)
         self.searches = tuple(
@@ -58,3 +60,4 @@ class Capacity:
         for queue in (*queues, *self.searches):
             queue.close()
         self._workers.close()
+        self._follower_workers.close()

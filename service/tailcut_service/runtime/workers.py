@@ -5,7 +5,7 @@ import os
 import time
 from collections.abc import Callable
 from concurrent.futures import BrokenExecutor
-from functools import cache
+from functools import cache, partial
 from multiprocessing.reduction import ForkingPickler
 from typing import Any
 
@@ -18,18 +18,19 @@ from tailcut_service.settings import Settings
 from tailcut_service.store.errors import Damaged, StoreError, Unavailable
 from tailcut_service.store.store import Store
 
-_NICENESS = 10
-
 _settings = Settings()
 """The settings of the server that this process is, or works for."""
 
 
 class Workers:
-    """The Runner that does each job in a worker process, which has a store of its own."""
+    """The Runner that does each job in a worker process, which has a store of its own.
 
-    def __init__(self, settings: Settings) -> None:
+    `niceness` is how far the workers' priority for a core is below the server's, from 0 to 19.
+    """
+
+    def __init__(self, settings: Settings, niceness: int) -> None:
         _adopt(settings)
-        self._pool = WorkerPool(_prepare)
+        self._pool = WorkerPool(partial(_prepare, niceness))
 
     def __call__(self, job: Job) -> Any:
         try:
@@ -55,10 +56,10 @@ def _adopt(settings: Settings) -> None:
     _settings = settings
 
 
-def _prepare(worker: Worker) -> None:
+def _prepare(niceness: int, worker: Worker) -> None:
     if hasattr(os, "setpriority"):
         own = os.getpriority(os.PRIO_PROCESS, 0)
-        os.setpriority(os.PRIO_PROCESS, worker.process.pid or 0, min(own + _NICENESS, 19))
+        os.setpriority(os.PRIO_PROCESS, worker.process.pid or 0, min(own + niceness, 19))
     worker.call(_adopt, _settings)
     worker.call(logs.configure, _settings.log_level)
     worker.call(gc.set_threshold, 10_000)

@@ -82,7 +82,7 @@ class Failure(NamedTuple):
 
 @dataclass
 class Report:
-    """What has become of a claim's deliveries so far."""
+    """The outcome so far of sending the deliveries that this server has claimed for a webhook."""
 
     claim: Claim
     done: list[str] = field(default_factory=list)

@@ -207,9 +207,8 @@ class Act(NamedTuple):
 
     def _require_unfinished(self) -> None:
         if self.contest.is_over:
-            raise Refusal(
-                "tournament_over", f"This tournament is over: it is {self.contest.status}."
-            )
+            fate = "has ended" if self.contest.status == "ended" else "was cancelled"
+            raise Refusal("tournament_over", f"This tournament {fate}.")
 
     def _require_in_play(self) -> None:
         self._require_unfinished()
