@@ -3,14 +3,13 @@
 python -m benchmarks.crowds [--database SQLite] [--only matchmaking]
 """
 
-import argparse
 import asyncio
 import json
 import multiprocessing
 import resource
 import time
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import ExitStack, suppress
 from http import HTTPStatus
@@ -18,9 +17,9 @@ from itertools import count, starmap
 from socket import create_connection, socket
 from statistics import median
 
-from benchmarks.measuring import table
+from benchmarks.parts import run_parts
 from benchmarks.player import Players
-from benchmarks.speed.rig import POSTGRESQL, SQLITE, Databases, serving
+from benchmarks.speed.rig import POSTGRESQL, Databases, serving
 from benchmarks.speed.usage import cpu_seconds
 from tailcut_domain.registry import RULESETS
 from tailcut_domain.table.draft import Draft
@@ -79,7 +78,7 @@ async def _last_reply(ports: list[int], tokens: list[str]) -> float:
     return seconds
 
 
-def matchmaking(databases: Databases, kind: str) -> list[object]:
+def matchmaking(databases: Databases, kind: str) -> Iterator[list[object]]:
     """Seconds to the last reply, to 100 and to 1,000 callers at once, on two PostgreSQL servers."""
     with databases.empty(kind) as database, ExitStack() as stack:
         servers = 1 + (kind == POSTGRESQL)
@@ -91,7 +90,7 @@ def matchmaking(databases: Databases, kind: str) -> list[object]:
             [asyncio.run(_last_reply(ports, tokens[:size])) for size in (100, 1_000)]
             for _ in range(_ROUNDS)
         ]
-    return _compared("Last reply to 1,000 matchmaking calls, against 100", rounds, "s")
+    yield _compared("Last reply to 1,000 matchmaking calls, against 100", rounds, "s")
 
 
 def _take_all(port: int, tokens: list[str], seconds: float) -> Counter[int]:
@@ -110,7 +109,7 @@ def _take_all(port: int, tokens: list[str], seconds: float) -> Counter[int]:
     return statuses
 
 
-def accounts(databases: Databases, kind: str) -> list[object]:
+def accounts(databases: Databases, kind: str) -> Iterator[list[object]]:
     """The median move when all is quiet, and while 200 accounts read /v1/me without a pause."""
     with (
         databases.empty(kind) as database,
@@ -127,12 +126,12 @@ def accounts(databases: Databases, kind: str) -> list[object]:
             rounds.append([quiet, median(players.play(_SECONDS).moves)])
             served += statuses.result()[HTTPStatus.OK]
     rate = served / _ROUNDS / (_SECONDS + 1)
-    return _compared(
+    yield _compared(
         f"Median move beside 200 accounts, which get {rate:,.0f} a second", rounds, "ms"
     )
 
 
-def watched(databases: Databases, kind: str) -> list[object]:
+def watched(databases: Databases, kind: str) -> Iterator[list[object]]:
     """CPU a move, while a second server streams 200 or 20,000 other games.
 
     It is PostgreSQL's own CPU. SQLite runs inside the servers, so there it is all of theirs.
@@ -167,7 +166,7 @@ def watched(databases: Databases, kind: str) -> list[object]:
         few = [cpu_a_move() for _ in range(_ROUNDS)]
         watch(lobbies[200:])
         rounds = [[it, cpu_a_move()] for it in few]
-    return _compared(f"CPU a move with {len(lobbies):,} watched games, against 200", rounds, "ms")
+    yield _compared(f"CPU a move with {len(lobbies):,} watched games, against 200", rounds, "ms")
 
 
 def _store_lobbies(database: str, number: int) -> list[str]:
@@ -187,24 +186,5 @@ def _compared(name: str, rounds: list[list[float]], unit: str) -> list[object]:
     return [name, f"{less:.2f} {unit}", f"{more:.2f} {unit}", f"{more / less:.2f}\u00d7"]
 
 
-def _rows(parts: list[Callable[..., list[object]]], kinds: list[str]) -> Iterator[list[object]]:
-    with ExitStack() as stack:
-        databases = Databases(stack)
-        yield from ([kind, *part(databases, kind)] for part in parts for kind in kinds)
-
-
-def main() -> None:
-    parts = {it.__name__: it for it in (matchmaking, accounts, watched)}
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--database", choices=[SQLITE, POSTGRESQL])
-    parser.add_argument("--only", choices=parts)
-    given = parser.parse_args()
-    _, most_files = resource.getrlimit(resource.RLIMIT_NOFILE)
-    resource.setrlimit(resource.RLIMIT_NOFILE, (most_files, most_files))
-    chosen = [parts[given.only]] if given.only else list(parts.values())
-    kinds = [given.database] if given.database else [SQLITE, POSTGRESQL]
-    table(["Database", "Measure", "Without the crowd", "With it", "Ratio"], _rows(chosen, kinds))
-
-
 if __name__ == "__main__":
-    main()
+    run_parts(__doc__, [matchmaking, accounts, watched], ["Without the crowd", "With it", "Ratio"])

@@ -3,11 +3,9 @@
 python -m benchmarks.webhooks [--database SQLite] [--only delay]
 """
 
-import argparse
 import asyncio
 import json
 import multiprocessing
-import resource
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
@@ -19,9 +17,9 @@ from statistics import median, quantiles
 import httpx
 from aiohttp import web
 
-from benchmarks.measuring import table
+from benchmarks.parts import run_parts
 from benchmarks.player import OPTIONS, first_legal_moves
-from benchmarks.speed.rig import POSTGRESQL, SQLITE, Databases, serving
+from benchmarks.speed.rig import Databases, serving
 from tests.programs import eventually, free_port
 from tests.receiver import LOOPBACK
 from tests.servers import Server
@@ -143,21 +141,5 @@ def cost(databases: Databases, kind: str) -> Iterator[list[object]]:
             yield [name, f"{less:.2f} ms", f"{more:.2f} ms", f"{more / less:.2f}\u00d7"]
 
 
-def main() -> None:
-    parts = {it.__name__: it for it in (delay, cost)}
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--database", choices=[SQLITE, POSTGRESQL])
-    parser.add_argument("--only", choices=parts)
-    given = parser.parse_args()
-    _, most_files = resource.getrlimit(resource.RLIMIT_NOFILE)
-    resource.setrlimit(resource.RLIMIT_NOFILE, (most_files, most_files))
-    chosen = [parts[given.only]] if given.only else list(parts.values())
-    kinds = [given.database] if given.database else [SQLITE, POSTGRESQL]
-    with ExitStack() as stack:
-        databases = Databases(stack)
-        rows = ([kind, *row] for part in chosen for kind in kinds for row in part(databases, kind))
-        table(["Database", "Measure", "Without webhooks", "With them", "Ratio"], rows)
-
-
 if __name__ == "__main__":
-    main()
+    run_parts(__doc__, [delay, cost], ["Without webhooks", "With them", "Ratio"])

@@ -20,7 +20,7 @@ _STEPS = 24_000
 _STEPS_PER_SEAT = 100
 
 Entry = Sequence[str]
-"""Those who are drawn as one: a player, or fixed partners, of whom one may have withdrawn."""
+"""The players who are drawn as one: a single player, or fixed partners less any who withdrew."""
 Sides = Sequence[Sequence[int]]
 
 

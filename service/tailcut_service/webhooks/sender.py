@@ -22,7 +22,7 @@ TIMEOUT_SECONDS = 15
 MOST_REPLY_BYTES = 4_096
 
 _MOST_READ_BYTES = 32_768
-"""Of one reply, with its headers and any framing."""
+"""The most that is read of one reply, with its headers and any framing."""
 _IDLE_SECONDS = 4  # Less than Node.js and uvicorn allow, so that no connection closes when reused.
 
 
