@@ -137,7 +137,7 @@ class Log:
         return self._rows(game_id, after, upto).states
 
     def _rows(self, game_id: str, after: int = 0, upto: int = _LAST) -> StoredRows:
-        """One statement sees a game either whole or packed, so packing may go on meanwhile."""
+        """Return a game's rows in a range of versions, even if it is being packed meanwhile."""
         guard, more = (_UNLESS_PACKED, [game_id]) if self._archive else ("", [])
         with self._database.reading() as sql:
             states = sql.states(_STREAM.format(guard), [game_id, after, upto, *more])
