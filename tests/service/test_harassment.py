@@ -109,8 +109,9 @@ def test_matchmaking_keeps_the_two_apart_and_leaves_neither_waiting(pair):
 def test_a_player_may_take_invitations_only_from_past_players(server):
     choosy, friend, stranger = (server.register() for _ in range(3))
     play_together(friend, choosy)
-    stranger.ok("POST", path_of(game := invite(stranger, choosy).json(), "start"))
-    stranger.act(game, {"type": "surrender"})  # It has finished, but the guest never sat at it.
+    game = stranger.create("dragons_tail", ["me", choosy.id], options={"max_turns": 2})
+    stranger.ok("POST", path_of(game, "start"))
+    stranger.play_out(game)  # It has finished, but the guest never sat at it.
     choosy.ok("PATCH", "/v1/me", json={"invitations": "past_players"})
     assert choosy.read("/v1/me")["invitations"] == "past_players"
     assert problem(invite(stranger, choosy)) == (403, "not_invitable")

@@ -240,4 +240,4 @@ def test_it_enters_a_tournament_and_plays_to_the_end_beside_a_released_bot(
     assert re.search(r"won of 2\.\n.*Ranked [12] of 2, with a score of", ended(bot))
     assert [it["games"] for it in club.standings().values()] == [2, 2]
     assert ours.game(unwanted)["you"] is None
-    assert "is over" in ended(start_bot(server, ours, f"heuristic --tournament {club.id}"), 1)
+    assert "has ended" in ended(start_bot(server, ours, f"heuristic --tournament {club.id}"), 1)

@@ -17,7 +17,8 @@ from tests.projections.games import played
 from tests.service.archives import run, store_games
 from tests.service.contests import Club
 
-CARD = re.compile(r"\b(?:[AKQJT2-9][SHDC]|JK)\b")
+# A signature is in base64, where two characters between + and / may spell a card by chance.
+CARD = re.compile(r"(?<![\w+/])(?:[AKQJT2-9][SHDC]|JK)(?![\w+/=])")
 
 
 @pytest.mark.parametrize(
