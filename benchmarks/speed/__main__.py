@@ -37,6 +37,13 @@ _POSITIVE = click.FloatRange(0, min_open=True)
     type=click.Choice([SQLITE, POSTGRESQL], case_sensitive=False),
     help="Only this one, in the parts that have a choice. Otherwise both, and SQLite for the soak.",
 )
+@click.option(
+    "--python",
+    "pythons",
+    multiple=True,
+    type=click.Path(exists=True, dir_okay=False),
+    help="A Python that has Tailcut installed, on which `peers` also serves. It may be repeated.",
+)
 @click.option("--url", help="Load only this running server, started with --rate-limit 0.")
 @click.option("--pid", type=int, help="That server's process, to read its CPU time and memory.")
 def main(

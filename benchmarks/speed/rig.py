@@ -63,6 +63,8 @@ class Rig(Databases):
     repeats: int
     minutes: float
     databases: tuple[str, ...]
+    pythons: tuple[str, ...]
+    """Other interpreters to serve on, for comparison."""
     given: Target | None
     """A server that is already running, to load in place of all others."""
 

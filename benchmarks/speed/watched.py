@@ -2,12 +2,14 @@
 
 from contextlib import nullcontext
 from functools import partial
+from itertools import product
 
 from benchmarks.measuring import table
 from benchmarks.speed.load import SetUps, compare, drive
 from benchmarks.speed.report import load_table, ratio_table
 from benchmarks.speed.rig import POSTGRESQL, SQLITE, Rig
 from benchmarks.speed.usage import megabytes
+from tests.servers import SERVE
 
 _PEERS = {SQLITE: "boardgame.io in memory", POSTGRESQL: "boardgame.io with bgio-postgres"}
 _PACE = 200
@@ -26,6 +28,10 @@ def peers(rig: Rig) -> None:
         set_ups[release] = partial(rig.release, kind)
         set_ups[_PEERS[kind]] = partial(rig.boardgame, kind)
         pairs += [(ours, release), (ours, _PEERS[kind]), (minimal, _PEERS[kind])]
+        for python, base in product(rig.pythons, (ours, minimal)):
+            name = f"{base}, with {python}"
+            set_ups[name] = partial(set_ups[base], program=[python, *SERVE[1:]])
+            pairs += [(name, base), (name, _PEERS[kind])]
     results = compare(rig, set_ups)
     load_table(results)
     ratio_table(results, pairs)
