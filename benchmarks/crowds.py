@@ -156,13 +156,13 @@ def watched(databases: Databases, kind: str) -> Iterator[list[object]]:
                         raise SystemExit(f"A stream was refused: {reply.decode()}")
 
         def cpu_a_move() -> float:
-            before, moves = cpu_seconds(pids), len(players.play(_SECONDS).moves)
+            before, moves = cpu_seconds(pids), len(players.play(_SECONDS / 2).moves)
             return (cpu_seconds(pids) - before) * 1000 / moves
 
         while moving.spectator.get("/v1/games").status_code == HTTPStatus.SERVICE_UNAVAILABLE:
             pass  # The lobbies are being indexed.
         watch([players.game["id"], *lobbies[:200]])
-        players.play(_SECONDS)
+        players.play(_SECONDS / 2)
         few = [cpu_a_move() for _ in range(_ROUNDS)]
         watch(lobbies[200:])
         rounds = [[it, cpu_a_move()] for it in few]

@@ -73,3 +73,4 @@ def first_legal_moves() -> Iterator[tuple[int, str]]:
         seat = match.turn[0]
         match.act(seat, action := match.game(seat)["legal_actions"][0])
         yield seat, json.dumps(action)
+    raise SystemExit("The timed game ended before the measurement did.")
