@@ -1,5 +1,5 @@
 # From the top of the checkout: docker build -f deploy/Dockerfile -t tailcut .
-ARG PYTHON=python:3.13-slim-bookworm
+ARG PYTHON=python:3.14-slim-bookworm
 
 FROM ${PYTHON} AS build
 WORKDIR /src
