@@ -35,14 +35,12 @@ def measure(new_database: NewDatabase, games: int, copied: int) -> Iterator[tupl
     yield "`tailcut archive`, games a second", f"{games / seconds:,.0f}"
     costs = [run_measured("rebuild", "--database", it).cpu for it in (plain, packed) * 2]
     yield "Rebuild, CPU time against unpacked", f"{min(costs[1::2]) / min(costs[::2]):.2f}"
-    for name, database, count in (
-        ("Unpacked", plain, games),
-        ("Packed", packed, games),
-        ("Packed, with keys", keyed, games // 4),
-    ):
-        if database != plain:
-            _give_space_back(database)
-        yield from ((f"{name}: {label}", it) for label, it in storage(database, count).items())
+    _give_space_back(packed)
+    _give_space_back(keyed)
+    for name, database in ("Unpacked", plain), ("Packed", packed):
+        yield from ((f"{name}: {label}", it) for label, it in storage(database, games).items())
+    in_the_log = "Bytes a game, log and archive"
+    yield f"Packed, with keys: {in_the_log}", storage(keyed, games // 4)[in_the_log]
     yield from _reads(plain, packed)
     yield "Median move beside packing, against quiet", f"{_beside_a_backlog(plain):.2f}"
     if copied:
