@@ -9,7 +9,9 @@ from playwright.sync_api import expect
 
 from tailcut_domain.table.records import Record, link
 from tests.browser.visitor import PHONE, address_of, spoken
+from tests.programs import eventually
 from tests.projections.games import eventful, first
+from tests.servers import tailcut
 from tests.service.archives import store_games, tamper
 
 
@@ -41,6 +43,17 @@ def test_a_link_opens_one_moment_through_one_seats_eyes(server, visit, snoozer):
     reader.page.get_by_label("Whose view").select_option(label="All cards")
     expect(face_up).to_have_count(sum(map(len, view["hands"][1:])))
     expect(reader.page).to_have_url(re.compile(rf"\?at={version}&viewer=all$"))
+
+
+def test_a_voided_game_is_marked_in_its_list_and_replay(new_database, start_server, visit):
+    server = start_server(new_database("sqlite"))
+    player = server.register()
+    game = player.play_out(player.create(options={"max_rounds": 1}))
+    tailcut("void", game["id"], "--reason=Fixed", "--database", server.database).check_returncode()
+    eventually(lambda: any(it["voided"] for it in server.spectator.items("/v1/games")))
+    reader = visit(server, "/games")
+    reader.page.get_by_role("link").filter(has_text="Voided by the operator").click()
+    expect(reader.page.locator(".table-heading")).to_contain_text("Voided by the operator")
 
 
 def test_keys_slider_rounds_and_autoplay_move_through_the_game(server, visit, snoozer):

@@ -54,6 +54,7 @@ function standing(game, you, people) {
   if (game.status === "cancelled") {
     return [game.outcome.reason === "aborted" ? "Aborted by the operator" : "Called off", "Open"];
   }
+  if (game.voided) return ["Voided by the operator", "Replay"];
   if (game.outcome) return [verdict(game.outcome, people), "Replay"];
   if (isInvited(game)) return ["A seat is kept for you", "Join"];
   if (game.status === "playing") {

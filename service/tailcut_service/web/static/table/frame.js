@@ -25,6 +25,7 @@ export const tournamentButton = (game, is) =>
 export function tableHeading(game, ruleset, labels, ...tools) {
   const badges = [
     ...labels,
+    game.voided && "Voided by the operator",
     game.practice && "Practice",
     game.visibility === "unlisted" && "Unlisted",
   ];
