@@ -133,9 +133,11 @@ def test_a_move_that_a_stalled_server_holds_is_not_timed_out(
 ):
     stalled, *others = [start_server(database, clock=clock) for _ in range(servers)]
     clock.advance(GRACE)
-    player, seen = in_turn(*seated(stalled, turn_seconds=2))
+    in_turn(*seated(stalled, turn_seconds=TURN))  # Only a server with players sends heartbeats.
+    fresh = "SELECT * FROM heartbeats WHERE answered >= ?", [clock.milliseconds()]
     with Store(database) as store:
-        eventually(lambda: store.database.query("SELECT * FROM heartbeats"))
+        eventually(lambda: store.database.query(*fresh))
+    player, seen = in_turn(*seated(stalled, turn_seconds=2))
     os.kill(stalled.process.pid, signal.SIGSTOP)
     pass_through_a_stopped_server(stalled, others, player, seen, clock)
 
