@@ -39,7 +39,11 @@ class Seen(Struct):
 
 
 class PlayerRecord(Struct):
-    """One client's account of a game, from the first version in `seen` onwards."""
+    """A player's own notes of what they sent to a game, and of what the server showed them.
+
+    The browser and `tailcut bot` keep these notes, to compare with the game's export. The notes
+    cover the game from the first version in `seen` onwards.
+    """
 
     format: Literal["tailcut-record/1"]
     game: str

@@ -13,7 +13,11 @@ _LONGEST_CHEAT = 64  # Every card under 5 in four decks.
 
 
 class Grow(Action, frozen=True, tag="grow"):
-    """As a Dragon, add one card to the tail, or several as a cheat. The last one is exposed."""
+    """A Dragon's move that lays cards on the tail, the row that the Peasants must cut.
+
+    The Dragon lays one card, or several in a combination that the rules call a cheat. The last card
+    laid is the exposed card, which is the next to be cut.
+    """
 
     cards: Annotated[tuple[TypedCard, ...], Meta(min_length=1, max_length=_LONGEST_CHEAT)]
 
@@ -22,7 +26,10 @@ class Grow(Action, frozen=True, tag="grow"):
 
 
 class Cut(Action, frozen=True, tag="cut"):
-    """As a Peasant, cut the exposed card, or slay the head when the tail is empty."""
+    """A Peasant's move that plays a card to cut off the exposed card at the end of the tail.
+
+    When the tail is empty, the card slays the Dragon's head instead.
+    """
 
     card: TypedCard
 
@@ -31,7 +38,7 @@ class Cut(Action, frozen=True, tag="cut"):
 
 
 class Reshuffle(Action, frozen=True, tag="reshuffle"):
-    """As a Peasant, shuffle a joker and one Peasant's pile into the stock."""
+    """A Peasant's move that shuffles a joker and one Peasant's pile of cards into the stock."""
 
     pile: Annotated[
         int, Meta(ge=0, le=MOST_SEATS - 1, description="The pile's owner's seat.", examples=[2])
@@ -39,7 +46,7 @@ class Reshuffle(Action, frozen=True, tag="reshuffle"):
 
 
 class Give(Action, frozen=True, tag="give"):
-    """As a Peasant with five cards, pass by giving one of them to a Dragon."""
+    """The way that a Peasant who holds five cards passes: by giving one of them to a Dragon."""
 
     card: TypedCard
     to: Annotated[int, Meta(ge=0, le=MOST_SEATS - 1, description="A Dragon's seat.", examples=[0])]
@@ -49,7 +56,7 @@ class Give(Action, frozen=True, tag="give"):
 
 
 class Surrender(Action, frozen=True, tag="surrender"):
-    """As a Peasant, in or out of turn, show the hand and take no more turns."""
+    """A Peasant's move, in or out of turn, that shows their hand and gives up all later turns."""
 
 
 ACTIONS = (Grow, Cut, Reshuffle, Give, Pass, Surrender)

@@ -25,7 +25,7 @@ Sides = Sequence[Sequence[int]]
 
 
 class Pairing(NamedTuple):
-    """One round: each table's players by seat, and those who sit out."""
+    """The seating for a tournament's round: each table's players by seat, and who sits out."""
 
     tables: Sequence[Sequence[str | None]]
     """None stands for a fixed partner who has withdrawn."""

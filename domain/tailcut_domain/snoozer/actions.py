@@ -17,7 +17,10 @@ class PlaceBid(Action, frozen=True, tag="bid"):
 
 
 class CallTrump(Action, frozen=True, tag="call_trump"):
-    """As the bidder, name trumps. You must hold one, and the joker counts for every suit."""
+    """The highest bidder's move that names the trump suit.
+
+    The bidder must hold a card of that suit. The joker counts as a card of every suit.
+    """
 
     suit: TypedSuit
 

@@ -16,7 +16,7 @@ from tailcut_domain.snoozer.tricks import HAND_SIZE, Trick, trumps_in
 
 
 class Spoken(Struct, frozen=True, gc=False):
-    """One seat's word in the bidding."""
+    """A bid or a pass that a seat has made in this round's bidding."""
 
     seat: Seat
     points: Annotated[int | None, Meta(description="Null is a pass.")]

@@ -23,7 +23,7 @@ _LONGEST_QUOTE = 2000  # Enough for a deal of four decks.
 
 
 class Check(Struct, frozen=True, gc=False):
-    """One finding of an audit."""
+    """The result of one of the checks that an audit makes of a game."""
 
     name: Annotated[
         str, Meta(description=f"So far: {', '.join(_PROMISES)}.", examples=["commitment"])

@@ -68,7 +68,7 @@ _COMMON = (
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Subject:
-    """One kind of fact, and all that can be asked about it."""
+    """A topic of statistics, such as Snoozer's rounds, with its table and the queries it allows."""
 
     name: str
     """The subject's name, as in its route /v1/stats/NAME."""

@@ -43,7 +43,7 @@ class Entrant(Struct, frozen=True, gc=False):
 
 
 class TournamentGame(Struct, frozen=True, gc=False):
-    """One game of a round."""
+    """A game in one of a tournament's rounds."""
 
     id: GameId
     table: Annotated[int, Meta(description="From 1. A replay has the number of the void game.")]

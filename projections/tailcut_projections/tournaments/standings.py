@@ -39,7 +39,7 @@ class SeatResult(Struct, frozen=True, gc=False):
 
 
 class TournamentStanding(Struct, frozen=True, gc=False):
-    """One entrant's line in the standings."""
+    """An entrant's rank and totals in a tournament's standings."""
 
     rank: Annotated[int, Meta(description="From 1. Those who are level in everything share it.")]
     player: PlayerId

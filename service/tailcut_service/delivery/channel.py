@@ -18,7 +18,10 @@ _encode = msgspec.json.Encoder().encode
 
 
 class Subscription:
-    """One waiting request. It holds only a flag that there is news, so it cannot grow."""
+    """A stream's or long poll's wait for news on a channel.
+
+    A subscription holds only a flag that there is news, so a slow reader cannot make it grow.
+    """
 
     __slots__ = ("_alarm", "_sleeper", "_woken", "channel", "client", "closed", "overdue")
 

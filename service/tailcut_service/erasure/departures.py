@@ -10,7 +10,7 @@ from tailcut_service.store.recorder import Aggregate, LogApplication
 
 
 class Departure(Aggregate):
-    """One player's leaving for good."""
+    """The event-sourced record that a player has erased their account."""
 
     TOPIC = "Departure"
 

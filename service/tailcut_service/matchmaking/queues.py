@@ -24,7 +24,7 @@ _MOST_TABLES = 500
 
 
 class Seeker(NamedTuple):
-    """One request for a seat."""
+    """A player's request that matchmaking find them a seat at a table."""
 
     plan: GamePlan
     """The table to create if none is waiting. Its creator is the player to seat."""

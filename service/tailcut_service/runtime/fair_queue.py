@@ -37,7 +37,7 @@ def as_the_server() -> Iterator[None]:
 
 @dataclass
 class _Line:
-    """One client's jobs."""
+    """The jobs that a client has in a FairQueue, which run one at a time."""
 
     usual_seconds: float
     length: int = 0

@@ -46,7 +46,7 @@ _FIRST_DUE = f"""SELECT * FROM (
 
 
 class Delivery(NamedTuple):
-    """One notice for one webhook."""
+    """A notice that is waiting to be sent to a webhook."""
 
     id: str
     """The `webhook-id`, which is the same at every attempt."""

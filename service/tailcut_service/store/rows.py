@@ -32,7 +32,7 @@ class IdempotencyKey(Struct, frozen=True, gc=False):
 
 
 class RecordRow(Struct, omit_defaults=True, gc=False):
-    """One row's JSON, with its event left as text."""
+    """A game's record as the log stores it in JSON, with the event not yet decoded."""
 
     version: int
     at: str

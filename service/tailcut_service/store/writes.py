@@ -1,4 +1,4 @@
-"""One change to one game: its new rows, and what the game then waits for."""
+"""Turns a game's new records into the rows to store in the log and in the tables beside it."""
 
 from collections.abc import Iterator, Sequence
 from datetime import datetime
@@ -77,7 +77,10 @@ class InvitationFate(NamedTuple):
 
 
 class Write(NamedTuple):
-    """One game's new rows, with its entries in the tables beside the log. It is stored whole."""
+    """All that a change to a game stores: its new log rows, and its rows in other tables.
+
+    A Write is stored in one transaction, so either all of it is kept or none.
+    """
 
     game: str
     rows: Sequence[StoredEvent]

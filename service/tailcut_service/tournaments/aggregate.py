@@ -40,7 +40,10 @@ class Fixture:
 
 
 class Contest(Aggregate):
-    """One tournament: its terms, entrants, rounds and results. `rules` decides what it may do."""
+    """The event-sourced state of a tournament: its terms, entrants, rounds and results.
+
+    This aggregate only applies events. `Act`, in rules.py, decides which events may be added.
+    """
 
     TOPIC = "Tournament"
 

@@ -43,7 +43,11 @@ def due_at(contest: Contest) -> Instant | None:
 
 
 class Act(NamedTuple):
-    """One decision about a tournament: who makes it and when. Each method adds its events."""
+    """A request to change a tournament, made at a given time by a player or by the server.
+
+    Each method checks the rules for one kind of change. It adds that change's events to `contest`,
+    or raises a Refusal.
+    """
 
     contest: Contest
     draw: Draw
@@ -101,7 +105,11 @@ class Act(NamedTuple):
         self._add(Contest.Substituted, player=player, substitute=substitute)
 
     def start(self) -> None:
-        """As the host, close the entries, or check that the next round may be paired."""
+        """Handle the host's request to start a round of the tournament.
+
+        Before the first round, this closes the entries. Later it only refuses if the last round's
+        games are still being played. The caller then pairs the new round.
+        """
         self._require_host()
         self._require_unfinished()
         if self.contest.status == "open" and not self._close_entries():

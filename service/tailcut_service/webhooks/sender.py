@@ -1,4 +1,4 @@
-"""One signed request to a webhook's URL."""
+"""Sends a signed request to a webhook's URL."""
 
 import asyncio
 import errno

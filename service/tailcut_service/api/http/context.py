@@ -1,4 +1,4 @@
-"""One request to the API: who is asking, and what they sent."""
+"""The context of a request to the API: who is asking, and what they sent."""
 
 import hashlib
 import re

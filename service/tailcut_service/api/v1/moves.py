@@ -127,7 +127,7 @@ async def reserve_seat(
     updates: NamedDependency[GameUpdates],
     inviter: NamedDependency[Inviter],
 ) -> EncodedGame:
-    """As the creator, keep a seat for a substitute.
+    """Keep a seat for a substitute, in a game that you created.
 
     The seat must be empty, or in play be held by a bot for a player who has not come.
     """
@@ -155,7 +155,7 @@ async def reserve_seat(
 async def start_game(
     request: RequestContext, game_id: FromPath[str], updates: NamedDependency[GameUpdates]
 ) -> EncodedGame:
-    """As the creator, fill the free and reserved seats with bots."""
+    """Start a game that you created, with bots in its free and reserved seats."""
 
     def decide(table: Table, seed: bytes) -> Sequence[Event]:
         seating.require_own_table(table)
@@ -170,7 +170,7 @@ async def cancel_game(
     game_id: FromPath[str],
     updates: NamedDependency[GameUpdates],
 ) -> EncodedGame:
-    """As the creator, call off a game that is still waiting."""
+    """Call off a game that you created, while it is still waiting for players."""
 
     def decide(table: Table, seed: bytes) -> Sequence[Event]:
         seating.require_own_table(table)

@@ -128,7 +128,10 @@ async def leave_tournament(
 async def start_tournament(
     request: RequestContext, tournament_id: FromPath[str], tournaments: Requests
 ) -> Tournament:
-    """As the host, close the entries and start the first round, or start the next round."""
+    """Start a tournament's first round, which closes its entries, or its next round.
+
+    Only the tournament's host may do this.
+    """
     return await tournaments.apply(request, tournament_id, ("start",), tournaments.organiser.start)
 
 
@@ -136,7 +139,7 @@ async def start_tournament(
 async def cancel_tournament(
     request: RequestContext, tournament_id: FromPath[str], tournaments: Requests
 ) -> Tournament:
-    """As the host, call a tournament off.
+    """Call off a tournament that you host.
 
     Its waiting tables are called off too. Games in play go on, but no longer count in it.
     """
@@ -147,7 +150,10 @@ async def cancel_tournament(
 async def remove_entrant(
     request: RequestContext, tournament_id: FromPath[str], body: Removal, tournaments: Requests
 ) -> Tournament:
-    """As the host, remove an entrant, who cannot enter again."""
+    """Remove an entrant from a tournament that you host.
+
+    The removed player cannot enter that tournament again.
+    """
     player, asked = request.meaning(body.player), ("remove", body)
     return await tournaments.apply(request, tournament_id, asked, lambda it: it.remove(player))
 
@@ -156,7 +162,7 @@ async def remove_entrant(
 async def substitute_entrant(
     request: RequestContext, tournament_id: FromPath[str], body: Substitution, tournaments: Requests
 ) -> Tournament:
-    """As the host, give an entrant's place to a player on standby.
+    """Give an entrant's place to a player on standby, in a tournament that you host.
 
     The substitute gets this round's seat too, unless the entrant has sat down in it. Each keeps
     their own results.
@@ -172,7 +178,10 @@ async def substitute_entrant(
 async def start_tournament_table(
     request: RequestContext, tournament_id: FromPath[str], body: TableStart, tournaments: Requests
 ) -> Tournament:
-    """As the host, end one table's check-in now, with bots for the absent."""
+    """Start a waiting game now, in a tournament that you host.
+
+    Bots take the seats of the entrants who have not checked in.
+    """
     game, asked = body.game, ("start-table", body)
     return await tournaments.apply(request, tournament_id, asked, lambda it: it.start_table(game))
 
@@ -181,7 +190,7 @@ async def start_tournament_table(
 async def void_tournament_game(
     request: RequestContext, tournament_id: FromPath[str], body: Voiding, tournaments: Requests
 ) -> Tournament:
-    """As the host, strike a game out of the standings, and perhaps have it replayed.
+    """Strike a game out of the standings of a tournament that you host, with or without a replay.
 
     No rating or statistic changes. A table that is still waiting is called off. A game in play
     goes on, but the round no longer waits for it.

@@ -38,7 +38,7 @@ _REPLACE = "ON CONFLICT (ruleset, player) DO UPDATE SET " + ", ".join(
 
 
 class _Career(NamedTuple):
-    """One player's counts of games and present skill, in one ruleset."""
+    """A player's totals in a ruleset: games played, won and rated, and their current skill."""
 
     games: int = 0
     wins: int = 0
