@@ -11,8 +11,7 @@ from tailcut_domain.table.records import Record, link
 from tests.browser.visitor import PHONE, address_of, spoken
 from tests.programs import eventually
 from tests.projections.games import eventful, first
-from tests.servers import tailcut
-from tests.service.archives import store_games, tamper
+from tests.service.archives import ruled, store_games, tamper
 
 
 @pytest.fixture(scope="module")
@@ -49,7 +48,7 @@ def test_a_voided_game_is_marked_in_its_list_and_replay(new_database, start_serv
     server = start_server(new_database("sqlite"))
     player = server.register()
     game = player.play_out(player.create(options={"max_rounds": 1}))
-    tailcut("void", game["id"], "--reason=Fixed", "--database", server.database).check_returncode()
+    ruled(server, "void", game["id"])
     eventually(lambda: any(it["voided"] for it in server.spectator.items("/v1/games")))
     reader = visit(server, "/games")
     reader.page.get_by_role("link").filter(has_text="Voided by the operator").click()

@@ -21,6 +21,13 @@ def run(*arguments, stdin=None, may_crash=False, **environment):
     return done
 
 
+def ruled(server, *arguments, reason="Against the club's rules"):
+    """Give one of the operator's rulings, which must succeed, and return what it printed."""
+    done = run(*arguments, "--reason", reason, "--database", server.database)
+    assert (done.exit_code, done.stderr) == (0, ""), done.output
+    return done.stdout
+
+
 def as_lines(*exports):
     return "".join(json.dumps(export) + "\n" for export in exports)
 

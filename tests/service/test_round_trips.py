@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from tests.client import path_of, problem
 from tests.observing import scrape
 from tests.programs import eventually
-from tests.service.archives import run
+from tests.service.archives import ruled
 from tests.service.tables import in_turn, move, seated
 
 
@@ -120,8 +120,7 @@ def test_a_ruling_on_an_unlisted_game_ends_its_304s(new_database, start_server):
         game := ada.play_out(ada.create(visibility="unlisted", options={"max_rounds": 1}))
     )
     tag = ada.get(path).headers["etag"]
-    done = run("void", game["id"], "--reason", "Collusion", "--database", server.database)
-    assert done.exit_code == 0, done.output
+    ruled(server, "void", game["id"])
     assert unless(ada, path, tag).json()["voided"]
 
 

@@ -11,7 +11,7 @@ from tests.client import path_of, problem
 from tests.conftest import BACKENDS
 from tests.programs import eventually
 from tests.servers import Server
-from tests.service.archives import run, store_games
+from tests.service.archives import ruled, run, store_games
 from tests.service.contests import SHORT
 from tests.service.past import PEOPLE, counted, uncounted
 from tests.service.tables import seated
@@ -36,12 +36,6 @@ def server(request, new_database):
     database = with_a_past(new_database(request.param), [*RATED, uncounted()[1]])
     with Server(database, archive_after=0) as server:
         yield server
-
-
-def ruled(server, *arguments, reason="Against the club's rules"):
-    done = run(*arguments, "--reason", reason, "--database", server.database)
-    assert (done.exit_code, done.stderr) == (0, ""), done.output
-    return done.stdout
 
 
 def figures(server):

@@ -11,7 +11,7 @@ from tests.clock import SettableClock
 from tests.conftest import BACKENDS
 from tests.programs import eventually
 from tests.servers import Server
-from tests.service.archives import run
+from tests.service.archives import ruled, run
 from tests.service.contests import DUEL, Club
 
 
@@ -24,11 +24,6 @@ def time(tmp_path_factory):
 def server(request, new_database, time):
     with Server(new_database(request.param), clock=time, archive_after=0) as server:
         yield server
-
-
-def operate(server, *arguments):
-    done = run(*arguments, "--reason", "Against the rules", "--database", server.database)
-    assert done.exit_code == 0, done.output
 
 
 def reaching(club, status):
@@ -58,8 +53,8 @@ def test_the_erased_the_suspended_and_those_who_block_the_host_are_let_go(server
     erased, suspended, blocking, *staying = club.entrants
     (game,) = orphaned.do("start")["rounds"][0]["games"]
     assert erased.request("DELETE", "/v1/me").is_success
-    operate(server, "player", "suspend", suspended.id)
-    operate(server, "player", "suspend", orphaned.host.id)
+    ruled(server, "player", "suspend", suspended.id)
+    ruled(server, "player", "suspend", orphaned.host.id)
     time.advance(3)
     eventually(lambda: club.read()["entrant_count"] == 4)
     assert reaching(orphaned, "cancelled") == "host_gone"
@@ -84,8 +79,8 @@ def test_the_operator_hides_a_name_and_voids_a_game_and_a_copy_has_it_all(
     club.play_round()
     club.play_round()
     club.do("void", game=club.games()[0]["id"], reason="More rude words")
-    operate(server, "void", club.games(0)[0]["id"])
-    operate(server, "tournament", "hide", f"{server.url}/#/tournaments/{club.id}")
+    ruled(server, "void", club.games(0)[0]["id"])
+    ruled(server, "tournament", "hide", f"{server.url}/#/tournaments/{club.id}")
     assert [it["games"][0]["status"] for it in club.read()["rounds"]] == [
         *("void", "finished", "void", "waiting")
     ]
@@ -102,7 +97,7 @@ def test_the_operator_hides_a_name_and_voids_a_game_and_a_copy_has_it_all(
     copy = start_server(target).spectator
     assert (copy.read(club.path), copy.items("/v1/tournaments")) == (club.read(), listed)
     assert copy.items(f"{club.path}/standings") == list(club.standings().values())
-    operate(server, "tournament", "hide", club.id, "--undo")
+    ruled(server, "tournament", "hide", club.id, "--undo")
     assert club.read()["name"] == "Rude words"
 
 
