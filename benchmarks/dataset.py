@@ -15,7 +15,7 @@ from random import Random
 
 import duckdb
 
-from benchmarks.measuring import run_measured, table, timed
+from benchmarks.measuring import count_records, run_measured, table, timed
 from tailcut_domain.table import play
 from tailcut_domain.table.records import later
 from tailcut_service.simulation.plan import Plan
@@ -80,8 +80,8 @@ def main() -> None:
         tailcut(
             "simulate", "snoozer", "--games", games, "--database", database, timeout=None
         ).check_returncode()
-        with Store(database) as store, (exports := work / "games.jsonl").open("wb") as file:
-            records = store.log.head()
+        records = count_records(database)
+        with (exports := work / "games.jsonl").open("wb") as file:
             subprocess.run([*TAILCUT, "export", "--database", database], stdout=file, check=True)
         rows = [
             ["A database", *written(work / "stored", records, "--database", database)],

@@ -19,7 +19,7 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from benchmarks.history_fill import PLAYERS, any_game, fill
-from benchmarks.measuring import run_measured, table, timed
+from benchmarks.measuring import count_records, run_measured, table, timed
 from tailcut_service.readmodels.models import READ_MODELS
 from tailcut_service.store.store import Store
 from tests.postgres import Cluster
@@ -116,11 +116,7 @@ def filled(folder: Path, backend: str, size: int) -> Iterator[str]:
 
 
 def rebuild(database: str) -> Column:
-    with Store(database) as store:
-        ((events,),) = store.database.query(
-            "SELECT CAST(SUM(originator_version) AS BIGINT) FROM stored_events "
-            "WHERE topic = 'GameEnded'"
-        )
+    events = count_records(database)
     seconds, cpu, megabytes = run_measured("rebuild", "--database", database)
     return {
         "Events": f"{events:,}",

@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
+from tailcut_service.store.store import Store
 from tests.servers import TAILCUT
 
 
@@ -40,3 +41,13 @@ def table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     for row in rows:
         print("| " + " | ".join(map(str, row)) + " |", flush=True)
     print()
+
+
+def count_records(database: str) -> int:
+    """Return the number of records in a database's ended games, packed or not."""
+    with Store(database) as store:
+        ((records,),) = store.database.query(
+            "SELECT CAST(SUM(originator_version) AS BIGINT) FROM stored_events "
+            "WHERE topic = 'GameEnded'"
+        )
+    return records
