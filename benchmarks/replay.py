@@ -5,7 +5,6 @@ python -m benchmarks.replay
 
 import statistics
 import tempfile
-import time
 from collections.abc import Callable
 from functools import partial
 
@@ -16,8 +15,10 @@ from tailcut_domain.table.draft import Draft
 from tailcut_service.runtime.clock import now
 from tailcut_service.store.store import Store
 from tailcut_service.store.writes import Write
-from tests.client import path_of
+from tests.client import Client, path_of
+from tests.observing import scrape
 from tests.postgres import Cluster
+from tests.programs import eventually
 from tests.servers import Server
 
 GAMES = 21
@@ -54,6 +55,12 @@ def milliseconds(games: list[dict], read: Callable[[dict], object]) -> list[floa
     return [timed(partial(read, game)) for game in games]
 
 
+def followers_have_caught_up(client: Client) -> bool:
+    samples = scrape(client).items()
+    lags = [value for name, value in samples if name.startswith("tailcut_follower_lag ")]
+    return max(lags) == 0
+
+
 def measure(name: str, database: str) -> None:
     with Store(database) as store:
         cold = {kind: stored_games(store, kind, "cold") for kind in ("usual", "100 rounds")}
@@ -62,7 +69,7 @@ def measure(name: str, database: str) -> None:
         client = server.spectator
         client.read("/v1/games")
         client.read("/v1/stats/results")
-        time.sleep(2)  # The read models have caught up, and none of these games has been read.
+        eventually(lambda: followers_have_caught_up(client))
 
         def page_through(game: dict) -> None:
             for after in range(0, game["version"], 100):
