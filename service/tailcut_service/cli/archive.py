@@ -4,6 +4,7 @@ import time
 
 import click
 
+from tailcut_projections.story.words import counted
 from tailcut_service.archive.packer import REST_SECONDS, Packer
 from tailcut_service.cli.options import database_option, opened
 from tailcut_service.cli.output import FAILED, say
@@ -35,7 +36,8 @@ def command(database: str) -> None:
         before = store.archive.count()
         _pack_all(store)
         packed, ended = store.archive.count(), store.log.ended_games()
-        say(f"Packed {packed - before:,} games. {packed:,} of {ended:,} ended games are packed.")
+        new = counted(packed - before, "game")
+        say(f"Packed {new}. {packed:,} of {ended:,} ended games are packed.")
         say(_GIVING_BACK[store.database.dialect.name])
     for line in dict.fromkeys(left_alone):
         say(line, err=True)

@@ -6,7 +6,7 @@ from contextlib import closing, nullcontext
 import click
 
 from tailcut_domain.refusal import Refusal
-from tailcut_projections.story.words import printable
+from tailcut_projections.story.words import counted, printable
 from tailcut_service.cli.options import jobs_option, opened, printable_text, ruleset_options
 from tailcut_service.cli.output import warn
 from tailcut_service.cli.paths import LOCATION
@@ -110,6 +110,6 @@ def command(
         new = appender.finish() if appender else 0
     click.echo(summary)
     if store:
-        click.echo(f"\nStored {new:,} games in {store.database.label}.")
+        click.echo(f"\nStored {counted(new, 'game')} in {store.database.label}.")
         if new < games:
             click.echo(f"{games - new:,} were there already. Another --seed gives other games.")
