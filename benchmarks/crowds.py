@@ -34,7 +34,7 @@ _own_queue = count(1_000)
 
 
 class _Caller:
-    """One account with one connection, from the crowd's address."""
+    """A member of the crowd: an account with its own connection from the crowd's address."""
 
     async def connect(self, port: int, token: str = "") -> "_Caller":
         source = (_CROWDS_ADDRESS, 0)

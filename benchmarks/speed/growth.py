@@ -69,7 +69,7 @@ def _start(database: str, player: Client) -> dict[str, float]:
 
 
 def vacuum(rig: Rig) -> None:
-    """One table's moves while PostgreSQL freezes a log of 3,000 games, at autovacuum's pace."""
+    """Time a table's moves while PostgreSQL freezes a log of 3,000 games, at autovacuum's pace."""
     with rig.empty(POSTGRESQL) as database, psycopg.connect(database, autocommit=True) as admin:
         fill(database, _VACUUMED_GAMES, any_game)
         tailcut("rebuild", "--database", database).check_returncode()

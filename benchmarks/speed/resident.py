@@ -30,7 +30,7 @@ class _Game(NamedTuple):
 
 
 def memory(rig: Rig) -> None:
-    """One process with 10,000 games in mid-play among 2,000 players, each with an open stream."""
+    """Measure a server's memory with 10,000 live games and 2,000 players, each with a stream."""
     _, most_files = resource.getrlimit(resource.RLIMIT_NOFILE)
     resource.setrlimit(resource.RLIMIT_NOFILE, (most_files, most_files))
     results = []

@@ -23,6 +23,6 @@ def cpu_seconds(pids: list[int]) -> float:
 
 
 def megabytes(pid: int, field: str = "VmRSS") -> float:
-    """One process's resident memory, or with VmHWM its peak."""
+    """Return a process's resident memory in megabytes, or its peak if `field` is VmHWM."""
     status = Path(f"/proc/{pid}/status").read_text()
     return int(status.partition(f"\n{field}:")[2].split()[0]) * 1024 / 1e6

@@ -16,9 +16,10 @@ Json = dict[str, Any]
 
 
 class Match:
-    """One game, dealt and ready for its first move.
+    """A game of Snoozer or Dragon's Tail that is played in Python, with no server.
 
-    The seed is any text, and gives the deals of a server's practice game with that seed.
+    A new match has been dealt and waits for its first move. The seed is any text, and gives the
+    same deals as a server's practice game with that seed.
     """
 
     def __init__(

@@ -1,4 +1,4 @@
-"""The list of games."""
+"""The registry of the rulesets that can be played."""
 
 from collections.abc import Iterator
 

@@ -31,7 +31,7 @@ class Valued(Struct, frozen=True, gc=False):
 
 
 class Analysis(Struct, frozen=True, gc=False):
-    """One decision, judged without the cards that its seat could not see."""
+    """The values of the moves that a seat could make, judged only from what that seat could see."""
 
     version: Annotated[int, Meta(description="The record after which the decision was due.")]
     seat: Seat

@@ -58,7 +58,7 @@ Profiles = Mapping[str, Profile]
 
 
 class Occupant(Struct, frozen=True, gc=False):
-    """Who is in a seat."""
+    """The player or bot in a seat at a game's table."""
 
     player: Annotated[PlayerId | None, Meta(description="Null while the seat is free.")]
     name: Annotated[str | None, Meta(description="Null if the seat is free or the name is erased.")]
@@ -126,7 +126,7 @@ class Game(Struct, frozen=True, gc=False):
 
 
 class Frame(Struct):
-    """One step of a replay."""
+    """A step in a game's replay: a record, and the game as it stood after that record."""
 
     record: Record
     game: Annotated[Game, Meta(description="As it stood after the record.")]

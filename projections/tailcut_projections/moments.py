@@ -11,7 +11,10 @@ from tailcut_domain.table.state import Table, evolve, initial, is_bot
 
 
 class Moment:
-    """One record's event and the view after it, both as the viewer sees them."""
+    """A point in a game's history as a viewer sees it: an event, and the game's view after it.
+
+    Cards that are hidden from the viewer are left out of both.
+    """
 
     __slots__ = ("_table", "_viewer", "event", "version")
 

@@ -36,7 +36,11 @@ _AT = attrgetter("at")
 
 
 class Stop(NamedTuple):
-    """One point on a card's way through the game: its supply, draw, gift or end."""
+    """A moment at which a card of Dragon's Tail changes place, and where the card then is.
+
+    A card is put into the stock, is drawn, may be given to a Dragon, and at last is shown or lies
+    hidden. Each of those is a stop on the card's `Journey`.
+    """
 
     at: int
     """The index in the history of the event that caused this stop."""
@@ -47,7 +51,7 @@ class Stop(NamedTuple):
 
 
 class Journey(NamedTuple):
-    """One card's way from the stock to where the card was shown or now lies."""
+    """The path of a card in Dragon's Tail, from the stock to where it was shown or now lies."""
 
     supplied: Stop
     drawn: Stop

@@ -8,7 +8,7 @@ from tailcut_domain.chance import Dice
 from tailcut_domain.pairing.partners import Counts
 
 Tables = list[list[list[int]]]
-"""One round: its tables, each table's sides, and each side's entries."""
+"""The seating of a tournament's round: a list of tables, each of sides, each of entry numbers."""
 
 _PARTNER_WEIGHT = 1_000
 _UPHILL_ODDS = 12

@@ -36,7 +36,7 @@ def env(
 
 
 class CardGame(AECEnv):  # type: ignore[misc]
-    """One game at a time as a PettingZoo environment, in which each seat is an agent."""
+    """A PettingZoo environment that plays a card game, with each seat as an agent."""
 
     metadata: ClassVar[dict[str, Any]] = {
         "name": "tailcut_v0",

@@ -1,4 +1,4 @@
-"""Snoozer in numbers."""
+"""Encodes Snoozer's views and actions as numbers, for reinforcement learning."""
 
 from collections.abc import Hashable, Iterable
 

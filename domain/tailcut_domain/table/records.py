@@ -30,7 +30,7 @@ canonical = msgspec.json.Encoder(order="sorted").encode
 
 
 class Record(Struct, frozen=True, gc=False):
-    """One event in a game's stream."""
+    """An event as a game's stream stores it, with its version, its time and its chained hash."""
 
     version: Version
     at: Instant

@@ -42,7 +42,7 @@ def concealed(game: str) -> str:
 
 
 class LogEntry(NamedTuple):
-    """One line of the public log, saying that a game started, ended, came in or was ruled on."""
+    """A line of the public log, which says that a game started, ended, came in or was ruled on."""
 
     kind: str
     game: str

@@ -50,7 +50,9 @@ class Look(NamedTuple):
 
 
 class Watch:
-    """One run of the monitor, whose `look` the command calls once or again and again.
+    """The checks that `tailcut monitor` makes of a server's public log and its games.
+
+    Each call of `look` is a round of checks. The command makes one, or with --follow repeats it.
 
     `tell` gets a line for each new finding and each change of key. A check that the server fails
     is noted, and the other checks are still made.

@@ -26,7 +26,10 @@ T = TypeVar("T")
 
 
 class Generation(NamedTuple):
-    """One set of a read model's tables. Its name is also that of its tracking record."""
+    """A numbered copy of a read model's tables, so that a rebuild can fill a new copy.
+
+    The generation's name is also the name of its tracking record.
+    """
 
     series: str
     number: int

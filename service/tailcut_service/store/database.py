@@ -83,7 +83,7 @@ class Listener(ABC):
 
 
 class Database(ABC):
-    """One SQLite file or PostgreSQL schema: its connections, transactions and appends.
+    """The connections to a SQLite file or PostgreSQL schema, for transactions and appends.
 
     Any thread may use it. Every error of the driver's comes out as a StoreError.
     """

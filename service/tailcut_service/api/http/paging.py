@@ -1,4 +1,4 @@
-"""Lists, a page at a time."""
+"""Helpers for the routes that serve a list a page at a time."""
 
 import base64
 from collections.abc import Callable, Sequence

@@ -25,10 +25,11 @@ _LINGER_REST_SECONDS = 0.005
 
 
 class HttpProtocol(HttpToolsProtocol):
-    """One client's HTTP connection, which uvicorn creates and feeds.
+    """The handler of a client's HTTP connection, which adds limits to uvicorn's own handler.
 
-    The connection bounds a request's head, its time to arrive, an ignored body and the pipeline. It
-    also serves HTTP/1.0, ignores offers of `Upgrade`, and buffers its writes.
+    It limits the size of a request's headers, the time that a request takes to arrive, the size of
+    an ignored body, and the requests that wait in the pipeline. It also serves HTTP/1.0, ignores
+    offers of `Upgrade`, and buffers its writes.
     """
 
     _unbroken = 0

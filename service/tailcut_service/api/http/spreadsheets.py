@@ -1,4 +1,4 @@
-"""A whole list as CSV."""
+"""Serves all the pages of a list as one CSV file."""
 
 import zlib
 from codecs import BOM_UTF8

@@ -1,4 +1,4 @@
-"""What the best move was."""
+"""Routes that judge the moves of a game, and say which move was best."""
 
 import time
 from bisect import bisect_left, bisect_right

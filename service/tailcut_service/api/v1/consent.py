@@ -43,7 +43,7 @@ class Consent(Struct, forbid_unknown_fields=True):
 
 
 class Redirect(Struct):
-    """The way back to the app."""
+    """The address that takes a player from the consent page back to the app."""
 
     url: Annotated[str, Meta(description="Its redirect address, with a code for ten minutes.")]
 

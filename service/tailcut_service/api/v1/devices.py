@@ -39,7 +39,7 @@ _mine = partial(operation, tag="Devices", needs_token=True, refusals=("insuffici
 
 
 class NewToken(Struct, forbid_unknown_fields=True):
-    """A token to issue."""
+    """A request for another token for the caller's account."""
 
     label: Label | None = None
     scope: Scope = "account"
@@ -52,7 +52,7 @@ class IssuedToken(Token):
 
 
 class ListedToken(Token):
-    """One of my tokens, without its secret."""
+    """A token as the list of a player's tokens shows it, without its secret."""
 
     current: Annotated[bool, Meta(description="Whether this request was made with it.")]
 

@@ -1,4 +1,4 @@
-"""The hand explorer."""
+"""The route of the hand explorer, which gives statistics of similar Snoozer hands."""
 
 import re
 from dataclasses import replace

@@ -1,4 +1,4 @@
-"""Players."""
+"""Routes that register players, and read and change their accounts."""
 
 from collections.abc import Sequence
 from typing import Annotated, Self

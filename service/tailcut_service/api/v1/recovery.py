@@ -1,4 +1,4 @@
-"""The recovery code."""
+"""Routes that make and replace an account's recovery code."""
 
 from functools import partial
 

@@ -1,4 +1,4 @@
-"""What can be played here."""
+"""Routes that describe the rulesets that this server offers."""
 
 from functools import cache
 from typing import Annotated, Any

@@ -29,7 +29,7 @@ FixtureId = Annotated[AnyId, Meta(description="The id of one of the tournament's
 
 
 class Entering(Struct, forbid_unknown_fields=True):
-    """How I enter."""
+    """A player's request to enter a tournament."""
 
     partner: (
         Annotated[AnyId, Meta(description="If partners are fixed: mine, who must join too.")] | None
@@ -40,7 +40,7 @@ class Entering(Struct, forbid_unknown_fields=True):
 
 
 class Removal(Struct, forbid_unknown_fields=True):
-    """Whom to remove."""
+    """The host's request to remove an entrant from a tournament."""
 
     player: EntrantId
 
@@ -53,7 +53,7 @@ class Substitution(Struct, forbid_unknown_fields=True):
 
 
 class TableStart(Struct, forbid_unknown_fields=True):
-    """Which table is to start."""
+    """The host's request to start a waiting table of a tournament now."""
 
     game: FixtureId
 
