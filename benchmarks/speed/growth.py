@@ -41,7 +41,7 @@ def live(rig: Rig) -> None:
 
 
 def _deal(database: str, games: int) -> Client:
-    """Returns one of the players."""
+    """Store this many games in play, and return a client for one of their players."""
     with Store(database) as store:
         account, token = store.players.register("Ada")
         for foursome in range(games // _GAMES_EACH):
@@ -49,7 +49,8 @@ def _deal(database: str, games: int) -> Client:
             store.players.introduce(dict.fromkeys(players, "Ada"))
             players[0] = players[0] if foursome else account.id
             store.log.append([Write.of(game_in_play(players, 0)) for _ in range(_GAMES_EACH)])
-        store.database.analyze(["stored_events", "live_games", "turns", "players"])
+        with store.database.transaction() as sql:
+            sql.analyze(["stored_events", "live_games", "turns", "players"])
     tailcut("rebuild", "--database", database, timeout=None).check_returncode()
     return Client(None, account.id, token)
 
