@@ -1,6 +1,6 @@
 """From rows to games, taking no row on trust. What is not sound is Damaged or a NewerRelease."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 
 import msgspec
@@ -95,14 +95,14 @@ def stretch(
 
 
 def outline(
-    game_id: str, stored: Sequence[bytes], versions: Sequence[int], registry: Registry
+    game_id: str, stored: Mapping[int, bytes], versions: Sequence[int], registry: Registry
 ) -> Table:
     """Fold a game's first record and those of these versions, each checked by the row before."""
-    game = whole_game(game_id, stored[:1], registry)
+    game = whole_game(game_id, [stored.get(1, b"")], registry)
     table = game.first
     for version in versions:
         with as_damage(game_id):
-            pair = stored[version - 2], stored[version - 1]
+            pair = stored[version - 1], stored[version]
             table = fold(table, stretch(table, game.seed, version - 1, pair).records)
     return table
 

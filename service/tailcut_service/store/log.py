@@ -56,6 +56,14 @@ class Entry(NamedTuple):
     topic: str
 
 
+class Seating(NamedTuple):
+    """The rows of a game that change its seats or status, by version."""
+
+    positions: dict[int, int]
+    states: dict[int, bytes]
+    """Those rows and the row before each, or none if the game is packed."""
+
+
 class Outline(NamedTuple):
     """A game with its seats and status but not its cards, and its place in the log."""
 
@@ -237,19 +245,32 @@ class Log:
         )
         return {game: state or b"" for game, state in self._database.query(statement, game_ids)}
 
-    def outline(self, game_id: str, upto: int) -> Outline:
+    def seatings(self, game_ids: Sequence[str]) -> dict[str, Seating]:
+        """Return the rows that `outline` needs of each of these games, with one query for all."""
+        found = {game_id: Seating({}, {}) for game_id in game_ids}
+        for game_id, version, position, is_packed, before, state in self._database.query(
+            f"SELECT originator_id, originator_version, {self._position}, "
+            "(SELECT 1 FROM archive WHERE game = e.originator_id), "
+            "(SELECT state FROM stored_events WHERE originator_id = e.originator_id "
+            "AND originator_version = e.originator_version - 1), state FROM stored_events AS e "
+            f"WHERE originator_id IN ({marks(game_ids)}) "
+            f"AND topic || '' IN ({marks(SEATING_TOPICS)})",
+            [*game_ids, *SEATING_TOPICS],
+        ):
+            found[game_id].positions[version] = position
+            if not is_packed:
+                found[game_id].states.update({version - 1: before or b"", version: state or b""})
+        return found
+
+    def outline(self, game_id: str, seating: Seating, upto: int) -> Outline:
         """Return a game's seats and status without folding a move, and its end if by `upto`."""
-        positions: dict[int, int] = dict(
-            self._database.query(
-                f"SELECT originator_version, {self._position} FROM stored_events "
-                f"WHERE originator_id = ? AND topic || '' IN ({marks(SEATING_TOPICS)})",
-                [game_id, *SEATING_TOPICS],
-            )
-        )
-        stored = self.read(game_id)
-        versions = {*positions, *(at for at, row in enumerate(stored, 1) if _is_seating(row))}
+        positions, states = seating
+        versions = set(positions)
+        if not states:
+            states = dict(enumerate(self.read(game_id), 1))
+            versions.update(version for version, row in states.items() if _is_seating(row))
         with self._telling_newer_from_damaged(game_id):
-            table = decoding.outline(game_id, stored, sorted(versions - {1}), self._registry)
+            table = decoding.outline(game_id, states, sorted(versions - {1}), self._registry)
         ending = positions.get(table.version, _LAST) if table.ended else _LAST
         return Outline(table, positions[1], ending if ending <= upto else None)
 

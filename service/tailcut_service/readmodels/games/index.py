@@ -74,9 +74,10 @@ def _project(
     """Write each touched game's rows afresh, from its table events."""
     games: list[Row] = []
     players: list[Row] = []
-    for game_id in dict.fromkeys(str(it.originator_id) for it in batch):
+    game_ids = list(dict.fromkeys(str(it.originator_id) for it in batch))
+    for game_id, seating in store.log.seatings(game_ids).items():
         with setting_aside(), audited_on_failure(store, game_id):
-            table, start, ending = store.log.outline(game_id, batch[-1].id)
+            table, start, ending = store.log.outline(game_id, seating, batch[-1].id)
             table = store.sanctions.applied_to(table)
             game, its_players = _game_row(table, start, ending), _player_rows(table, start)
             games.append(game)
