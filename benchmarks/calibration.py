@@ -19,7 +19,7 @@ Result = tuple[list[Side], tuple[int, ...]]
 
 
 def _play(kind: RatedTable, first_bot: str, number: int) -> Result:
-    """With the heuristic in every seat but the first."""
+    """Play a game with `first_bot` in the first seat and the heuristic bot in the others."""
     ruleset = RULESETS.find(kind.ruleset)
     game = Playout(ruleset, kind.seats, kind.options, Chance(practice_seed(str(number))))
     while game.turn:

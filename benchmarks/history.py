@@ -185,7 +185,7 @@ def asking(server: Server, path: str) -> Iterator[None]:
 
 
 def moves(server: Server) -> list[float]:
-    """In unlisted games, which leave the lists and figures as they were."""
+    """Time moves in unlisted games, which leave the lists and figures as they were."""
     player, dice, times = server.register(), random.Random(0), []
     while len(times) < MOVES:
         game = player.create(visibility="unlisted", options={"max_rounds": 5})

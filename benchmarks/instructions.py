@@ -27,7 +27,7 @@ from tests.service.tables import seated
 _TABLES = 16
 _WARM_UP_MOVES = 3
 _MOVES = 31
-"""At each table. It is about one round of Snoozer, with its deal and its score."""
+"""The moves at each table: about one round of Snoozer, with its deal and its score."""
 
 
 class _Table:

@@ -13,9 +13,9 @@ from tests.servers import TAILCUT
 class Cost(NamedTuple):
     seconds: float
     cpu: float
-    """Of the command and its workers, start-up included."""
+    """The CPU seconds of the command and its workers, start-up included."""
     megabytes: float
-    """The peak of the largest of those processes."""
+    """The peak memory of the largest process among the command and its workers."""
 
 
 def run_measured(*arguments: object) -> Cost:
@@ -29,7 +29,7 @@ def run_measured(*arguments: object) -> Cost:
 
 
 def timed(work: Callable[[], object]) -> float:
-    """In milliseconds."""
+    """Return the milliseconds that a call takes."""
     started = time.perf_counter()
     work()
     return (time.perf_counter() - started) * 1000

@@ -53,7 +53,7 @@ class Nuisance:
         await asyncio.gather(*(repeat() for _ in range(number)))
 
     async def streams(self) -> None:
-        """They open at a rate that the quota of requests allows."""
+        """Open 1,900 streams on the timed game, at a rate that the quota of requests allows."""
         async with asyncio.TaskGroup() as opened:
             for _ in range(1_900):
                 opened.create_task(self.ask(self.live_stream))
@@ -103,7 +103,7 @@ NUISANCES: dict[str, tuple[float, Callable[[Nuisance], Awaitable[None]]]] = {
         lambda it: it.at_rate(190, "games", LONGEST_GAME),
     ),
 }
-"""Each with the seconds that it needs to get going."""
+"""The nuisances by name, each with the seconds that it needs to get going."""
 
 
 def run(name: str, nuisance: Nuisance, seconds: float) -> Counter[str]:

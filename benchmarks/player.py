@@ -16,7 +16,7 @@ OPTIONS = {"target": 500, "max_rounds": 200}
 
 @dataclass
 class Timings:
-    """In milliseconds."""
+    """The milliseconds that each move, list and health check took, and the count of refusals."""
 
     moves: list[float] = field(default_factory=list)
     lists: list[float] = field(default_factory=list)

@@ -28,7 +28,7 @@ TABLES = {
 
 
 def milliseconds_a_decision(table: Plan) -> float:
-    """Of CPU time, over decisions that offer a choice."""
+    """Return the mean CPU time of the decisions that offer a choice."""
     spent, decisions = 0.0, 0
     for number in range(5):
         chance = Chance(practice_seed(str(number)))

@@ -28,7 +28,7 @@ from tests.service.tables import seated
 _TABLES = 125
 _ROUNDS = 15
 _MOVES = 100
-"""In each round. Short rounds let the two servers meet the same noise."""
+"""The moves in each round. Short rounds let the two servers meet the same noise."""
 _MOVES_A_SECOND = 100
 
 
@@ -98,7 +98,7 @@ class _Club:
 
 
 def delay(databases: Databases, kind: str) -> Iterator[list[object]]:
-    """From a move's reply until the next player's `your_turn` arrives, with all on one URL."""
+    """Time from a move's reply to the next player's `your_turn`, with all players on one URL."""
     with databases.empty(kind) as database, _receiver() as url, ExitStack() as stack:
         club = _Club(stack.enter_context(serving(database, webhook_networks=LOOPBACK)), stack)
         for player in club.players:

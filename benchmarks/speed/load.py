@@ -39,7 +39,7 @@ class Lap:
 
 
 def drive(target: Target, warm_up: float, laps: list[float], **job: object) -> Iterator[Lap]:
-    """Each lap as it ends. The job may give a `rate` in moves a second, and other `tables`."""
+    """Run the load and yield each lap. The job may give a `rate` in moves a second, or `tables`."""
     job = {"protocol": target.protocol, "urls": target.urls, "tables": STAGGERED} | job
     command = ["node", NODE / "driver/main.js"]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as driver:

@@ -14,7 +14,7 @@ from tailcut_service.store.ids import new_game_id, new_player_id
 
 
 def game_in_play(players: Sequence[str] = (), moves: int = 46) -> Draft:
-    """By default three tricks into the second round."""
+    """Return a game of Snoozer in play, by default three tricks into the second round."""
     creator, *others = players or [new_player_id() for _ in range(4)]
     draft = Draft.new_game(
         new_game_id(),

@@ -12,7 +12,7 @@ Tables = list[list[list[int]]]
 
 _PARTNER_WEIGHT = 1_000
 _UPHILL_ODDS = 12
-"""At first, one in this many of the swaps that add a single repeat is made all the same."""
+"""The search at first accepts one in this many of the swaps that add a single repeat."""
 
 
 class Meetings(NamedTuple):

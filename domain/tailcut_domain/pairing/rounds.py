@@ -28,7 +28,7 @@ class Pairing(NamedTuple):
     """The seating for a tournament's round: each table's players by seat, and who sits out."""
 
     tables: Sequence[Sequence[str | None]]
-    """None stands for a fixed partner who has withdrawn."""
+    """Each table's players by seat, with None for a fixed partner who has withdrawn."""
     byes: Sequence[str]
 
     @property

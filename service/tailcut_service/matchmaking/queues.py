@@ -35,7 +35,7 @@ class Seeker(NamedTuple):
     confirm: Callable[[], Awaitable[None]]
     """Raises if the player may no longer act, which can come about during the wait in line."""
     keep_seconds: int | None = None
-    """For how long the seat is kept without another request, or None for good."""
+    """The seconds that the seat is kept without another request, or None for good."""
 
 
 class _Gone(Exception):

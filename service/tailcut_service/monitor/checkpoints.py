@@ -18,7 +18,7 @@ class Handed(NamedTuple):
     source: str
     note: str
     entries: Sequence[Logged] = ()
-    """If the checkpoint came in a proof, that proof with each entry that it may be of."""
+    """The proof that the checkpoint came in, if any, paired with each entry that it may prove."""
 
 
 def keep_handed(

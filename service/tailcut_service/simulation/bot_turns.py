@@ -76,7 +76,7 @@ class Visitor:
         keeper: RecordKeeper,
         tournament: str | None = None,
     ) -> None:
-        """With `tournament`, the visitor takes no invitation but that tournament's."""
+        """Set up the visitor. With `tournament`, it takes no invitation but that tournament's."""
         self._tournament = tournament
         self._keeper = keeper
         self._remote = remote

@@ -22,7 +22,7 @@ class StoredRows(NamedTuple):
 
     states: Sequence[bytes]
     are_chained: bool = False
-    """Whether their hashes have been checked already, as unpacking does."""
+    """Whether the rows' hashes have been checked already, as unpacking does."""
 
 
 class Archive:

@@ -53,7 +53,7 @@ class Delivery(NamedTuple):
     attempts: int
     notice: Notice
     is_stale: bool
-    """Whether it tells of a turn that has passed."""
+    """Whether the notice tells of a turn that has passed."""
 
 
 class Claim(NamedTuple):

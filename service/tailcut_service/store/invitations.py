@@ -19,7 +19,7 @@ class InvitationHistory(NamedTuple):
     lapsed: int
     """How many of the recent ones ended with no answer, however that came about."""
     declined: Sequence[Instant]
-    """When the guest has declined since last accepting one, the latest first."""
+    """The times that the guest has declined since last accepting an invitation, latest first."""
 
 
 class Invitations:

@@ -56,12 +56,12 @@ class Entry(NamedTuple):
     topic: str
 
 
-class Seating(NamedTuple):
+class SeatingRows(NamedTuple):
     """The rows of a game that change its seats or status, by version."""
 
     positions: dict[int, int]
     states: dict[int, bytes]
-    """Those rows and the row before each, or none if the game is packed."""
+    """The bytes of each seating row and of the row before it. A packed game has none here."""
 
 
 class Outline(NamedTuple):
@@ -245,9 +245,9 @@ class Log:
         )
         return {game: state or b"" for game, state in self._database.query(statement, game_ids)}
 
-    def seatings(self, game_ids: Sequence[str]) -> dict[str, Seating]:
+    def seating_rows(self, game_ids: Sequence[str]) -> dict[str, SeatingRows]:
         """Return the rows that `outline` needs of each of these games, with one query for all."""
-        found = {game_id: Seating({}, {}) for game_id in game_ids}
+        found = {game_id: SeatingRows({}, {}) for game_id in game_ids}
         for game_id, version, position, is_packed, before, state in self._database.query(
             f"SELECT originator_id, originator_version, {self._position}, "
             "(SELECT 1 FROM archive WHERE game = e.originator_id), "
@@ -262,7 +262,7 @@ class Log:
                 found[game_id].states.update({version - 1: before or b"", version: state or b""})
         return found
 
-    def outline(self, game_id: str, seating: Seating, upto: int) -> Outline:
+    def outline(self, game_id: str, seating: SeatingRows, upto: int) -> Outline:
         """Return a game's seats and status without folding a move, and its end if by `upto`."""
         positions, states = seating
         versions = set(positions)

@@ -92,7 +92,7 @@ class Players:
     def change(
         self, player_id: str, name: str | None, bot: bool | None, invitations: InvitedBy | None
     ) -> None:
-        """Set whichever of these is not None. An erased player stays so, and a locked name too."""
+        """Set each profile field that is not None. Erased players and locked names stay so."""
         with revising(self._database) as sql:
             locked = "SELECT reason FROM sanctions WHERE subject = ? AND type = 'renamed'"
             for (reason,) in sql.run(locked, [player_id]) if name else ():

@@ -44,7 +44,7 @@ class LiveGame(NamedTuple):
     turn_seconds: int
     waits_for: WaitsFor
     due: int
-    """When any server may step in, to run the clock or to move a bot. In milliseconds from 1970."""
+    """The time, in milliseconds from 1970, when any server may run the clock or move a bot."""
 
 
 class Turn(NamedTuple):

@@ -30,7 +30,7 @@ class Fixture:
     is_set: bool = False
     """Whether the game is known to exist."""
     results: list[SeatResult] | None = None
-    """None until the game has ended, and empty if it was called off."""
+    """The seats' results: None until the game has ended, and empty if it was called off."""
     void_reason: str | None = None
     is_replayed: bool = False
 
@@ -51,7 +51,7 @@ class Contest(Aggregate):
         TOPIC: ClassVar[str] = "TournamentEvent"
         by: str | None
         key: str | None
-        """With `request`, the digests of any Idempotency-Key and of what it was sent with."""
+        """The digest of any Idempotency-Key. `request` is the digest of what came with the key."""
         request: str | None
 
         def mutate(self, aggregate: Any) -> Any:

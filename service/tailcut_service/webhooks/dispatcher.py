@@ -26,9 +26,9 @@ _GAP_IN_ROUNDS = 4
 _SWEEP_SECONDS = 1
 """Between looks for retries, and for what other servers have queued."""
 _REST_SECONDS = 5
-"""Between looks for a first webhook that another server has added."""
+"""The pause between looks for a first webhook that another server has added."""
 _FRESH_SECONDS = 0.25
-"""For how long a claim's turns count as true. Deliveries not begun by then are claimed anew."""
+"""How long a claimed `your_turn` counts as true. A delivery not begun by then is claimed anew."""
 _CLAIM_MS = 1_000 * (TIMEOUT_SECONDS + 5)
 _SLOW_SECONDS = 1
 _LONGEST_RETRY_SECONDS = 3_600
@@ -135,7 +135,7 @@ class Dispatcher:
                 task.add_done_callback(self._finish)
 
     async def _exchange(self, admits: Callable[[str, bool], bool]) -> list[Claim]:
-        """If this fails, the reports are lost, and their deliveries are sent again."""
+        """Store the delivery reports and claim more. On failure those deliveries are sent again."""
         reports, self._reports = self._reports, []
         now, until = self._clock.now(), self._clock.milliseconds() + _CLAIM_MS
         return await self._thread.run(self._store.deliveries.exchange, reports, admits, now, until)

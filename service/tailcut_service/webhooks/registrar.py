@@ -31,7 +31,7 @@ class Registrar:
         clock: Clock,
         on_added: Callable[[], None],
     ) -> None:
-        """With no `sender`, webhooks are turned off, and can only be listed and deleted."""
+        """Set up the registrar. With no `sender`, webhooks can only be listed and deleted."""
         self._sender = sender
         self._queue = queue
         self._quotas = quotas

@@ -75,7 +75,7 @@ def _project(
     games: list[Row] = []
     players: list[Row] = []
     game_ids = list(dict.fromkeys(str(it.originator_id) for it in batch))
-    for game_id, seating in store.log.seatings(game_ids).items():
+    for game_id, seating in store.log.seating_rows(game_ids).items():
         with setting_aside(), audited_on_failure(store, game_id):
             table, start, ending = store.log.outline(game_id, seating, batch[-1].id)
             table = store.sanctions.applied_to(table)

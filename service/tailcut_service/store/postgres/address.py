@@ -1,4 +1,4 @@
-"""From a URL to what a connection needs."""
+"""Reading a PostgreSQL URL into the settings that a connection needs."""
 
 import os
 import re
