@@ -11,7 +11,7 @@ from tailcut_domain.messages import Action, Event, Move
 from tailcut_domain.search import BATCH, estimates
 from tailcut_domain.seats import Seat
 from tailcut_domain.table.events import TABLE_EVENTS
-from tailcut_domain.table.records import Record
+from tailcut_domain.table.records import Record, ruleset_events
 from tailcut_domain.table.state import Table, evolve
 
 _FEWEST_BATCHES, _MOST_BATCHES = 10, 40
@@ -43,6 +43,14 @@ class Analysis(Struct, frozen=True, gc=False):
     ]
 
 
+class Hint(Struct, frozen=True, gc=False):
+    """The values of the moves that the seat in turn can make, judged only from what it can see."""
+
+    version: Annotated[int, Meta(description="The game's version when the moves were valued.")]
+    seat: Seat
+    actions: Annotated[list[Valued], Meta(description="Every legal action, best first.")]
+
+
 class Decision(NamedTuple):
     """A point at which a seat was awaited, and the action that the seat then took."""
 
@@ -67,7 +75,7 @@ class Decision(NamedTuple):
 
 def decisions(first: Table, records: Sequence[Record]) -> Iterator[Decision]:
     """Yield a decision for each record that left a seat awaited: of several, the first mover."""
-    events = [record.event for record in records if type(record.event) not in TABLE_EVENTS]
+    events = ruleset_events(records)
     table, so_far = first, 0
     for record in records[1:]:
         table = evolve(table, record)
@@ -83,6 +91,12 @@ def decisions(first: Table, records: Sequence[Record]) -> Iterator[Decision]:
 def choices(first: Table, records: Sequence[Record], seat: int | None) -> Iterator[Decision]:
     """Yield once each move that had an alternative, at the record just before the move."""
     return (it for it in decisions(first, records) if it.is_choice_of(seat))
+
+
+def hint(table: Table, seat: int, events: Sequence[Event], has_time: Callable[[], bool]) -> Hint:
+    """Value a seat's legal actions as an analysis will once the game has ended."""
+    due = Decision(table, seat, None, False, events, len(events))
+    return Hint(table.version, seat, judge(due, has_time).actions)
 
 
 def judge(decision: Decision, has_time: Callable[[], bool] = lambda: True) -> Analysis:

@@ -26,6 +26,7 @@ GameStatus = Annotated[Status, Meta(description="An aborted game counts as `canc
 Names = Mapping[str, str | None]
 """Players' names by id. An erased name is None."""
 FORMER_PLAYER = "Former player"
+_NICKNAMES = ("Lark", "Wren", "Kite", "Jay", "Owl", "Tern", "Dove", "Rook", "Emu", "Ibis")
 IsProgram = Annotated[
     bool, Meta(description="A built-in bot, or an account that says that it is a program.")
 ]
@@ -71,6 +72,17 @@ class Occupant(Struct, frozen=True, gc=False):
     bot: IsProgram
     closed: (
         Annotated[bool, Meta(description="Present if the seat is kept for nobody, but not open.")]
+        | UnsetType
+    ) = UNSET
+    nickname: (
+        Annotated[
+            str,
+            Meta(
+                description="Present for a built-in bot: its own short name at this table, "
+                "which stories use too.",
+                examples=["Wren"],
+            ),
+        ]
         | UnsetType
     ) = UNSET
 
@@ -137,10 +149,16 @@ def bot_name(player: str) -> str:
     return f"{player.removeprefix(BOT_PREFIX).capitalize()} bot"
 
 
+def nickname(seat: int) -> str:
+    """Return the short name that tells the built-in bot in a seat from the others at its table."""
+    return _NICKNAMES[seat % len(_NICKNAMES)]
+
+
 def occupants(table: Table, profiles: Profiles) -> list[Occupant]:
     seats = []
-    for chair in table.chairs:
-        profile = profiles.get(chair.player or "") or Profile(bot=is_bot(chair.player or ""))
+    for seat, chair in enumerate(table.chairs):
+        is_built_in = is_bot(chair.player or "")
+        profile = profiles.get(chair.player or "") or Profile(bot=is_built_in)
         seats.append(
             Occupant(
                 player=chair.player,
@@ -150,6 +168,7 @@ def occupants(table: Table, profiles: Profiles) -> list[Occupant]:
                 left=chair.left,
                 bot=profile.bot,
                 closed=is_closed(table, chair) or UNSET,
+                nickname=nickname(seat) if is_built_in else UNSET,
             )
         )
     return seats

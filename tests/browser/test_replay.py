@@ -121,7 +121,7 @@ def test_the_chart_gives_the_stock_that_is_on_the_table(server, visit):
     reader = visit(server, f"{address_of(game)}?at={versions_of(server, game, 'CardDrawn')[2]}")
     stock = reader.page.locator(".stock b").text_content()
     expect(reader.region("How it went")).to_contain_text(f"Stock{stock}Tail")
-    expect(reader.page.locator(".seat-name").first).to_contain_text("Heuristic bot")
+    expect(reader.page.locator(".seat-name").first).to_contain_text("Lark")
 
 
 def test_without_a_network_the_picker_still_names_the_cards_on_show(server, visit, snoozer):

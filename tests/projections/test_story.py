@@ -70,7 +70,7 @@ def test_an_unknown_ruleset_is_told_plainly():
 
 def test_an_abort_leaves_the_trick_on_the_table():
     *_, trick, _, end = told(called_off("snoozer", "aborted", moves=7))
-    assert re.fullmatch(r"  Unfinished trick: (Heuristic bot \(\d\) ..(, |\.)){2}", trick)
+    assert re.fullmatch(r"  Unfinished trick: ((Lark|Wren|Kite|Jay) ..(, |\.)){2}", trick)
     assert end == "The game ends with no winner: aborted."
 
 

@@ -105,3 +105,36 @@ def test_a_slow_page_ends_early_and_loses_nothing(server, game, monkeypatch):
     listed = server.spectator.items(path_of(game, "decisions"), seat=0)
     assert [it.version for it in page.items] == [listed[0]["version"]]
     assert rest["items"] == listed[1:2]
+
+
+@pytest.mark.parametrize(
+    ("ruleset", "options"), [("snoozer", {"max_rounds": 1}), ("dragons_tail", {"max_turns": 12})]
+)
+def test_a_hint_gives_the_values_that_the_analysis_gives_afterwards(server, ruleset, options):
+    player = server.register()
+    game = player.game(player.create(ruleset, options=options, seed="hint"), wait=20)
+    hint = player.read(path_of(game, "hint"))
+    assert (hint["version"], hint["seat"]) == (game["version"], 0)
+    assert sorted(str(it["action"]) for it in hint["actions"]) == sorted(
+        map(str, game["legal_actions"])
+    )
+    player.act(game, hint["actions"][0]["action"])
+    player.play_out(game)
+    judged = player.read(path_of(game, "analysis"), version=hint["version"])
+    assert judged["actions"] == hint["actions"] and judged["loss"] == 0
+
+
+def test_a_hint_is_only_for_the_seat_in_turn_of_a_practice_game(server, game):
+    ada, bob, eve = server.register(), server.register(), server.register()
+    assert problem(ada.get(path_of(ada.create(), "hint"))) == (403, "not_practice")
+    table = ada.create(seats=["me", "open", "bot", "bot"], seed="hint")
+    hint = path_of(table, "hint")
+    assert problem(ada.get(hint)) == (409, "game_not_started")
+    assert problem(eve.get(hint)) == (403, "not_seated")
+    assert problem(server.spectator.get(hint)) == (401, "unauthenticated")
+    bob.join(table)
+    while not {0, 1} & set(turn := eve.game(table)["turn"]):
+        eve.game(table, wait=1)
+    awaited, other = (ada, bob) if turn == [0] else (bob, ada)
+    assert awaited.read(hint)["seat"] == turn[0]
+    assert problem(other.get(hint)) == (409, "not_your_turn")

@@ -64,3 +64,16 @@ def test_what_options_say_that_they_need_is_what_the_rules_ask(server, ruleset):
         else:
             with pytest.raises(Refusal):
                 ruleset.settle_options(options, seats)
+
+
+def test_each_bot_has_a_short_name_on_which_games_lists_and_stories_agree(server):
+    host = server.register()
+    game = host.play_out(host.create("dragons_tail", ["bot"] * 10, options={"max_turns": 10}))
+    nicknames = [seat["nickname"] for seat in game["seats"]]
+    assert len(set(nicknames)) == 10 and max(map(len, nicknames)) <= 4
+    assert {seat["name"] for seat in game["seats"]} == {"Heuristic bot"}
+    assert host.read("/v1/games", creator="me")["items"][0]["seats"] == game["seats"]
+    phrases = [it for line in host.items(path_of(game, "story")) for it in line["phrases"]]
+    told = {(it["seat"], it["text"]) for it in phrases if it["type"] == "player"}
+    assert told == set(enumerate(nicknames))
+    assert "nickname" not in host.create()["seats"][0]

@@ -15,9 +15,7 @@ _SEARCH_BOT = BOT_PREFIX + SEARCH
 
 def act(table: Table, seat: int, action: Action, seed: bytes) -> Sequence[Event]:
     """Return the events of a player's own action, or raise a Refusal."""
-    require_unfinished(table)
-    if table.status == "waiting":
-        raise Refusal("game_not_started", "The game starts when its last seat is filled. Wait.")
+    require_in_play(table)
     if table.bot_moves_for(seat):
         raise Refusal("not_your_turn", "A bot is playing your seat. Call join to take it back.")
     ruleset = table.ruleset
@@ -27,6 +25,12 @@ def act(table: Table, seat: int, action: Action, seed: bytes) -> Sequence[Event]
         known = ", ".join(str(kind.__struct_config__.tag) for kind in ruleset.actions)
         raise illegal("not_in_this_game", f"The actions of {ruleset.title} are {known}.")
     return ruleset.decide(table.state, seat, action, Chance(seed, table.entropy))
+
+
+def require_in_play(table: Table) -> None:
+    require_unfinished(table)
+    if table.status == "waiting":
+        raise Refusal("game_not_started", "The game starts when its last seat is filled. Wait.")
 
 
 def bot_in_turn(table: Table) -> int | None:

@@ -1,6 +1,7 @@
 """Records and their hash chain. docs/audit.md specifies the format."""
 
 import hmac
+from collections.abc import Iterable
 from datetime import UTC, datetime, timedelta
 from functools import lru_cache
 from typing import Annotated
@@ -9,6 +10,7 @@ import msgspec
 from msgspec import Meta, Struct
 
 from tailcut_domain.messages import Event
+from tailcut_domain.table.events import TABLE_EVENTS
 
 Instant = Annotated[
     str,
@@ -36,6 +38,11 @@ class Record(Struct, frozen=True, gc=False):
     at: Instant
     event: Event
     hash: Hash
+
+
+def ruleset_events(records: Iterable[Record]) -> list[Event]:
+    """Return the records' events without the table's own, such as joins and time-outs."""
+    return [record.event for record in records if type(record.event) not in TABLE_EVENTS]
 
 
 def link(seed: bytes, previous: str, version: int, at: str, event: object) -> str:

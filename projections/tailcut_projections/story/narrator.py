@@ -8,7 +8,7 @@ import msgspec
 from tailcut_domain.messages import Event, Move
 from tailcut_domain.table import events
 from tailcut_domain.table.state import is_bot
-from tailcut_projections.game import FORMER_PLAYER, Names, bot_name
+from tailcut_projections.game import FORMER_PLAYER, Names, bot_name, nickname
 from tailcut_projections.moments import Moment
 from tailcut_projections.story import dragons_tail, snoozer
 from tailcut_projections.story.lines import Phrase, Sentence, StoryLine
@@ -67,7 +67,10 @@ class Narrator:
 
     def seat_name(self, players: Sequence[str | None], seat: int) -> str:
         """Return the name of a seat's player, with the seat's number if another has that name."""
-        names = [self.name(player or "") for player in players]
+        names = [
+            nickname(place) if is_bot(player or "") else self.name(player or "")
+            for place, player in enumerate(players)
+        ]
         return f"{names[seat]} ({seat})" if names.count(names[seat]) > 1 else names[seat]
 
     def _sentences(self, moment: Moment) -> Iterator[Sentence]:
@@ -103,6 +106,8 @@ class Narrator:
 
 def _at_the_table(event: Event) -> str | None:
     match event:
+        case events.PlayerJoined(seat, player) if is_bot(player):
+            return f"{who(seat)}, a {bot_name(player).lower()}, takes {place(seat)}."
         case events.PlayerJoined(seat, player):
             return f"{person(player)} takes {place(seat)}."
         case events.PlayerLeft(seat, player):

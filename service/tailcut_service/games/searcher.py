@@ -3,7 +3,7 @@
 from tailcut_domain.messages import Action, Event
 from tailcut_domain.ruleset import this_deal
 from tailcut_domain.table import play
-from tailcut_domain.table.events import TABLE_EVENTS
+from tailcut_domain.table.records import ruleset_events
 from tailcut_domain.table.state import Table
 from tailcut_service.games.repository import GameRepository
 from tailcut_service.runtime.fair_queue import FairQueue
@@ -42,5 +42,5 @@ def _latest_events(store: Store, table: Table, seed: bytes) -> list[Event]:
     while after and not this_deal(events):
         after, upto, reach = max(after - reach, 0), after, 2 * reach
         records = store.log.stretch(table, seed, after, upto).records
-        events[:0] = [it.event for it in records if type(it.event) not in TABLE_EVENTS]
+        events[:0] = ruleset_events(records)
     return events

@@ -6,12 +6,11 @@ from collections.abc import Generator, Sequence
 from functools import partial
 from typing import NamedTuple, cast
 
-from tailcut_domain.messages import Action, Event, Outcome, Side, as_json
+from tailcut_domain.messages import Action, Outcome, Side, as_json
 from tailcut_domain.refusal import Refusal
 from tailcut_domain.table import play
 from tailcut_domain.table.draft import Draft
-from tailcut_domain.table.events import TABLE_EVENTS
-from tailcut_domain.table.records import Record
+from tailcut_domain.table.records import ruleset_events
 from tailcut_domain.table.state import is_bot
 from tailcut_projections.game import game_for
 from tailcut_service.runtime.parallel import in_parallel
@@ -123,7 +122,7 @@ class _Game:
             bot: f"{arena.plan.seed}/{number}" + "'" * place
             for place, bot in enumerate(arena.plan.own_bots)
         }
-        self.events = _of_the_game(draft.records)
+        self.events = ruleset_events(draft.records)
         self.moves: list[tuple[int, Action]] = []
 
     def move(self, seat: int, bot: str) -> None:
@@ -138,7 +137,7 @@ class _Game:
                 self._make(seat, table.ruleset.read_action(chosen))
             except Refusal as refusal:
                 raise BotError(f"chose {chosen!r:.200}. {refusal}") from None
-        self.events += _of_the_game(draft.records[before:])
+        self.events += ruleset_events(draft.records[before:])
 
     def _make(self, seat: int, action: Action) -> None:
         self._draft.append(play.bot_move(self._draft.table, seat, self._draft.seed, action))
@@ -154,7 +153,3 @@ class _Game:
             lambda seconds: seconds > self._arena.move_seconds,
             self._seeds.pop(name, None),
         )
-
-
-def _of_the_game(records: Sequence[Record]) -> list[Event]:
-    return [record.event for record in records if type(record.event) not in TABLE_EVENTS]

@@ -34,6 +34,7 @@ CODES = {
         "not_host",
         "not_entered",
         "not_admitted",
+        "not_practice",
     ),
     404: ("not_found",),
     405: ("method_not_allowed",),

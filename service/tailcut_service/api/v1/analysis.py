@@ -2,6 +2,7 @@
 
 import time
 from bisect import bisect_left, bisect_right
+from collections.abc import Callable
 from itertools import islice
 from typing import Annotated
 
@@ -10,9 +11,12 @@ from litestar.di import NamedDependency
 from litestar.params import FromPath
 from msgspec import Meta
 
-from tailcut_domain.refusal import Refusal, invalid
+from tailcut_domain.refusal import Refusal, invalid, require_turn
+from tailcut_domain.table.play import require_in_play
+from tailcut_domain.table.records import ruleset_events
+from tailcut_domain.table.seating import require_seated
 from tailcut_domain.table.state import Table
-from tailcut_projections.analysis import Analysis, Decision, decisions, judge
+from tailcut_projections.analysis import Analysis, Decision, Hint, decisions, hint, judge
 from tailcut_service.api.http.context import RequestContext
 from tailcut_service.api.http.operation import operation
 from tailcut_service.api.http.paging import Cursor, Page, read_cursor, write_cursor
@@ -22,6 +26,7 @@ from tailcut_service.api.v1.history import After
 from tailcut_service.runtime.fair_queue import Readers
 from tailcut_service.store.log import not_over
 from tailcut_service.store.store import Store
+from tailcut_service.store.unchecked import audited_on_failure
 
 _REFUSALS = ("not_found", "game_not_over", "game_damaged")
 _MOST_A_PAGE = 10
@@ -87,9 +92,45 @@ async def list_decisions(
     return await readers.bulk.run(_page, game_id, table.hash, query)
 
 
+@operation(
+    "GET",
+    "/games/{game_id:str}/hint",
+    tag="Games",
+    needs_token=True,
+    refusals=(
+        *("not_found", "not_practice", "not_seated", "game_damaged"),
+        *("game_not_started", "game_over", "not_your_turn"),
+    ),
+)
+async def get_hint(
+    request: RequestContext,
+    game_id: FromPath[str],
+    views: NamedDependency[GameViews],
+    readers: NamedDependency[Readers],
+) -> Hint:
+    """Value the moves that the caller can make now, in a practice game.
+
+    Each action is tried in games that agree with what the caller's seat has seen, so a hint shows
+    nothing of the hidden cards. It is not recorded.
+    """
+    game = await views.current(request, game_id)
+    if not (table := game.table).setup.practice:
+        detail = "Hints are for practice games. Create a game with a seed, or fork an ended one."
+        raise Refusal("not_practice", detail)
+    seat = require_seated(table, request.player.id)
+    require_in_play(table)
+    require_turn(seat, table.turn)
+    _require_trials(table)
+    return await readers.bulk.run(_hint, table, game.seed, seat)
+
+
 def _require_open_to_analysis(table: Table) -> None:
     if not table.ended:
         raise not_over()
+    _require_trials(table)
+
+
+def _require_trials(table: Table) -> None:
     if table.ruleset.trials is None:
         raise Refusal("not_found", f"There is no analysis of {table.ruleset.title}.")
 
@@ -101,7 +142,7 @@ def _analysis(store: Store, game_id: str, last_hash: str, version: int) -> Analy
         later = [f"The next was after {_version(it)}." for it in every[place : place + 1]]
         advice = later[0] if later else "Nor after any later one."
         raise Refusal("not_found", f"No decision was due after record {version}. {advice}")
-    return _judge_in_time(every[place])
+    return judge(every[place], _time_limit())
 
 
 def _page(store: Store, game_id: str, last_hash: str, query: DecisionsQuery) -> Page[Analysis]:
@@ -110,15 +151,22 @@ def _page(store: Store, game_id: str, last_hash: str, query: DecisionsQuery) -> 
     rest = (decision for decision in later if decision.is_choice_of(query.seat))
     items, enough_at = [], time.monotonic() + _SECONDS_A_PAGE
     for decision in islice(rest, query.limit):
-        items.append(_judge_in_time(decision))
+        items.append(judge(decision, _time_limit()))
         if time.monotonic() > enough_at:
             break
     return Page(items, write_cursor(items[-1].version) if next(rest, None) else None)
 
 
-def _judge_in_time(decision: Decision) -> Analysis:
+def _hint(store: Store, table: Table, seed: bytes, seat: int) -> Hint:
+    with audited_on_failure(store, table.id):
+        events = ruleset_events(store.log.stretch(table, seed, 0, table.version).records)
+        return hint(table, seat, events, _time_limit())
+
+
+def _time_limit() -> Callable[[], bool]:
+    """Return a function that tells whether the decision begun now has CPU time left."""
     enough_at = time.process_time() + _SECONDS_A_DECISION
-    return judge(decision, lambda: time.process_time() < enough_at)
+    return lambda: time.process_time() < enough_at
 
 
 @cached(LRUCache(_CACHED_DECISIONS, lambda found: len(found) + 1))
@@ -132,4 +180,4 @@ def _version(decision: Decision) -> int:
     return decision.table.version
 
 
-ROUTES = [analyse_decision, list_decisions]
+ROUTES = [analyse_decision, list_decisions, get_hint]

@@ -140,7 +140,7 @@ def _is_involved(table: Table, player: str) -> bool:
 
 GAME_INDEX = ReadModel(
     name="games",
-    revision=5,
+    revision=6,
     tables=_TABLES,
     project=_project,
     topics=SEATING_TOPICS,

@@ -31,7 +31,9 @@ const beginning = (name) =>
  * seat's number, which stays in sight when a name is cut short.
  */
 export function cast(seats, you) {
-  const plain = seats.map(({ player, name }) => (player ? playerName(name) : "Free seat"));
+  const plain = seats.map(({ player, name, nickname }) =>
+    player ? playerName(nickname ?? name) : "Free seat",
+  );
   const looks = plain.map(beginning);
   const numbers = looks.map((look, seat) => {
     const shared = seats[seat].player && looks.indexOf(look) !== looks.lastIndexOf(look);

@@ -12,10 +12,11 @@ export const steps = (lines) => lines.filter((line) => line.detail !== "recap");
 export function sentence(line, { people, game }) {
   const phrase = ({ type, text, seat, cards }) => {
     if (type === "cards") return chips(cards);
-    if (type === "seat") return `seat ${seat + 1}`;
+    if (type === "seat") return text.replace(seat, seat + 1);
     if (type !== "player") return text;
     // A late guest may since have taken the seat from the bot that is meant.
-    const isMeant = seat !== undefined && text.startsWith(game.seats[seat].name ?? "");
+    const { nickname, name } = game.seats[seat] ?? {};
+    const isMeant = seat !== undefined && text.startsWith(nickname ?? name ?? "");
     return isMeant ? people.name(seat) : h("bdi", text);
   };
   return line?.phrases.map(phrase);
