@@ -24,6 +24,7 @@ import { tournamentPage } from "./tournament/tournament-page.js";
 import { h, render } from "./ui/dom.js";
 import { currentEntry, isCurrent, readdress } from "./ui/history.js";
 import { links, queryString } from "./ui/links.js";
+import { failure } from "./ui/reading.js";
 import { changes, me } from "./ui/stored.js";
 import { notify } from "./ui/toasts.js";
 
@@ -91,9 +92,7 @@ async function showPage({ scroll } = {}) {
       notify(error.message);
       return showPage();
     }
-    if (error.name !== "Problem") console.error(error);
-    const missing = error.code === "not_found";
-    show("", deadEnd(missing ? "Not found" : "That did not work", error.message, !missing));
+    show("", deadEnd(error));
     visit.abort();
   }
 }
@@ -102,17 +101,14 @@ async function noSuchPage() {
   throw notFound();
 }
 
-const deadEnd = (title, advice, mayRetry) =>
-  h(
+function deadEnd(error) {
+  const missing = error.code === "not_found";
+  return h(
     "div.page.narrow.dead-end",
-    h("h1", title),
-    h("p", advice),
-    h(
-      "div.buttons",
-      mayRetry && h("button.primary", { onclick: () => showPage() }, "Try again"),
-      h("a.button", { href: links.lobby() }, "Go to the lobby"),
-    ),
+    h("h1", missing ? "Not found" : "That did not work"),
+    failure(error, !missing && showPage, h("a.button", { href: links.lobby() }, "Go to the lobby")),
   );
+}
 
 function arrive() {
   if (entry) entry.scroll = scrollY;

@@ -1,9 +1,14 @@
 // Requests to the public API, repeated when that is safe and the server is away or busy.
+//
+// A request with a `signal` belongs to something on show, and is repeated until it is answered or
+// the signal aborts. One without gives up after about 15 seconds, so that no press of a button
+// takes effect long afterwards. `attempt` reports a press that failed, and `Reading` a read.
 
 import { markConnected } from "../ui/connection.js";
 import { queryString } from "../ui/links.js";
 import { me } from "../ui/stored.js";
 import { sleep } from "../ui/time.js";
+import { duration } from "../ui/words.js";
 import { Problem, unreachable } from "./problems.js";
 
 const RETRY_MS = [250, 500, 1000, 2000, 3000, 4000, 4000];
@@ -53,9 +58,8 @@ export async function request(method, path, options = {}) {
 
 async function persist(method, path, options) {
   const { signal, headers, as = "json" } = options;
-  const repeatable = method === "GET" || headers?.["Idempotency-Key"];
-  const delays = repeatable ? [...RETRY_MS] : [];
-  for (;;) {
+  const repeatable = ["GET", "HEAD"].includes(method) || headers?.["Idempotency-Key"];
+  for (let tries = 0; ; tries++) {
     const limit = AbortSignal.any([AbortSignal.timeout(REPLY_MS), ...(signal ? [signal] : [])]);
     try {
       const response = await open(method, path, { ...options, signal: limit });
@@ -63,13 +67,20 @@ async function persist(method, path, options) {
     } catch (error) {
       signal?.throwIfAborted();
       const problem = error instanceof Problem ? error : unreachable();
-      const delay = Math.max(delays.shift() ?? Infinity, problem.retrySeconds * 1000);
-      if (!problem.passing || delay > REPLY_MS) throw problem;
-      markConnected(options, problem.status === 429);
+      // Chance spreads out the browsers that come back to a server after a long outage.
+      const pause = RETRY_MS[tries] ?? RETRY_MS.at(-1) * (1 + Math.random());
+      const delay = Math.max(pause, problem.retrySeconds * 1000);
+      const isOverdue = tries >= RETRY_MS.length || delay > REPLY_MS;
+      if (!repeatable || !problem.passing || (isOverdue && !signal)) throw problem;
+      if (problem.status === 429) markConnected(options, !isOverdue, heldBack(delay));
+      else markConnected(options, false);
       await sleep(delay, signal);
     }
   }
 }
+
+const heldBack = (ms) =>
+  `You have reached one of this server’s limits. Trying again in ${duration(ms / 1000)}…`;
 
 export const get = (path, query, signal) => request("GET", path, { query, signal });
 

@@ -35,7 +35,7 @@ export async function liveTable({ id, signal, show }, first, ruleset) {
   const isPast = ({ version }) => version <= first.version;
   const past = { game: first, records: records.filter(isPast), story: steps(lines.filter(isPast)) };
   const pacer = new Pacer(past, ruleset.pauses, draw);
-  const watch = new Watch(ruleset, draw);
+  const watch = new Watch(ruleset, signal, draw);
   const feed = new Feed(id, first.version, signal, (frames) => {
     watch.see(frames.map(({ game }) => game));
     pacer.add(frames);

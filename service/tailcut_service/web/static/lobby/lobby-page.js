@@ -8,7 +8,6 @@ import { refreshPlayer } from "../player/sign-in.js";
 import { isInvited } from "../table/people.js";
 import { hostButton, tournamentList } from "../tournament/list-page.js";
 import { isOver } from "../tournament/wording.js";
-import { markConnected } from "../ui/connection.js";
 import { panel } from "../ui/controls.js";
 import { h } from "../ui/dom.js";
 import { guard } from "../ui/guard.js";
@@ -77,19 +76,12 @@ export async function lobbyPage({ signal, kept, show }) {
   }
 
   await refresh();
-  signal.addEventListener("abort", () => markConnected(signal, true));
   for (;;) {
     const listening = me.get() && !document.hidden;
     await sleep(listening ? REST_MS.player : REST_MS.spectator, signal);
     if (document.hidden) continue;
-    try {
-      if (listening) await hearNews(signal);
-      await Promise.all([refresh(), refreshPlayer()]);
-      markConnected(signal, true);
-    } catch (problem) {
-      if (!problem.passing) throw problem;
-      markConnected(signal, false);
-    }
+    if (listening) await hearNews(signal);
+    await Promise.all([refresh(), refreshPlayer()]);
   }
 }
 

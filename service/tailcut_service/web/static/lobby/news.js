@@ -48,7 +48,7 @@ export function dismiss(game) {
 async function read(ids, signal) {
   const readOne = (id) =>
     get(`/games/${id}`, {}, signal).catch((problem) => {
-      if (problem.passing ?? true) throw problem;
+      if (!["not_found", "game_damaged"].includes(problem.code)) throw problem;
     });
   return (await Promise.all(ids.slice(-MOST_TABLES).map(readOne))).filter(Boolean);
 }

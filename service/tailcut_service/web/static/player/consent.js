@@ -3,6 +3,7 @@
 import { get, request } from "../api/client.js";
 import { h, render } from "../ui/dom.js";
 import { guard } from "../ui/guard.js";
+import { Reading } from "../ui/reading.js";
 import { changes, me } from "../ui/stored.js";
 import { attempt } from "../ui/toasts.js";
 import { powersOfAnApp } from "./apps.js";
@@ -66,13 +67,18 @@ function ask({ destination, client_id: ownName, fault, refusal_url: refusalUrl }
 // A click that was meant for another window must not land on Allow.
 addEventListener("focus", guard);
 document.addEventListener("visibilitychange", guard);
-try {
+const reading = new Reading(new AbortController().signal, () => {
+  if (reading.failure) show(h("h1", "That did not work"), reading.failure);
+});
+await reading.start(async (signal) => {
   await refreshPlayer();
-  const question = await get("/consent", asked);
-  changes.addEventListener("change", () => ask(question));
-  guard();
-  ask(question);
-} catch (problem) {
-  if (problem.code === "invalid_request") showFault(problem.detail);
-  else show(h("h1", "That did not work"), h("p", problem.message));
-}
+  try {
+    const question = await get("/consent", asked, signal);
+    changes.addEventListener("change", () => ask(question));
+    guard();
+    ask(question);
+  } catch (problem) {
+    if (problem.code !== "invalid_request") throw problem;
+    showFault(problem.detail);
+  }
+});

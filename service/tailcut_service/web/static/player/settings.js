@@ -5,8 +5,9 @@ import { field, select, toggle } from "../ui/controls.js";
 import { confirmed, openDialog } from "../ui/dialog.js";
 import { h } from "../ui/dom.js";
 import { links } from "../ui/links.js";
-import { attempt, notify, report } from "../ui/toasts.js";
+import { Reading } from "../ui/reading.js";
 import { fourColours, me, pace } from "../ui/stored.js";
+import { attempt, notify } from "../ui/toasts.js";
 import { apps } from "./apps.js";
 import { devices } from "./devices.js";
 import { aboutName, nameInput, refreshPlayer, signIn } from "./sign-in.js";
@@ -19,17 +20,21 @@ const PACES = [
 ];
 
 export function openSettings() {
-  let tokens;
-  return openDialog("Settings", ({ close, redraw }) => {
-    const reload = async () => {
-      [{ items: tokens }] = await Promise.all([get("/me/tokens"), refreshPlayer()]);
-      redraw();
-    };
-    if (me.get() && !tokens) {
-      tokens = [];
-      reload().catch(report);
-    }
+  let tokens = [];
+  let reading;
+  const readTokens = async (signal) => {
+    [{ items: tokens }] = await Promise.all([get("/me/tokens", {}, signal), refreshPlayer()]);
+  };
+  const reload = () => reading.start(readTokens);
+  const tokenLists = () => {
     const scoped = (scope) => tokens.filter((it) => it.scope === scope);
+    return reading.failure ?? [devices(scoped("account"), reload), apps(scoped("play"), reload)];
+  };
+  return openDialog("Settings", ({ close, redraw, signal }) => {
+    if (me.get() && !reading) {
+      reading = new Reading(signal, redraw);
+      reload();
+    }
     const keep = (setting) => (value) => {
       setting.set(value);
       redraw();
@@ -46,7 +51,7 @@ export function openSettings() {
         toggle(fourColours.get(), keep(fourColours)),
       ),
       me.get()
-        ? account(close, [devices(scoped("account"), reload), apps(scoped("play"), reload)])
+        ? account(close, tokenLists())
         : h("button", { onclick: comeBack }, "I already play here"),
     ];
   });

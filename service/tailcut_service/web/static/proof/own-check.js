@@ -48,8 +48,8 @@ const nameInLog = async (id, visibility) =>
   visibility === "public" ? id : `sha256:${await digestOf(id)}`;
 
 /** Whether a proof shows a game's start in the log, or null if this browser cannot tell. */
-export async function provesStart(proof, { id, visibility }) {
-  const keys = await keysOf(await logInfo());
+export async function provesStart(proof, { id, visibility }, signal) {
+  const keys = await keysOf(await logInfo(signal));
   if (!keys) return null;
   const entry = atob(proof.match(/^extra (.*)$/m)[1]);
   if (!entry.startsWith(`started ${await nameInLog(id, visibility)} `)) return false;

@@ -2,6 +2,7 @@
 
 import { get } from "../api/client.js";
 import { receipts, serverKey } from "../ui/stored.js";
+import { report } from "../ui/toasts.js";
 
 // Together these stay within what a browser stores for a site.
 const MOST_GAMES = 50;
@@ -14,7 +15,7 @@ export function keepReceipt({ id, receipt }) {
   const kept = [...new Set([...earlier, receipt])].slice(-MOST_PER_GAME);
   receipts.set(Object.fromEntries([...Object.entries(others), [id, kept]].slice(-MOST_GAMES)));
   // A key that was learnt only after the game could be one that was made to disown these.
-  if (!serverKey.get()) logInfo().catch(() => {});
+  if (!serverKey.get()) logInfo().catch(report);
 }
 
 /** The reply of `/log`. The first key that is seen is remembered. */

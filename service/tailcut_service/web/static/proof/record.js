@@ -83,16 +83,16 @@ export function noteKept(game) {
 }
 
 /** Resolves to what the server has stored differently from the join that it just accepted. */
-export async function checkSeating(id) {
+export async function checkSeating(id, signal) {
   const record = recordFor(id);
-  return seatingDifferences(record, await getAll(`/games/${id}/events`));
+  return seatingDifferences(record, await getAll(`/games/${id}/events`, {}, signal));
 }
 
 /** Resolves to the proof that a game's start is in the public log, and keeps it. */
-export async function keepStartProof(game) {
+export async function keepStartProof(game, signal) {
   const proof =
     recordFor(game.id).start_proof ??
-    (await request("GET", `/games/${game.id}/start-proof`, { as: "text" }));
+    (await request("GET", `/games/${game.id}/start-proof`, { as: "text", signal }));
   change(game, (record) => (record.start_proof = proof));
   return proof;
 }

@@ -11,9 +11,9 @@ export class Watch {
   #warnings = new Set();
   #made = new Set();
 
-  /** `changed()` is called when there is a new warning. */
-  constructor(ruleset, changed) {
-    Object.assign(this, { ruleset, changed });
+  /** `changed()` is called when there is a new warning. The checks end when `signal` aborts. */
+  constructor(ruleset, signal, changed) {
+    Object.assign(this, { ruleset, signal, changed });
   }
 
   /** Takes moments of the game as the server shows them, and makes each check that falls due. */
@@ -24,7 +24,7 @@ export class Watch {
     if (!record) return;
     const joined = record.sent.findLast(({ action, reached }) => action.type === "join" && reached);
     if (game.outcome) return this.#once("end", () => this.#checkEnd(game));
-    if (joined) this.#once(joined.reached, () => checkSeating(game.id));
+    if (joined) this.#once(joined.reached, () => checkSeating(game.id, this.signal));
     if (game.view) this.#once("start", () => this.#checkStart(game));
   }
 
@@ -46,28 +46,26 @@ export class Watch {
   #once(name, check) {
     if (this.#made.has(name)) return;
     this.#made.add(name);
-    check().then(
-      (found) => {
-        for (const text of found) this.#warnings.add(text);
-        if (found.length) this.changed();
-      },
-      // A check that the server was too busy for is made at the next moment.
-      (problem) => (problem.passing ? this.#made.delete(name) : report(problem)),
-    );
+    check().then((found) => {
+      for (const text of found) this.#warnings.add(text);
+      if (found.length) this.changed();
+    }, report);
   }
 
   async #checkStart(game) {
     const unproven = ["The server has not proved that this game’s start is in its public log."];
     try {
-      return (await provesStart(await keepStartProof(game), game)) === false ? unproven : [];
-    } catch (problem) {
-      if (problem.passing) throw problem;
+      const proof = await keepStartProof(game, this.signal);
+      return (await provesStart(proof, game, this.signal)) === false ? unproven : [];
+    } catch {
+      // A proof that is refused or malformed proves nothing.
+      this.signal.throwIfAborted();
       return unproven;
     }
   }
 
   async #checkEnd({ id }) {
-    const { records } = await get(`/games/${id}/export`);
+    const { records } = await get(`/games/${id}/export`, {}, this.signal);
     const { differences, doubt } = compare(recordFor(id), records, this.ruleset);
     return doubt ? [...differences, doubt] : differences;
   }

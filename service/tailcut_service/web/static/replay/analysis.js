@@ -3,8 +3,8 @@
 import { get } from "../api/client.js";
 import { panel, select } from "../ui/controls.js";
 import { h } from "../ui/dom.js";
+import { Reading } from "../ui/reading.js";
 import { sleep } from "../ui/time.js";
-import { attempt } from "../ui/toasts.js";
 import { count, decimal, percent } from "../ui/words.js";
 
 // A frame that is only passed through is not worth the server's time.
@@ -17,12 +17,14 @@ const same = (one, other) => JSON.stringify(one) === JSON.stringify(other);
 export class Analyst {
   #judged = new Map();
   #reviews = new Map();
+  #looking;
   #seat;
   #showsAll = false;
 
   /** `seats` are those whose cards are on show. Calls `draw` after every change. */
   constructor(game, head, seats, signal, draw) {
     Object.assign(this, { game, head, seats, signal, draw });
+    this.#looking = new Reading(signal, draw);
     this.#seat = seats.includes(game.you) ? game.you : seats[0];
   }
 
@@ -36,36 +38,30 @@ export class Analyst {
     return this.head.frame.game.turn.some((seat) => this.seats.includes(seat));
   }
 
-  async look() {
+  /** Asks for the values of the decision on show, and no longer for those of any other. */
+  look() {
     const { version } = this.head.frame.game;
-    const isWanted = () => this.head.frame.game.version === version && !this.#judged.has(version);
-    if (this.head.playing || !this.#isDue || !isWanted()) return;
-    try {
-      await sleep(DWELL_MS, this.signal);
-      if (!isWanted()) return;
-      const path = `/games/${this.game.id}/analysis`;
-      this.#judged.set(version, await get(path, { version }, this.signal));
-    } catch (problem) {
-      if (this.signal.aborted) return;
-      this.#judged.set(version, { problem });
-    }
-    this.draw();
+    if (this.head.playing || !this.#isDue || this.#judged.has(version)) return this.#looking.stop();
+    this.#looking.start(async (signal) => {
+      await sleep(DWELL_MS, signal);
+      this.#judged.set(version, await get(`/games/${this.game.id}/analysis`, { version }, signal));
+    });
   }
 
-  async #review(seat) {
-    const review = { decisions: [], done: false };
+  /** A review that is tried again carries on from the page that failed. */
+  #review(seat) {
+    const review = { decisions: [], done: false, reading: new Reading(this.signal, this.draw) };
+    let cursor;
     this.#reviews.set(seat, review);
-    try {
-      for (let cursor; !review.done; this.draw()) {
-        const page = await get(`/games/${this.game.id}/decisions`, { seat, cursor }, this.signal);
+    review.reading.start(async (signal) => {
+      for (; !review.done; this.draw()) {
+        const page = await get(`/games/${this.game.id}/decisions`, { seat, cursor }, signal);
         for (const judged of page.items) this.#judged.set(judged.version, judged);
         review.decisions.push(...page.items);
         review.done = !(cursor = page.next);
       }
-    } catch (problem) {
-      this.#reviews.delete(seat);
-      throw problem;
-    }
+    });
+    this.draw();
   }
 
   panel(scene) {
@@ -76,10 +72,9 @@ export class Analyst {
   #values(scene) {
     const judged = this.current;
     if (!judged) {
-      const { problem } = this.#judged.get(scene.game.version) ?? {};
       const isComing = this.#isDue && !this.head.playing && !this.#judged.has(scene.game.version);
       const advice = isComing ? "Thinking…" : "Stop at a turn to see what each move was worth.";
-      return h("p.aside", problem?.message ?? advice);
+      return this.#looking.failure ?? h("p.aside", advice);
     }
     const isPlayed = ({ action }) => same(action, judged.played);
     const rows = judged.actions.filter((it, at) => this.#showsAll || at < ROWS || isPlayed(it));
@@ -113,7 +108,7 @@ export class Analyst {
       this.draw();
     };
     const names = this.seats.map((seat) => [seat, scene.people.names[seat]]);
-    const onclick = attempt(() => this.#review(this.#seat));
+    const onclick = () => this.#review(this.#seat);
     return [
       h(
         "div.buttons",
@@ -124,7 +119,7 @@ export class Analyst {
     ];
   }
 
-  #worst({ decisions, done }, scene) {
+  #worst({ decisions, done, reading }, scene) {
     const mistakes = decisions.filter((it) => it.mistake).sort((a, b) => b.loss - a.loss);
     const { action } = scene.ruleset;
     const jump = ({ version }) => {
@@ -146,7 +141,7 @@ export class Analyst {
       );
     const tally = `${count(mistakes.length, "clear mistake")} in ${count(decisions.length, "decision")}`;
     return [
-      h("p.aside", { role: "status" }, tally, done ? "." : " so far…"),
+      reading.failure ?? h("p.aside", { role: "status" }, tally, done ? "." : " so far…"),
       h("ol.mistakes", mistakes.slice(0, MISTAKES).map(entry)),
     ];
   }

@@ -1,6 +1,6 @@
 // What the server and this browser have each checked, and the files with which anyone can.
 
-import { get, open } from "../api/client.js";
+import { get, request } from "../api/client.js";
 import { recordFor } from "../proof/record.js";
 import { panel } from "../ui/controls.js";
 import { h } from "../ui/dom.js";
@@ -68,13 +68,14 @@ function commandAndFiles(files, key) {
 /** `own` is the browser's check, which takes a moment. */
 export const isSound = (audit, own) => audit.valid && own.checks.every(({ ok }) => ok !== false);
 
-export function auditPanel(id, { checks }, own) {
+/** `unread` is what to show if the browser could not fetch what it checks. */
+export function auditPanel(id, { checks }, own, unread) {
   return panel(
     "Audit",
     h(
       "div.audit",
       h("h3", "Checked by this browser"),
-      h("ul", own.checks.length ? own.checks.map(browserCheck) : h("li", "Checking…")),
+      unread ?? h("ul", own.checks.length ? own.checks.map(browserCheck) : h("li", "Checking…")),
       h("h3", "Checked by the server"),
       h(
         "details",
@@ -86,7 +87,7 @@ export function auditPanel(id, { checks }, own) {
       "p.aside",
       "That the deals were fair and the moves legal is the server’s word, and this page comes from the server too. To trust neither, download the files and run this in their folder:",
     ),
-    own.checks.length > 0 && commandAndFiles(filesOf(id, own), own.key),
+    (unread || own.checks.length > 0) && commandAndFiles(filesOf(id, own), own.key),
   );
 }
 
@@ -127,7 +128,10 @@ export const failedAudit = (id, { checks }, own) =>
 /** The page of a game that the server cannot even replay. */
 export async function damagedGame({ id, signal, show }) {
   const { checks } = await get(`/games/${id}/audit`, {}, signal);
-  const exported = await open("HEAD", `/games/${id}/export`, { signal }).then(Boolean, () => false);
+  const exported = await request("HEAD", `/games/${id}/export`, { signal, as: "text" }).then(
+    () => true,
+    (problem) => (problem.status === 409 ? false : Promise.reject(problem)),
+  );
   show(
     "A damaged game",
     failure(

@@ -12,6 +12,7 @@ import { panel, select } from "../ui/controls.js";
 import { h } from "../ui/dom.js";
 import { icon } from "../ui/icons.js";
 import { absolute, links } from "../ui/links.js";
+import { Reading } from "../ui/reading.js";
 import { throttled } from "../ui/time.js";
 import { copyLink } from "../ui/toasts.js";
 import { Analyst, cardValue } from "./analysis.js";
@@ -47,11 +48,12 @@ export async function replay(page, ended, ruleset) {
   const readdress = throttled(ADDRESS_EVERY_MS, () => page.readdress(link()));
   const head = new Playhead(frames, Number(query.at), ruleset.pauses, signal, () => {
     readdress();
-    draw();
     analyst.look();
+    draw();
   });
   const onShow = [...ended.seats.keys()].filter((seat) => ["all", String(seat)].includes(viewer));
   const analyst = new Analyst(ended, head, onShow, signal, draw);
+  const checking = new Reading(signal, draw);
   let again;
   let own = { checks: [] };
 
@@ -90,7 +92,7 @@ export async function replay(page, ended, ruleset) {
           panel("How it went", ruleset.history(scores, scene)),
           storyPanel(scene),
           ruleset.panels(scene),
-          sound && auditPanel(id, audit, own),
+          sound && auditPanel(id, audit, own, checking.failure),
         ],
       ),
     );
@@ -99,11 +101,10 @@ export async function replay(page, ended, ruleset) {
   listenForKeys(head, signal);
   draw();
   analyst.look();
-  own = await ownCheck(ended, ruleset, signal).catch(({ message }) => ({
-    checks: [{ ok: null, text: message }],
-  }));
-  draw();
-  if (!isSound(audit, own)) scrollTo(0, 0);
+  await checking.start(async () => {
+    own = await ownCheck(ended, ruleset, signal);
+    if (!isSound(audit, own)) scrollTo(0, 0);
+  });
   await followRematch(ended, signal, (heard) => {
     again = heard;
     draw();

@@ -5,8 +5,8 @@ import { JOKER, SUIT_NAMES, chip, chips, suitSign } from "../cards/suits.js";
 import { empty, panel, segments, select } from "../ui/controls.js";
 import { h } from "../ui/dom.js";
 import { links } from "../ui/links.js";
+import { Reading } from "../ui/reading.js";
 import { me } from "../ui/stored.js";
-import { report } from "../ui/toasts.js";
 import { count, decimal, spelledOut } from "../ui/words.js";
 import { csvLink } from "./csv-link.js";
 import { playerLink } from "./player-page.js";
@@ -32,23 +32,20 @@ export async function handsPage({ query, signal, show, refine, readdress }) {
   let worth;
   let trump = SUIT_NAMES[query.trump] && query.trump;
   const beside = await Promise.all([leads(filters, signal), partners(signal)]);
+  const reading = new Reading(signal, draw);
 
-  async function ask() {
-    const asked = cards;
-    const question = { ...filters, cards: cards.join() };
-    const reply = cards.length >= SIX && (await get("/stats/snoozer/hands", question, signal));
-    if (cards !== asked) return;
-    worth = reply;
-    if (reply) trump ||= reply.suits.toSorted(longestFirst)[0].trump;
-    draw();
+  async function ask(asking) {
+    if (cards.length < SIX) return;
+    worth = await get("/stats/snoozer/hands", { ...filters, cards: cards.join() }, asking);
+    trump ||= worth.suits.toSorted(longestFirst)[0].trump;
   }
 
   function choose(chosen) {
     cards = chosen;
     worth = trump = null;
     readdress(links.hands({ table, cards: cards.join() }));
+    reading.start(ask);
     draw();
-    ask().catch(report);
   }
 
   function draw() {
@@ -78,7 +75,10 @@ export async function handsPage({ query, signal, show, refine, readdress }) {
           h(
             "div.stack",
             picker(cards, choose),
-            panel("Like hands", worth ? likeHands(worth, trump, see, filters) : empty(advice)),
+            panel(
+              "Like hands",
+              worth ? likeHands(worth, trump, see, filters) : (reading.failure ?? empty(advice)),
+            ),
           ),
           h("div.stack", beside),
         ),
@@ -87,7 +87,7 @@ export async function handsPage({ query, signal, show, refine, readdress }) {
   }
 
   draw();
-  await ask();
+  await reading.start(ask);
 }
 
 function picker(cards, choose) {

@@ -6,7 +6,7 @@ import { goToTable } from "../lobby/create.js";
 import { h } from "../ui/dom.js";
 import { links } from "../ui/links.js";
 import { sleep } from "../ui/time.js";
-import { attempt } from "../ui/toasts.js";
+import { attempt, report } from "../ui/toasts.js";
 import { listed } from "../ui/words.js";
 import { tournamentButton } from "./frame.js";
 import { isBot, verdict } from "./people.js";
@@ -20,11 +20,13 @@ const mayPlayAgain = ({ you, seats, tournament }) => you !== null && !seats[you]
 export async function followRematch(game, signal, heard) {
   const company = game.seats.filter(({ player }) => !isBot(player)).length > 1;
   while (mayPlayAgain(game) && !signal.aborted) {
-    const again = document.hidden
-      ? null
-      : await get(`/games/${game.id}/rematch`, {}, signal).catch(() => null);
-    if (again) heard(again);
-    if (!company || hasBegun(again)) return;
+    if (!document.hidden) {
+      // A refusal is no reason to take the result off the screen, and "Play again" asks afresh.
+      const again = await get(`/games/${game.id}/rematch`, {}, signal).catch(report);
+      if (!again) return;
+      heard(again);
+      if (!company || hasBegun(again)) return;
+    }
     await sleep(ASK_EVERY_MS, signal);
   }
 }

@@ -12,12 +12,7 @@ export async function whenStruckOut(game, signal, hasEnded) {
   for (;;) {
     await sleep(restMs(tournament), signal);
     if (hasEnded()) return null;
-    try {
-      tournament = await get(`/tournaments/${game.tournament}`, {}, signal);
-    } catch (problem) {
-      if (problem.passing) continue;
-      throw problem;
-    }
+    tournament = await get(`/tournaments/${game.tournament}`, {}, signal);
     if (tournament.status === "cancelled") return "The tournament was called off.";
     const fixture = tournament.rounds.flatMap(({ games }) => games).find(({ id }) => id === game.id);
     if (fixture?.status === "void") {

@@ -4,7 +4,6 @@ import { get, getAll, post } from "../api/client.js";
 import { rulesets } from "../games/index.js";
 import { invitation } from "../live/waiting-room.js";
 import { playerName } from "../table/people.js";
-import { markConnected } from "../ui/connection.js";
 import { panel } from "../ui/controls.js";
 import { h } from "../ui/dom.js";
 import { absolute, go, links } from "../ui/links.js";
@@ -51,22 +50,14 @@ export async function tournamentPage({ id, query, signal, show }) {
 
   await take(await get(path, {}, signal));
   if (isBig) every(PAGE_SHOWN_MS, signal, turnPage);
-  signal.addEventListener("abort", () => markConnected(signal, true));
   for (;;) {
-    try {
-      if (!qr && !isOver(tournament) && (isBig || hosts(tournament))) {
-        const prefix = absolute(links.tournament(""));
-        qr = qrCode((await get(`${path}/qr`, { prefix }, signal)).qr);
-        draw();
-      }
-      await sleep(restMs(tournament), signal);
-      await take(await get(path, {}, signal));
-      markConnected(signal, true);
-    } catch (problem) {
-      if (!problem.passing) throw problem;
-      markConnected(signal, false);
-      await sleep(restMs(tournament), signal);
+    if (!qr && !isOver(tournament) && (isBig || hosts(tournament))) {
+      const prefix = absolute(links.tournament(""));
+      qr = qrCode((await get(`${path}/qr`, { prefix }, signal)).qr);
+      draw();
     }
+    await sleep(restMs(tournament), signal);
+    await take(await get(path, {}, signal));
   }
 }
 

@@ -2,12 +2,13 @@
 
 import { h, render } from "./dom.js";
 
-const cutOff = new Set();
+const LOST = "Connection lost, so this may be out of date. Reconnecting…";
+const cutOff = new Map();
 
-/** The warning shows while any `reader` is cut off. */
-export function markConnected(reader, connected) {
+/** The warning shows while any `reader` is cut off, in that reader's `words`. */
+export function markConnected(reader, connected, words = LOST) {
   if (connected) cutOff.delete(reader);
-  else cutOff.add(reader);
-  const warning = h("p", "Connection lost, so this may be out of date. Reconnecting…");
-  render(document.getElementById("connection"), cutOff.size > 0 && warning);
+  else cutOff.set(reader, words);
+  const [warning] = cutOff.values();
+  render(document.getElementById("connection"), warning && h("p", warning));
 }

@@ -6,11 +6,14 @@ import { icon } from "./icons.js";
 import { attempt } from "./toasts.js";
 
 /**
- * Shows `content({ close, redraw })` under a title. Resolves to what `close` was given, which is
- * undefined when the user dismisses it. A `sticky` one stays when the page around it is clicked.
+ * Shows `content({ close, redraw, signal })` under a title. Resolves to what `close` was given, which
+ * is undefined when the user dismisses it, and then aborts `signal`. A `sticky` dialog stays when the
+ * page around it is clicked.
  */
 export function openDialog(title, content, { sticky = false } = {}) {
   const dialog = document.body.appendChild(document.createElement("dialog"));
+  const shown = new AbortController();
+  const { signal } = shown;
   let answer;
   const close = (value) => {
     answer = value;
@@ -25,20 +28,20 @@ export function openDialog(title, content, { sticky = false } = {}) {
         h("h2", title),
         h("button.quiet.round", { onclick: dismiss, "aria-label": "Close" }, icon("close")),
       ),
-      h("div.dialog-body", { tabindex: 0 }, content({ close, redraw })),
+      h("div.dialog-body", { tabindex: 0 }, content({ close, redraw, signal })),
       h("p.complaint", { role: "alert" }),
     );
   dialog.setAttribute("aria-label", title);
   dialog.onmousedown = (event) => {
     if (event.target === dialog && !sticky && !isGuarded()) dismiss();
   };
-  addEventListener("hashchange", dismiss);
+  addEventListener("hashchange", dismiss, { signal });
   redraw();
   dialog.showModal();
   guard();
   return new Promise((resolve) => {
     dialog.onclose = () => {
-      removeEventListener("hashchange", dismiss);
+      shown.abort();
       dialog.remove();
       guard();
       resolve(answer);
