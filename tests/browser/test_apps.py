@@ -97,7 +97,8 @@ def test_connect_an_app_gives_a_code_for_play(server, visit):
         Client(None, None, server.spectator.post("/v1/tokens", trade).json()["token"])
     )
     assert app.post("/v1/me/recovery").json()["code"] == "insufficient_scope"
-    ada.confirm("Close")
+    expect(ada.page.get_by_role("dialog").last).to_contain_text(f"{HOSTILE} can now play as you.")
+    ada.confirm("Done")
     expect(ada.region("Connected apps")).to_contain_text(HOSTILE)
 
 

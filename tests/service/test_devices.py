@@ -39,6 +39,20 @@ def test_a_second_token_works_beside_the_first_and_is_listed_without_its_secret(
     eventually(lambda: ada.items("/v1/me/tokens")[1]["last_used_at"])
 
 
+def test_a_registration_labels_its_token(server):
+    reply = server.spectator.ok("POST", "/v1/players", json={"name": "Ada", "label": "Téléphone"})
+    assert [it["label"] for it in holding(server, reply).items("/v1/me/tokens")] == ["Téléphone"]
+
+
+def test_an_account_can_tell_whether_it_has_an_unused_recovery_code(server):
+    ada = server.register()
+    assert ada.read("/v1/me/recovery") == {"exists": False}
+    typed, app = code(ada, "recovery"), holding(server, issue(ada, scope="play"))
+    assert ada.read("/v1/me/recovery") == {"exists": True}
+    assert problem(app.get("/v1/me/recovery")) == (403, "insufficient_scope")
+    assert holding(server, trade(server, typed).json()).read("/v1/me/recovery") == {"exists": False}
+
+
 def test_revoking_stops_one_token_everywhere_and_closes_its_streams(pair):
     one, other = pair
     ada = one.register()

@@ -36,7 +36,9 @@ class Accounts:
         self._bots = built_in_bots(rulesets)
         self._registration_key = unicodedata.normalize("NFC", registration_key or "")
 
-    async def register(self, name: str, bot: bool, address: str, key: bytes) -> tuple[Account, str]:
+    async def register(
+        self, name: str, bot: bool, label: str | None, address: str, key: bytes
+    ) -> tuple[Account, str]:
         name = new_name(name, self._bots)
         self._quotas.registration(address)
         if self._registration_key and not hmac.compare_digest(key, self._registration_key.encode()):
@@ -44,7 +46,7 @@ class Accounts:
                 "unauthenticated",
                 "This server is closed. Ask its operator for the Registration-Key header's value.",
             )
-        return await self._queue.run(lambda store: store.players.register(name, bot))
+        return await self._queue.run(lambda store: store.players.register(name, bot, label))
 
     async def find(self, player_id: str) -> Account:
         """Return the person or built-in bot with this id, or refuse with `not_found`."""

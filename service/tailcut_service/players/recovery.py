@@ -33,6 +33,9 @@ class Recovery:
         self._clock = clock
         self._secret = secret
 
+    async def has_code(self, caller: Caller) -> bool:
+        return await self._queue.run(lambda store: store.tokens.has_recovery_code(caller.id))
+
     async def new_code(self, caller: Caller, current: str | None) -> str:
         """Issue a recovery code. Its 150 bits are beyond guessing, so tries are not counted."""
         code, now = new_code(RECOVERY_GROUPS), self._clock.now()

@@ -43,13 +43,15 @@ class Players:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    def register(self, name: str, bot: bool = False) -> tuple[Account, str]:
+    def register(
+        self, name: str, bot: bool = False, label: str | None = None
+    ) -> tuple[Account, str]:
         """Store a new player, and return the account and its token, of which a hash is kept."""
         account, token, now = Account(ids.new_player_id(), name, bot), ids.new_token(), _now()
         with self._database.transaction() as sql:
             sql.insert(_NEW, [(account.id, name, name_key(name), int(bot), now)])
-            first = (ids.new_token_id(), account.id, ids.token_hash(token), "account", now)
-            sql.insert("tokens (id, player, hash, scope, created_at)", [first])
+            first = (ids.new_token_id(), account.id, ids.token_hash(token), "account", now, label)
+            sql.insert("tokens (id, player, hash, scope, created_at, label)", [first])
         return account, token
 
     def introduce(self, names: Mapping[str, str | None], *, bot: bool = False) -> None:

@@ -13,20 +13,11 @@ from tailcut_service.api.http.context import RequestContext
 from tailcut_service.api.http.operation import operation
 from tailcut_service.api.http.paging import Page
 from tailcut_service.api.http.qr_codes import QrText, qr_rows
-from tailcut_service.api.v1.players import Credentials, Secret
+from tailcut_service.api.v1.players import Credentials, Label, Secret
 from tailcut_service.players.devices import Devices
 from tailcut_service.runtime.fair_queue import Readers
 from tailcut_service.store.tokens import Scope, Token
 
-Label = Annotated[
-    str,
-    Meta(
-        max_length=100,
-        pattern=r"^[^\u0000-\u001f\u007f-\u009f]*$",
-        description="By which I will know the token in my list.",
-        examples=["Phone"],
-    ),
-]
 Code = Annotated[
     str,
     Meta(

@@ -34,6 +34,15 @@ Name = Annotated[
 Secret = Annotated[
     str, Meta(description="Send it as `Authorization: Bearer TOKEN`.", examples=["tc_…"])
 ]
+Label = Annotated[
+    str,
+    Meta(
+        max_length=100,
+        pattern=r"^[^\u0000-\u001f\u007f-\u009f]*$",
+        description="By which I will know the token in my list.",
+        examples=["Phone"],
+    ),
+]
 SaysBot = Annotated[bool, Meta(description="True says that a program plays for this account.")]
 Invitations = Annotated[
     InvitedBy,
@@ -50,10 +59,11 @@ def _require_name(text: str | None) -> None:
 
 
 class Naming(Struct, forbid_unknown_fields=True):
-    """The name that a player wants."""
+    """The name that a player wants, and a label for the first token."""
 
     name: Name
     bot: SaysBot | UnsetType = UNSET
+    label: Label | UnsetType = UNSET
 
     def __post_init__(self) -> None:
         _require_name(self.name)
@@ -131,7 +141,8 @@ async def register(
     Keep the token: the server stores only its hash. Every call makes another player.
     """
     key, bot = (request.header("registration-key") or "").encode("latin-1"), body.bot is True
-    return Credentials.of(*await accounts.register(body.name, bot, request.auth.address, key))
+    address, label = request.auth.address, body.label or None
+    return Credentials.of(*await accounts.register(body.name, bot, label, address, key))
 
 
 @operation("GET", "/players", tag="Players")

@@ -1,4 +1,4 @@
-"""Routes that make and replace an account's recovery code."""
+"""Routes that make, look for and replace an account's recovery code."""
 
 from functools import partial
 
@@ -20,10 +20,27 @@ class RecoveryCode(Struct):
     code: Code
 
 
+class RecoveryState(Struct):
+    """Whether the account has a recovery code that has not been used."""
+
+    exists: bool
+
+
 class RecoveryChange(Struct, forbid_unknown_fields=True):
     """The recovery code to replace, if the account has one."""
 
     code: Code | None = None
+
+
+@_mine("GET", "/me/recovery", refusals=("insufficient_scope",))
+async def get_recovery_state(
+    request: RequestContext, recovery: NamedDependency[Recovery]
+) -> RecoveryState:
+    """See whether I have a recovery code.
+
+    Ask before revoking the last token, since an account that has neither is lost.
+    """
+    return RecoveryState(await recovery.has_code(request.owner))
 
 
 @_mine("POST", "/me/recovery", status=201, refusals=("insufficient_scope", "invalid_code"))
@@ -65,4 +82,4 @@ async def withdraw_recovery_reset(
     await recovery.withdraw_reset(request.owner)
 
 
-ROUTES = [make_recovery_code, ask_for_recovery_reset, withdraw_recovery_reset]
+ROUTES = [get_recovery_state, make_recovery_code, ask_for_recovery_reset, withdraw_recovery_reset]

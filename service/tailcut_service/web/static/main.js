@@ -13,7 +13,8 @@ import { lobbyPage } from "./lobby/lobby-page.js";
 import { keepSeats } from "./lobby/queue.js";
 import { setupPage } from "./lobby/setup-page.js";
 import { drawMasthead } from "./masthead.js";
-import { linkPage, refreshPlayer } from "./player/sign-in.js";
+import { linkPage } from "./player/link-page.js";
+import { refreshPlayer, registeredHere } from "./player/sign-in.js";
 import { factsPage } from "./stats/facts-page.js";
 import { handsPage } from "./stats/hands-page.js";
 import { playerPage } from "./stats/player-page.js";
@@ -26,7 +27,6 @@ import { currentEntry, isCurrent, readdress } from "./ui/history.js";
 import { links, queryString } from "./ui/links.js";
 import { failure } from "./ui/reading.js";
 import { changes, me } from "./ui/stored.js";
-import { notify } from "./ui/toasts.js";
 
 const ROUTES = [
   [/^\/?$/, lobbyPage],
@@ -46,12 +46,13 @@ const ROUTES = [
 const main = document.querySelector("main");
 let visit;
 let entry;
+let token = me.get()?.token;
 
 async function showPage({ scroll } = {}) {
   visit?.abort();
   visit = new AbortController();
   const { signal } = visit;
-  const [player, here] = [me.get(), entry];
+  const here = entry;
   const [path, search] = location.hash.slice(1).split("?");
   const query = Object.fromEntries(new URLSearchParams(search));
   const [pattern, page] = ROUTES.find(([pattern]) => pattern.test(path)) ?? [/./, noSuchPage];
@@ -87,11 +88,6 @@ async function showPage({ scroll } = {}) {
     });
   } catch (error) {
     if (signal.aborted) return;
-    if (player && error.code === "unauthenticated") {
-      // The refused token has been forgotten, and every page also works for a spectator.
-      notify(error.message);
-      return showPage();
-    }
     show("", deadEnd(error));
     visit.abort();
   }
@@ -120,11 +116,19 @@ function arrive() {
   refreshPlayer();
 }
 
+/** A page is drawn for one player, in any tab. A newcomer has no seat yet, so their page still holds. */
+function followPlayer() {
+  const before = token;
+  token = me.get()?.token;
+  if (token !== before && !registeredHere(token)) showPage();
+}
+
 addEventListener("hashchange", () => {
   main.focus({ preventScroll: true });
   arrive();
 });
 document.addEventListener("visibilitychange", () => document.hidden || refreshPlayer());
 changes.addEventListener("change", drawMasthead);
+changes.addEventListener("change", followPlayer);
 arrive();
 keepSeats();

@@ -1,7 +1,7 @@
 // The bar across the top of every page.
 
-import { resetTime } from "./player/recovery.js";
 import { openSettings } from "./player/settings.js";
+import { accountWarnings } from "./player/warnings.js";
 import { h, render } from "./ui/dom.js";
 import { icon } from "./ui/icons.js";
 import { links } from "./ui/links.js";
@@ -34,14 +34,5 @@ export function drawMasthead() {
       icon("settings"),
     ),
   );
-  const [reset] = me.get()?.resets ?? [];
-  render(
-    document.getElementById("warning"),
-    reset &&
-      h(
-        "p",
-        `One of your devices says that your recovery code is lost, and can replace it ${resetTime(reset)}. `,
-        "If that was not you, sign it out in Settings, or use the code.",
-      ),
-  );
+  render(document.getElementById("warning"), accountWarnings());
 }

@@ -6,7 +6,7 @@
 
 import { markConnected } from "../ui/connection.js";
 import { queryString } from "../ui/links.js";
-import { me } from "../ui/stored.js";
+import { me, signedOut } from "../ui/stored.js";
 import { sleep } from "../ui/time.js";
 import { duration } from "../ui/words.js";
 import { Problem, unreachable } from "./problems.js";
@@ -26,8 +26,8 @@ export function randomText() {
 }
 
 /** One attempt. Resolves to a successful response whose body is still unread. */
-export async function open(method, path, { query, body, headers, signal }) {
-  const token = me.get()?.token;
+export async function open(method, path, options) {
+  const { query, body, headers, signal, token = me.get()?.token } = options;
   const response = await fetch(`/v1${path}${queryString(query)}`, {
     method,
     signal,
@@ -44,7 +44,10 @@ export async function open(method, path, { query, body, headers, signal }) {
   if (response.ok) return response;
   const problem = await response.json().catch(() => ({}));
   if (!problem.code) throw unreachable(response.status);
-  if (problem.code === "unauthenticated" && token && me.get()?.token === token) me.set(null);
+  if (problem.code === "unauthenticated" && token && me.get()?.token === token) {
+    signedOut.set(true);
+    me.set(null);
+  }
   throw new Problem(response.status, problem, Number(response.headers.get("Retry-After")));
 }
 

@@ -39,7 +39,7 @@ const WORDS = {
   tournament_not_started: "This tournament has not started yet.",
   tournament_over: "This tournament is over.",
   tournament_started: "This tournament’s entries have closed.",
-  unauthenticated: "This server no longer knows you. It will ask your name when you next play.",
+  unauthenticated: "This device has been signed out. Enter a code to play on.",
   unavailable: "The server cannot be reached. Check your connection and try again.",
 };
 

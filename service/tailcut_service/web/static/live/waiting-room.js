@@ -1,6 +1,6 @@
 // A table whose seats are not all filled.
 
-import { serverNow } from "../api/client.js";
+import { get, serverNow } from "../api/client.js";
 import { cancel, decline, join, leave, start } from "../api/moves.js";
 import { requirePlayer } from "../player/sign-in.js";
 import { rulesButton, tournamentButton } from "../table/frame.js";
@@ -94,8 +94,11 @@ function chair({ game, people }, seat, send) {
   const isFree = !guest && !occupant.closed;
   const open = !player && !game.outcome && game.you === null && (isInvited(game) ? forMe : isFree);
   const sit = attempt(async () => {
+    if (me.get()) return send(() => join(game, seat));
     await requirePlayer();
-    await send(() => join(game, seat));
+    // A player who comes back with a code may have a seat here already, or one that is kept.
+    const now = await get(`/games/${game.id}`);
+    if (now.you === null) await send(() => join(now, isInvited(now) ? keptSeat(now) : seat));
   });
   const remark = [
     `Seat ${seat + 1}`,

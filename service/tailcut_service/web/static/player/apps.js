@@ -1,10 +1,11 @@
 // The apps and bots that may play for a player.
 
 import { request, serverNow } from "../api/client.js";
-import { confirmed, openDialog } from "../ui/dialog.js";
+import { confirmed } from "../ui/dialog.js";
 import { h } from "../ui/dom.js";
 import { attempt } from "../ui/toasts.js";
-import { ago, hence } from "../ui/words.js";
+import { ago } from "../ui/words.js";
+import { showLinkCode, tokenName } from "./link-code.js";
 
 export const lastUse = (token) =>
   token.last_used_at ? `Used ${ago(token.last_used_at, serverNow())}` : "Not used yet";
@@ -27,7 +28,7 @@ export const powersOfAnApp = () =>
 export function apps(tokens, reload) {
   const press = (task) => ({ onclick: attempt(() => task().then(reload)) });
   const app = (token) => {
-    const label = token.label ?? "An app or a bot";
+    const label = tokenName(token);
     return h(
       "li.field",
       { key: token.id },
@@ -55,12 +56,10 @@ async function disconnect(token, label) {
   }
 }
 
-async function showAppCode() {
-  const { code, expires_at } = await request("POST", "/me/link", { body: { scope: "play" } });
-  await openDialog("Connect an app", () => [
+const showAppCode = () =>
+  showLinkCode("Connect an app", { scope: "play" }, ({ code, runsOut }) => [
     h("p", "Give the app this code:"),
     h("output.code", code),
     powersOfAnApp(),
-    h("p.aside", `The code works once and runs out ${hence(expires_at, serverNow())}.`),
+    h("p.aside", `The code works once and runs out ${runsOut}.`),
   ]);
-}

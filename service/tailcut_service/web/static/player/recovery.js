@@ -1,18 +1,36 @@
 // The recovery code, and the week's notice with which a lost one is replaced.
 
 import { request, serverNow } from "../api/client.js";
-import { openDialog } from "../ui/dialog.js";
+import { confirmed, openDialog } from "../ui/dialog.js";
 import { h } from "../ui/dom.js";
+import { me } from "../ui/stored.js";
 import { attempt } from "../ui/toasts.js";
 import { hence } from "../ui/words.js";
-import { codeInput } from "./sign-in.js";
+
+const LINK_CODE_LENGTH = 10;
+
+export const isRecoveryCode = (code) => code.replace(/[^\p{L}\p{N}]/gu, "").length > LINK_CODE_LENGTH;
+
+export const codeInput = (props) =>
+  h("input", {
+    name: "code",
+    required: true,
+    maxlength: 200,
+    autocomplete: "one-time-code",
+    autocapitalize: "characters",
+    spellcheck: "false",
+    ...props,
+  });
 
 /** When a reset lets its device replace the code, as "now" or "in 7 days". */
 export const resetTime = ({ allowed_at }) =>
   Date.parse(allowed_at) <= serverNow() ? "now" : hence(allowed_at, serverNow());
 
-/** `reset` is the one that this device has asked for, if any. */
-export async function showRecoveryCode(reset) {
+/**
+ * Resolves to whether the player has written down a new code. `reset` is the one that this device has
+ * asked for, if any.
+ */
+export async function offerRecoveryCode(reset) {
   const issue = async (body) => (await request("POST", "/me/recovery", { body })).code;
   const replace = ({ close, redraw }) => {
     const change = (method) => ({
@@ -47,17 +65,40 @@ export async function showRecoveryCode(reset) {
     if (problem.code !== "invalid_code") throw problem;
     return openDialog("Recovery code", replace);
   });
-  if (!code) return;
-  await openDialog(
-    "Your recovery code",
-    ({ close }) => [
-      h(
-        "p",
-        "Write it down now: it is not shown again. It brings you back if you lose every device.",
-      ),
+  return Boolean(code) && showOnce(code);
+}
+
+/** Only the player's word takes the code off the screen, since it can never be shown again. */
+async function showOnce(code) {
+  const content = ({ close, signal }) => {
+    addEventListener("beforeunload", (event) => event.preventDefault(), { signal });
+    return [
+      h("p", "Write it down now: it is not shown again. It brings you back if you lose every device."),
       h("output.code", code),
-      h("div.buttons", h("button.primary", { onclick: () => close() }, "I have written it down")),
-    ],
-    { sticky: true },
-  );
+      h("div.buttons", h("button.primary", { onclick: () => close(true) }, "I have written it down")),
+    ];
+  };
+  const loss = "It is never shown again, and replacing a code that you do not have takes seven days.";
+  while (!(await openDialog("Your recovery code", content))) {
+    if (await confirmed("Close without writing it down?", loss, "Lose the code")) return false;
+  }
+  return true;
+}
+
+/** Tells a player who has just used the recovery code what that did, and offers a new one. */
+export function tellOfRecovery() {
+  const name = h("bdi", me.get().name);
+  return openDialog("Your recovery code is spent", ({ close }) => [
+    h("p", "You are playing as ", name, " again. Your other devices and apps are signed out."),
+    h("p", "The code works only once. Until you get a new one, this browser is your only way in."),
+    h(
+      "div.buttons",
+      h("button", { onclick: () => close() }, "Not now"),
+      h(
+        "button.primary",
+        { onclick: attempt(() => offerRecoveryCode().then(close)), autofocus: true },
+        "Get a new code",
+      ),
+    ),
+  ]);
 }

@@ -4,13 +4,14 @@ import { get, request } from "../api/client.js";
 import { field, select, toggle } from "../ui/controls.js";
 import { confirmed, openDialog } from "../ui/dialog.js";
 import { h } from "../ui/dom.js";
-import { links } from "../ui/links.js";
+import { go, links } from "../ui/links.js";
 import { Reading } from "../ui/reading.js";
-import { fourColours, me, pace } from "../ui/stored.js";
+import { fourColours, me, pace, signedOut } from "../ui/stored.js";
 import { attempt, notify } from "../ui/toasts.js";
 import { apps } from "./apps.js";
 import { devices } from "./devices.js";
 import { aboutName, nameInput, refreshPlayer, signIn } from "./sign-in.js";
+import { mayReplacePlayer, signOut } from "./sign-out.js";
 
 const PACES = [
   [1.6, "Relaxed"],
@@ -18,17 +19,29 @@ const PACES = [
   [0.4, "Brisk"],
   [0, "Instant"],
 ];
+const ERASING = [
+  "Your games stay, without your name, and you can never play as this player again.",
+  "Your waiting tables and your tournaments are called off. Your seats at other tables are freed, and bots take over those in play.",
+  "All your devices and apps are signed out.",
+].join(" ");
 
 export function openSettings() {
   let tokens = [];
+  let recovery;
   let reading;
   const readTokens = async (signal) => {
-    [{ items: tokens }] = await Promise.all([get("/me/tokens", {}, signal), refreshPlayer()]);
+    [{ items: tokens }, recovery] = await Promise.all([
+      get("/me/tokens", {}, signal),
+      get("/me/recovery", {}, signal),
+      refreshPlayer(),
+    ]);
   };
   const reload = () => reading.start(readTokens);
   const tokenLists = () => {
     const scoped = (scope) => tokens.filter((it) => it.scope === scope);
-    return reading.failure ?? [devices(scoped("account"), reload), apps(scoped("play"), reload)];
+    return (
+      reading.failure ?? [devices(scoped("account"), recovery, reload), apps(scoped("play"), reload)]
+    );
   };
   return openDialog("Settings", ({ close, redraw, signal }) => {
     if (me.get() && !reading) {
@@ -39,10 +52,12 @@ export function openSettings() {
       setting.set(value);
       redraw();
     };
-    const comeBack = async () => {
+    const comeBack = attempt(async () => {
+      if (!(await mayReplacePlayer())) return;
       close();
-      if (await signIn({ returning: true })) location.reload();
-    };
+      await signIn({ returning: true });
+    });
+    const enterCode = h("button", { onclick: comeBack }, "Enter a code");
     return [
       field("Pace", "How long each move stays on show.", select(PACES, pace.get(), keep(pace))),
       field(
@@ -51,13 +66,13 @@ export function openSettings() {
         toggle(fourColours.get(), keep(fourColours)),
       ),
       me.get()
-        ? account(close, tokenLists())
-        : h("button", { onclick: comeBack }, "I already play here"),
+        ? account(close, tokenLists(), enterCode)
+        : [h("p.aside", "Do you already play here, on another device?"), enterCode],
     ];
   });
 }
 
-function account(close, tokenLists) {
+function account(close, tokenLists, enterCode) {
   const rename = attempt(async ({ target: form }) => {
     const body = { name: form.player.value.trim() };
     const { name } = await request("PATCH", "/me", { body }).catch(aboutName);
@@ -66,12 +81,15 @@ function account(close, tokenLists) {
     notify("Your name was changed.");
   });
   const erase = attempt(async () => {
-    const warning = "Your games stay, without your name. You can never play as this player again.";
-    if (!(await confirmed("Erase your name?", warning, "Erase"))) return;
+    if (!(await confirmed("Erase your name?", ERASING, "Erase"))) return;
     await request("DELETE", "/me");
     me.set(null);
-    location.assign("/");
+    signedOut.set(false);
+    close();
+    go(links.lobby());
+    notify("Your name was erased.");
   });
+  const leave = attempt(async () => (await signOut()) && close());
   return [
     h(
       "form.inline",
@@ -80,6 +98,12 @@ function account(close, tokenLists) {
       h("button", "Rename"),
     ),
     tokenLists,
+    h(
+      "section.stack.devices",
+      { "aria-label": "Change player" },
+      h("h3", "Change player"),
+      h("div.buttons", h("button", { onclick: leave }, "Sign out here"), enterCode),
+    ),
     h(
       "div.buttons.apart",
       h("a", { href: links.player(me.get().id) }, "Your record"),

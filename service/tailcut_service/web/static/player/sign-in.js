@@ -3,18 +3,23 @@
 import { get, post, request } from "../api/client.js";
 import { openDialog } from "../ui/dialog.js";
 import { h } from "../ui/dom.js";
-import { links } from "../ui/links.js";
-import { me } from "../ui/stored.js";
+import { me, signedOut } from "../ui/stored.js";
 import { attempt, notify, report } from "../ui/toasts.js";
+import { codeInput, isRecoveryCode, tellOfRecovery } from "./recovery.js";
 
 const BROWSERS = { Edg: "Edge", Firefox: "Firefox", Chrome: "Chrome", Safari: "Safari" };
 const SYSTEMS = ["Android", "iPhone", "iPad", "Windows", "Mac", "Linux"];
 
+let newToken = null;
+
+/** Whether this tab made a new player, who has this token. */
+export const registeredHere = (token) => token === newToken;
+
 /** Resolves to this browser's player, after asking for a name if there is none yet. */
 export async function requirePlayer() {
-  const player = me.get() ?? (await signIn());
-  if (!player) throw new DOMException("No name was given.", "AbortError");
-  return player;
+  if (!me.get()) await signIn();
+  if (!me.get()) throw new DOMException("No name was given.", "AbortError");
+  return me.get();
 }
 
 /** Another device may have changed the name, asked for a reset, or signed this one out. */
@@ -22,12 +27,13 @@ export async function refreshPlayer() {
   const known = me.get();
   try {
     if (!known) return;
-    const { name, recovery_resets: resets } = await get("/me");
-    const fresh = { ...known, name, resets };
+    const { name, recovery_resets: resets, suspended } = await get("/me");
+    const fresh = { ...known, name, resets, suspended };
     const hasChanged = JSON.stringify(fresh) !== JSON.stringify(known);
     if (hasChanged && me.get()?.token === known.token) me.set(fresh);
   } catch (problem) {
-    if (!problem.passing) report(problem);
+    // The masthead tells of a lost connection and of a device that is signed out.
+    if (!problem.passing && problem.code !== "unauthenticated") report(problem);
   }
 }
 
@@ -39,22 +45,15 @@ export function aboutName(problem) {
   throw problem.code === "invalid_request" ? problem.saying(problem.detail) : problem;
 }
 
-export const codeInput = () =>
-  h("input", {
-    name: "code",
-    required: true,
-    maxlength: 200,
-    autocomplete: "one-time-code",
-    autocapitalize: "characters",
-    spellcheck: "false",
-  });
-
-export function signIn({ returning = false } = {}) {
+/** Asks for a name, or for a code if the player is `returning`. Resolves to whether it got either. */
+export async function signIn({ returning = signedOut.get() } = {}) {
+  const mayRegister = !me.get();
   let needsKey = false;
-  return openDialog("Who is playing?", ({ close, redraw }) => {
+  let code;
+  const isIn = await openDialog("Who is playing?", ({ close, redraw }) => {
     const submit = (task) => ({
       key: returning,
-      onsubmit: attempt(async ({ target: form }) => close(await task(form))),
+      onsubmit: attempt(({ target: form }) => task(form).then(() => close(true))),
     });
     const onclick = ({ target }) => {
       const dialog = target.closest("dialog");
@@ -65,7 +64,7 @@ export function signIn({ returning = false } = {}) {
     const buttons = (other) =>
       h(
         "div.buttons.apart",
-        h("button.quiet", { type: "button", onclick }, other),
+        mayRegister && h("button.quiet", { type: "button", onclick }, other),
         h("button.primary", "Continue"),
       );
     const askForKey = (form) => {
@@ -76,8 +75,8 @@ export function signIn({ returning = false } = {}) {
     if (returning) {
       return h(
         "form.stack",
-        submit((form) => trade(form.code.value)),
-        h("label.stacked", "Link code or recovery code", codeInput()),
+        submit((form) => trade(form.code.value).then(() => (code = form.code.value))),
+        h("label.stacked", "Link code or recovery code", codeInput({ autofocus: true })),
         h(
           "p.aside",
           "On the device that knows you, open Settings and press “Link a device”. A recovery code signs all your other devices out.",
@@ -98,6 +97,8 @@ export function signIn({ returning = false } = {}) {
       buttons("I already play here"),
     );
   });
+  if (code) await welcomeBack(code);
+  return Boolean(isIn);
 }
 
 async function register(form, askForKey) {
@@ -107,9 +108,10 @@ async function register(form, askForKey) {
     "Registration-Key": String.fromCharCode(...new TextEncoder().encode(key)),
   };
   try {
-    return remember(
-      await request("POST", "/players", { body: { name: form.player.value.trim() }, headers }),
-    );
+    const body = { name: form.player.value.trim(), label: deviceName() };
+    const player = await request("POST", "/players", { body, headers });
+    newToken = player.token;
+    remember(player);
   } catch (problem) {
     if (problem.code !== "unauthenticated") aboutName(problem);
     askForKey(form);
@@ -118,44 +120,31 @@ async function register(form, askForKey) {
   }
 }
 
-async function trade(code) {
+function deviceName() {
   const { userAgent } = navigator;
   const browser = BROWSERS[Object.keys(BROWSERS).find((it) => userAgent.includes(it))];
   const system = SYSTEMS.find((it) => userAgent.includes(it));
-  const label = [browser ?? "A browser", system].filter(Boolean).join(" on ");
-  return remember(await post("/tokens", { code, label }));
+  return [browser ?? "A browser", system].filter(Boolean).join(" on ");
+}
+
+/** Makes this browser the player whose code it is, in place of any that it had. */
+export async function trade(code) {
+  const former = me.get()?.token;
+  remember(await post("/tokens", { code, label: deviceName() }));
+  if (!former) return;
+  // A token that nobody holds would stay in the former player's list, and pass for a way back in.
+  await request("DELETE", "/me/tokens/current", { token: former }).catch((problem) => {
+    if (problem.code !== "unauthenticated") report(problem);
+  });
+}
+
+/** Says what trading a code has done. */
+export async function welcomeBack(code) {
+  if (isRecoveryCode(code)) await tellOfRecovery();
+  else notify(`You are playing as ${me.get().name}.`);
 }
 
 function remember({ id, name, token }) {
+  signedOut.set(false);
   me.set({ id, name, token });
-  return me.get();
-}
-
-/** Where a QR code leads. It asks first, since anybody can send a link. */
-export async function linkPage({ id: code, show }) {
-  const onclick = attempt(async () => {
-    notify(`You are playing as ${(await trade(code)).name}.`);
-    location.replace(links.lobby());
-  });
-  const player = me.get();
-  show(
-    "Link this device",
-    h(
-      "div.page.narrow.dead-end",
-      h("h1", "Link this device?"),
-      h("p", "It will play as whoever made the code. Go on only if that was you."),
-      player &&
-        h(
-          "p.complaint",
-          "It will forget ",
-          h("bdi", player.name),
-          ", who is lost for good without another device or a recovery code.",
-        ),
-      h(
-        "div.buttons",
-        h("button.primary", { onclick }, "Link this device"),
-        h("a.button", { href: links.lobby() }, "Not now"),
-      ),
-    ),
-  );
 }

@@ -7,10 +7,9 @@ import { attempt } from "./toasts.js";
 
 /**
  * Shows `content({ close, redraw, signal })` under a title. Resolves to what `close` was given, which
- * is undefined when the user dismisses it, and then aborts `signal`. A `sticky` dialog stays when the
- * page around it is clicked.
+ * is undefined when the user dismisses it, and then aborts `signal`.
  */
-export function openDialog(title, content, { sticky = false } = {}) {
+export function openDialog(title, content) {
   const dialog = document.body.appendChild(document.createElement("dialog"));
   const shown = new AbortController();
   const { signal } = shown;
@@ -33,7 +32,7 @@ export function openDialog(title, content, { sticky = false } = {}) {
     );
   dialog.setAttribute("aria-label", title);
   dialog.onmousedown = (event) => {
-    if (event.target === dialog && !sticky && !isGuarded()) dismiss();
+    if (event.target === dialog && !isGuarded()) dismiss();
   };
   addEventListener("hashchange", dismiss, { signal });
   redraw();

@@ -29,8 +29,10 @@ function stored(name, fallback) {
 
 addEventListener("storage", () => changes.dispatchEvent(new Event("change")));
 
-/** `{ id, name, token, resets }`, or null for a spectator. */
+/** `{ id, name, token, resets, suspended }`, or null for a spectator. */
 export const me = stored("player", null);
+/** Whether this browser has had a player who can come back to it with a code. */
+export const signedOut = stored("signed-out", false);
 /** The last notice that a player has had here, and the called-off tables: `{ id: dismissed }`. */
 export const news = stored("news", {});
 /** The requests that keep seats in matchmaking, by game. */
