@@ -1,5 +1,6 @@
 """Leaderboards, figures and players' pages."""
 
+import csv
 import re
 
 import pytest
@@ -50,7 +51,7 @@ def test_each_figure_has_its_interval_and_size_and_leads_to_its_games(played, vi
     replays = reader.page.get_by_role("link", name="Replay")
     expect(replays).to_have_count(items[0]["rounds"])
     replays.first.click()
-    expect(reader.page.locator(".centre-notice p")).to_contain_text(f" {items[0]['bid']}")
+    expect(reader.page.locator(".hand .card")).to_have_count(6)
 
 
 def test_the_leaderboard_leads_to_a_players_rating_history(played, visit):
@@ -118,3 +119,54 @@ def test_picking_a_hand_shows_what_like_hands_took_and_leads_to_their_games(play
     reader.page.reload()
     like.get_by_role("link", name="like hand").click()
     expect(reader.page.get_by_role("link", name="Replay")).to_have_count(best["hands"])
+
+    expect(reader.page.locator(".badge")).to_contain_text(["In teams", "Six cards dealt", "Trumps"])
+    reader.page.locator(f'[href*="{fact["game"]}?round={fact["round"]}&"]').click()
+    expect(reader.page.locator(".hand .card")).to_have_count(6)
+    assert set(reader.cards(".hand")) == set(map(spoken, hand))
+
+
+def test_the_explorer_leads_to_a_hand_with_data_and_opens_on_a_suit_that_has_some(played, visit):
+    reader = visit(played, "/hands")
+    reader.button("Try a hand that has been played").click()
+    expect(reader.region("Like hands").get_by_role("link", name="like hand")).to_be_visible()
+
+    facts = played.spectator.items("/v1/stats/snoozer/facts", teams=True, full_deal=False)
+    short = min((it["holding"].split("-") for it in facts), key=len)
+    small = iter("234")
+    hearts = [it if it == "JK" else f"{next(small) if it == 'x' else it}H" for it in short]
+    # No bidder has held these spades, which outnumber the hearts.
+    cards = [*hearts, "2S", "3S", "4S", "6S", "7S"][:6]
+    assert len(hearts) < 3
+    reader.go(f"/hands?cards={','.join(cards)}")
+    expect(reader.region("Like hands")).to_contain_text("Hearts as trumps")
+
+
+def test_filters_are_shown_in_plain_words(played, visit):
+    player = played.register("Bo").id
+    reader = visit(played)
+    for address, words in {
+        "/stats/snoozer?holding=A-JK-x-x&points_won_min=7&lead=T&bots=false": [
+            "Trumps held: Ace, joker, 2 others",
+            "Took at least 7 points",
+            "Led the 10",
+            "People only",
+        ],
+        f"/stats/results?opponent={player}&partner=null": ["Against Bo", "No partner"],
+        f"/games?winner={player}&seats=4": ["Won by Bo", "4 seats"],
+    }.items():
+        expect(reader.go(address).page.locator(".badge")).to_have_text(words)
+
+
+def test_the_partners_file_has_the_rows_on_the_screen(played, visit):
+    player = played.register()
+    for teams in (True, False):
+        player.play_out(player.create(options={"max_rounds": 1, "teams": teams}))
+    reader = visit(played, "/hands", player=player)
+    partners = reader.region("Your games, by partner")
+    expect(partners.get_by_role("rowheader")).to_have_text(["Heuristic bot", "No partner"])
+    with reader.page.expect_download() as saved:
+        partners.get_by_text("Download as CSV").click()
+    lines = csv.DictReader(saved.value.path().read_text("utf-8-sig").splitlines())
+    assert sorted(it["partner_name"] for it in lines) == ["", "Heuristic bot"]
+    assert saved.value.suggested_filename.startswith("results-")

@@ -3,6 +3,8 @@
 import csv
 import io
 import json
+import re
+from urllib.parse import quote
 
 import httpx
 import pytest
@@ -74,6 +76,20 @@ def test_game_lists_and_the_leaderboard_as_csv_with_or_without_a_mark(client):
             client.get(f"/v1/{path}", format="csv", bom=it, **board).content for it in (False, True)
         )
         assert marked == b"\xef\xbb\xbf" + plain
+
+
+def test_each_file_is_named_for_its_rows(client):
+    def name(address):
+        saving = client.get(f"/v1/{address}&format=csv").headers["content-disposition"]
+        return re.fullmatch(r'attachment; filename="([\w-]{1,110})\.csv"', saving, re.ASCII)[1]
+
+    assert name("stats/snoozer?bom=true&limit=5") == "snoozer"
+    assert name("stats/snoozer?group_by=lead,bid&teams=true") == "snoozer-by-lead-bid-teams-true"
+    assert name("stats/snoozer/facts?bid=7") == "snoozer-facts-bid-7"
+    assert name("leaderboard?ruleset=dragons_tail") == "leaderboard-ruleset-dragons_tail"
+    assert name("games?status=finished") == "games-status-finished"
+    tags = ["Zoë", "Zoe", "Zoë!", "鍵", "錠", '"; filename="x.exe', "../.."]
+    assert len({name(f"games?tag={quote(tag)}") for tag in tags}) == len(tags)
 
 
 def test_a_name_is_never_a_formula(client):

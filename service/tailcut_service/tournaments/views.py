@@ -99,6 +99,13 @@ def standings_of(store: Store, contests: Contests, tournament: str) -> list[Tour
     return standings(ranked, games, byes, store.players.profiles(ranked))
 
 
+def standings_name(store: Store, contests: Contests, tournament: str) -> str:
+    """Return a name for a file of the standings. It has no id, which opens an unlisted one."""
+    (shown,) = as_shown(store, [summary_of(contests.read(tournament))])
+    began = shown.created_at[:19].replace(":", "")
+    return "-".join(filter(None, ["standings", shown.name, began, f"round-{shown.round}"]))
+
+
 def history(
     store: Store, contests: Contests, tournament: str, after: int, limit: int
 ) -> list[TournamentEvent]:

@@ -1,5 +1,7 @@
 """Serves all the pages of a list as one CSV file."""
 
+import re
+import unicodedata
 import zlib
 from codecs import BOM_UTF8
 from collections.abc import AsyncIterator, Callable, Iterable, Sequence
@@ -8,9 +10,11 @@ from typing import Annotated, Any, Literal, NamedTuple
 from litestar.response.base import ASGIResponse
 from litestar.response.streaming import ASGIStreamingResponse
 from msgspec import Meta
+from msgspec.structs import fields
 
 from tailcut_projections.spreadsheet import csv_lines
 from tailcut_service.api.http.context import RequestContext
+from tailcut_service.api.http.etags import digest
 from tailcut_service.api.http.paging import Paged
 from tailcut_service.api.http.replies import NO_STORE
 from tailcut_service.runtime.fair_queue import FairQueue
@@ -18,6 +22,7 @@ from tailcut_service.store.store import Store
 
 _CSV = "text/csv"
 _ROWS_AT_ONCE, _SUMS_AT_ONCE = 1_000, 200_000
+_LONGEST_FILE_NAME, _DIGEST_LETTERS = 100, 6
 AS_CSV = {_CSV: "With `format=csv`: a line of column names, then every item."}
 
 
@@ -34,7 +39,7 @@ class Tabular(Paged, kw_only=True):
 
 
 class Sheet(NamedTuple):
-    """A list to send as CSV: the file's name, its columns and the way to find its rows."""
+    """A list to send as CSV: its name, its columns and the way to find its rows."""
 
     name: str
     columns: Sequence[str]
@@ -61,8 +66,26 @@ async def csv_reply(
                 return
             pieces, after = await bulk.run_admitted(_part, sheet, after)
 
-    saving = {"content-disposition": f'attachment; filename="{sheet.name}.csv"'}
+    saving = {"content-disposition": f'attachment; filename="{_file_name(sheet, query)}.csv"'}
     return ASGIStreamingResponse(iterator=parts(), media_type=_CSV, headers=NO_STORE | saving)
+
+
+def _file_name(sheet: Sheet, query: Tabular) -> str:
+    """Name a file after its list and the parameters that choose its rows, in safe characters.
+
+    A name that has had to lose anything ends in a digest, so that other rows get another name.
+    """
+    words = [sheet.name]
+    for field in fields(query):
+        value = getattr(query, field.name)
+        if field.name not in Tabular.__struct_fields__ and value != field.default:
+            spelled = str(value).lower() if isinstance(value, bool) else str(value)
+            is_grouping = field.name == "group_by"
+            words += ["by", *spelled.split(",")] if is_grouping else [field.name, spelled]
+    whole = "-".join(words)
+    plain = unicodedata.normalize("NFKD", whole).encode("ascii", "ignore").decode()
+    safe = re.sub(r"[^\w]+", "-", plain)[:_LONGEST_FILE_NAME].strip("-")
+    return safe if safe == whole else f"{safe}-{digest(whole.encode())[:_DIGEST_LETTERS]}"
 
 
 def _part(store: Store, sheet: Sheet, after: object) -> tuple[list[bytes], object]:

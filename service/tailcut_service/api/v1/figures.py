@@ -62,7 +62,8 @@ def _route(subject: Subject, *, grouped: bool) -> HTTPRouteHandler:
         listing = Listing(read_question(subject, query), grouped)
         await followers.catch_up(listing.question.tables.model.name)
         if query.format == "csv":
-            sheet = Sheet(subject.name, listing.columns, table_rows, listing, is_summed=grouped)
+            name = subject.name if grouped else f"{subject.name}-facts"
+            sheet = Sheet(name, listing.columns, table_rows, listing, is_summed=grouped)
             return await csv_reply(request, query, readers.bulk, sheet)
         return await _page(readers.bulk, listing, query)
 

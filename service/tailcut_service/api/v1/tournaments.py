@@ -45,7 +45,7 @@ from tailcut_service.runtime.clock import Clock
 from tailcut_service.runtime.fair_queue import Readers
 from tailcut_service.store.names import NAME_PATTERN, is_name, trimmed
 from tailcut_service.store.store import Store
-from tailcut_service.tournaments.views import history, overview, standings_of
+from tailcut_service.tournaments.views import history, overview, standings_name, standings_of
 
 _LONGEST_NAME = 64
 _MOST_NOTICE_SECONDS = 366 * 86_400
@@ -219,7 +219,8 @@ async def list_standings(
     """
     lines = await tournaments.read(standings_of, tournament_id)
     if query.format == "csv":
-        sheet = Sheet("standings", TournamentStanding.__struct_fields__, _rows, lines)
+        name = await tournaments.read(standings_name, tournament_id)
+        sheet = Sheet(name, TournamentStanding.__struct_fields__, _rows, lines)
         return await csv_reply(request, query, readers.small, sheet)
     start = read_cursor(query.cursor, CursorNumber) or 0
     return page_of(lines[start:], query.limit, lambda _: start + query.limit)

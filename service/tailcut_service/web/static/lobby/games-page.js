@@ -1,11 +1,11 @@
 // All listed games, with filters.
 
 import { rulesets } from "../games/index.js";
+import { filterBadges } from "../stats/filter-words.js";
 import { select } from "../ui/controls.js";
 import { h } from "../ui/dom.js";
 import { links } from "../ui/links.js";
 import { me } from "../ui/stored.js";
-import { spelledOut } from "../ui/words.js";
 import { gameList } from "./game-list.js";
 import { paged } from "./paged.js";
 
@@ -18,7 +18,7 @@ const STATUSES = [
 ];
 
 export async function gamesPage(page) {
-  const { query, show } = page;
+  const { query, signal, show } = page;
   const titles = [["", "Both games"], ...[...rulesets].map(([name, { title }]) => [name, title])];
   const players = new Map([
     [query.player, "One player’s"],
@@ -30,14 +30,11 @@ export async function gamesPage(page) {
     select(choices, query[name] ?? "", (value) => page.refine({ [name]: value }), {
       "aria-label": label,
     });
-  const others = Object.keys(query).filter((it) => !["ruleset", "status", "player"].includes(it));
+  const others = Object.entries(query).filter(([it]) => !["ruleset", "status", "player"].includes(it));
+  const badges = await filterBadges(Object.fromEntries(others), signal);
   const narrowed =
-    others.length > 0 &&
-    h(
-      "p.aside",
-      `Only with ${others.map((it) => `${spelledOut(it).toLowerCase()} ${query[it]}`).join(", ")}. `,
-      h("a", { href: links.games() }, "Show all games"),
-    );
+    badges.length > 0 &&
+    h("div.filters", badges, h("a.more", { href: links.games() }, "Show all games"));
   await paged("/games", page, (games, more) =>
     show(
       "Games",

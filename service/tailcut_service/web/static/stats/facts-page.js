@@ -1,6 +1,5 @@
 // The games behind a figure.
 
-import { get } from "../api/client.js";
 import { notFound } from "../api/problems.js";
 import { SUIT_NAMES } from "../cards/suits.js";
 import { rulesets } from "../games/index.js";
@@ -12,14 +11,16 @@ import { h } from "../ui/dom.js";
 import { links } from "../ui/links.js";
 import { count, day, spelledOut } from "../ui/words.js";
 import { csvLink } from "./csv-link.js";
+import { filterBadges } from "./filter-words.js";
 
-// Per route of the statistics, a fact as a row of a list.
+// Per route of the statistics, a fact as a row of a list, given the filters.
 const SUBJECTS = new Map([
   [
     "snoozer",
-    (fact) => ({
+    (fact, { holding }) => ({
       ruleset: "snoozer",
-      href: links.game(fact.game, { at: fact.version }),
+      // The round opens at its deal, and a hand that was asked about is seen from its own seat.
+      href: links.game(fact.game, { round: fact.round, viewer: holding && fact.bidder }),
       title: [
         h("bdi", playerName(fact.name)),
         ` ${fact.made ? "made" : "missed"} ${fact.bid} in ${SUIT_NAMES[fact.trump]}`,
@@ -53,9 +54,9 @@ export async function factsPage(page) {
   const { id, query, signal, show } = page;
   const describe = SUBJECTS.get(id);
   if (!describe) throw notFound();
-  const filters = await Promise.all(Object.entries(query).map((it) => filterBadge(...it, signal)));
+  const filters = await filterBadges(query, signal);
   const row = (fact) => {
-    const { detail, ...rest } = describe(fact);
+    const { detail, ...rest } = describe(fact, query);
     return gameRow({
       href: links.game(fact.game),
       ...rest,
@@ -81,13 +82,4 @@ export async function factsPage(page) {
       ),
     ),
   );
-}
-
-async function filterBadge(name, value, signal) {
-  const badge = (text) => h("span.badge", `${spelledOut(name)}: `, h("bdi", text));
-  if (["player", "opponent", "partner"].includes(name) && value !== "null") {
-    return badge(playerName((await get(`/players/${encodeURIComponent(value)}`, {}, signal)).name));
-  }
-  if (name === "since") return badge(value.slice(0, 10));
-  return badge(rulesets.get(value)?.title ?? { true: "yes", false: "no" }[value] ?? value);
 }

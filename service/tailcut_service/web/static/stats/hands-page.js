@@ -6,16 +6,16 @@ import { empty, panel, segments, select } from "../ui/controls.js";
 import { h } from "../ui/dom.js";
 import { links } from "../ui/links.js";
 import { Reading } from "../ui/reading.js";
-import { me } from "../ui/stored.js";
 import { count, decimal, spelledOut } from "../ui/words.js";
 import { csvLink } from "./csv-link.js";
-import { playerLink } from "./player-page.js";
+import { findPartners, partnersPanel } from "./partners.js";
 import { rateChart } from "./rate-chart.js";
 
 const RANKS = [..."AKQJT98765432"];
+// The ranks that a holding writes as x.
+const SMALL_RANKS = "234678TJ";
 const PACK = [...Object.keys(SUIT_NAMES).flatMap((it) => RANKS.map((rank) => rank + it)), JOKER];
 const [SIX, LARGEST_HAND, ALL_POINTS] = [6, 14, 36];
-const PARTNERS = 10;
 const TABLES = [
   ["teams", "Four, in teams", { teams: true }],
   ...[4, 5, 6, 7].map((seats) => [`${seats}`, `${seats}, each alone`, { seats, teams: false }]),
@@ -23,7 +23,9 @@ const TABLES = [
 ];
 
 const length = ({ holding }) => holding.split("-").filter(Boolean).length;
-const longestFirst = (a, b) => length(b) - length(a) || b.mean_points - a.mean_points;
+/** Suits with like hands come first, and among them the longest. */
+const mostTelling = (a, b) =>
+  !a.hands - !b.hands || length(b) - length(a) || b.mean_points - a.mean_points;
 
 export async function handsPage({ query, signal, show, refine, readdress }) {
   const [table, , filters] = TABLES.find(([name]) => name === query.table) ?? TABLES[0];
@@ -31,13 +33,18 @@ export async function handsPage({ query, signal, show, refine, readdress }) {
   let cards = PACK.filter((code) => given.includes(code)).slice(0, LARGEST_HAND);
   let worth;
   let trump = SUIT_NAMES[query.trump] && query.trump;
-  const beside = await Promise.all([leads(filters, signal), partners(signal)]);
+  let showsAllPartners = false;
+  const [leadsPanel, partners, example] = await Promise.all([
+    leads(filters, signal),
+    findPartners(signal),
+    exampleHand(filters, signal),
+  ]);
   const reading = new Reading(signal, draw);
 
   async function ask(asking) {
     if (cards.length < SIX) return;
     worth = await get("/stats/snoozer/hands", { ...filters, cards: cards.join() }, asking);
-    trump ||= worth.suits.toSorted(longestFirst)[0].trump;
+    trump ||= worth.suits.toSorted(mostTelling)[0].trump;
   }
 
   function choose(chosen) {
@@ -55,6 +62,11 @@ export async function handsPage({ query, signal, show, refine, readdress }) {
       draw();
     };
     const seat = (chosen) => refine({ table: chosen, cards: cards.join() });
+    const unfold = () => {
+      showsAllPartners = true;
+      draw();
+    };
+    const isBlank = !cards.length || worth?.suits.every(({ hands }) => !hands);
     const missing = SIX - cards.length;
     const advice = missing > 0 ? `Pick ${count(missing, "more card")}.` : "Looking…";
     show(
@@ -78,9 +90,12 @@ export async function handsPage({ query, signal, show, refine, readdress }) {
             panel(
               "Like hands",
               worth ? likeHands(worth, trump, see, filters) : (reading.failure ?? empty(advice)),
+              isBlank &&
+                example &&
+                h("button.more", { onclick: () => choose(example) }, "Try a hand that has been played"),
             ),
           ),
-          h("div.stack", beside),
+          h("div.stack", leadsPanel, partnersPanel(partners, !showsAllPartners && unfold)),
         ),
       ),
     );
@@ -88,6 +103,22 @@ export async function handsPage({ query, signal, show, refine, readdress }) {
 
   draw();
   await reading.start(ask);
+}
+
+/** Six cards like those of the latest bidder at such a table, or null if there has been none. */
+async function exampleHand(filters, signal) {
+  const query = { ...filters, full_deal: false, limit: 1 };
+  const [fact] = (await get("/stats/snoozer/facts", query, signal)).items;
+  if (!fact) return null;
+  const small = [...SMALL_RANKS];
+  const trumps = fact.holding
+    .split("-")
+    .map((rank) => (rank === JOKER ? JOKER : (rank === "x" ? small.pop() : rank) + fact.trump));
+  const sides = [...SMALL_RANKS].flatMap((rank) =>
+    Object.keys(SUIT_NAMES).flatMap((suit) => (suit === fact.trump ? [] : rank + suit)),
+  );
+  const hand = [...trumps, ...sides].slice(0, SIX);
+  return PACK.filter((code) => hand.includes(code));
 }
 
 function picker(cards, choose) {
@@ -176,28 +207,5 @@ async function leads(filters, signal) {
     "Bids made, by opening lead",
     chart,
     items.length > 0 && csvLink("/stats/snoozer", query),
-  );
-}
-
-/** The reader's own, or for one who has had none, everybody's. */
-async function partners(signal) {
-  const find = async (player) => {
-    const filters = { ruleset: "snoozer", player };
-    const items = await getAll("/stats/results", { ...filters, group_by: "partner" }, signal);
-    return [filters, items.filter(({ partner }) => partner).sort((a, b) => b.games - a.games)];
-  };
-  let [filters, items] = await find(me.get()?.id);
-  if (filters.player && !items.length) [filters, items] = await find();
-  const chart = rateChart(items.slice(0, PARTNERS), {
-    headings: ["Partner", "Won", "Games"],
-    rate: "win_rate",
-    size: "games",
-    label: ({ partner, partner_name }) => playerLink(partner, partner_name),
-    link: ({ partner }) => links.facts("results", { ...filters, partner }),
-  });
-  return panel(
-    filters.player ? "Your games, by partner" : "Games won, by partner",
-    chart,
-    items.length > 0 && csvLink("/stats/results", { ...filters, group_by: "partner" }),
   );
 }
