@@ -48,7 +48,7 @@ def test_two_browsers_share_a_link_play_and_play_again(server, visit):
     assert guest.fits_screen()
 
     ada.button("Play again").click()
-    expect(ada.page.get_by_text("Kept for an invited player")).to_be_visible()
+    expect(ada.page.get_by_text(f"Kept for {HOSTILE}")).to_be_visible()
     expect(guest.region("Result")).to_contain_text("Ada asked to play again.")
     guest.button("Play again").click()
     expect(ada.page.locator(".hand .card")).to_have_count(6)

@@ -34,6 +34,8 @@ def test_a_secretary_runs_a_night_with_a_no_show(server, visit):
     host.button("Start round 1").click()
     host.confirm("Start")
 
+    expect(ada.page.locator(".fixture")).to_have_text(f"{HOSTILE} · Round 1 · Table 1")
+    expect(ada.page.locator(".chairs")).to_contain_text("Kept for No-show")
     ada.button("Check in").click()
     expect(host.region("Round 1")).to_contain_text("AdaHere")
     host.button("Start now").click()
@@ -59,6 +61,7 @@ def test_a_secretary_runs_a_night_with_a_no_show(server, visit):
     expect(screen.region("Final standings").get_by_role("row").nth(1)).to_contain_text("1Ada")
     with host.page.expect_download() as download:
         host.page.get_by_role("link", name="Download as CSV").click()
+    assert download.value.suggested_filename.startswith("standings-img-src-x-onerror-")
     lines = csv.DictReader(download.value.path().read_text("utf-8-sig").splitlines())
     assert [(it["name"], it["games"], it["absences"]) for it in lines] == [
         ("Ada", "1", "0"),

@@ -77,6 +77,22 @@ def test_a_suspended_player_can_only_read_and_erase_and_loses_every_seat(server)
     assert ada.request("DELETE", "/v1/me").status_code == 204
 
 
+def test_a_suspended_player_is_invited_to_no_table_and_no_rematch(server):
+    ada, bo = server.register(), server.register("Bo")
+    ended = bo.join(ada.create("dragons_tail", ["me", "open"]))
+    peasant = bo if ended["anytime_actions"] else ada
+    peasant.act(ended, {"type": "surrender"})
+    waiting = ada.create("dragons_tail", ["me", "open"])
+    ruled(server, "player", "suspend", bo.id)
+    eventually(lambda: "suspended" in bo.read("/v1/me"))
+    table, seat = {"ruleset": "dragons_tail", "seats": ["me", bo.id]}, {"seat": 1, "player": bo.id}
+    assert problem(ada.post("/v1/games", table)) == (403, "not_invitable")
+    assert problem(ada.post(path_of(waiting, "reserve"), seat)) == (403, "not_invitable")
+    assert ada.ok("POST", path_of(ended, "rematch"))["seats"][1]["reserved_for"] is None
+    ruled(server, "player", "reinstate", bo.id)
+    eventually(lambda: ada.post("/v1/games", table).is_success)
+
+
 def test_a_void_game_counts_as_if_never_played_and_keeps_its_records(
     server, new_database, start_server
 ):

@@ -54,7 +54,7 @@ class Inviter:
             until_stored.enter_context(self._quotas.inviting(creator, it)) for it in others
         ]
         recent = later(self._clock.now(), -self._most * _SECONDS_PER_LAPSE)
-        accounts, apart, histories = await self._lookups.run(_look_up, creator, others, recent)
+        accounts, barred, histories = await self._lookups.run(_look_up, creator, others, recent)
         for guest, more in zip(others, under_way, strict=True):
             if (account := accounts.get(guest)) is None:
                 raise invalid(
@@ -63,13 +63,17 @@ class Inviter:
             if account.name is None:
                 raise invalid(f"The player {guest} has been erased. Invite somebody else.")
             is_choosy = account.invitations == "past_players"
-            if guest in apart or (is_choosy and not await self._have_played(creator, guest)):
+            if guest in barred or (is_choosy and not await self._have_played(creator, guest)):
                 raise Refusal("not_invitable", f"You cannot invite {guest}. Invite somebody else.")
             self._require_within_limits(histories[guest], more)
 
     async def kept_apart_from(self, player: str) -> set[str]:
         """Return the players who have blocked this one, or whom this one has blocked."""
         return await self._lookups.run(lambda store: store.invitations.kept_apart_from(player))
+
+    async def uninvitable(self, creator: str, guests: Collection[str]) -> set[str]:
+        """Return the suspended among these guests, and all whom a block keeps from the creator."""
+        return await self._lookups.run(_uninvitable, creator, guests)
 
     async def block(self, player: str, blocked: str) -> None:
         """Store a block, and decline whatever invitations the blocked player has already sent."""
@@ -110,4 +114,8 @@ def _look_up(
 ) -> tuple[dict[str, Account], set[str], dict[str, InvitationHistory]]:
     accounts = {it.id: it for it in store.players.by_ids(list(filter(could_be_id, guests)))}
     histories = {guest: store.invitations.history(creator, guest, recent) for guest in accounts}
-    return accounts, store.invitations.kept_apart_from(creator), histories
+    return accounts, _uninvitable(store, creator, accounts), histories
+
+
+def _uninvitable(store: Store, creator: str, guests: Collection[str]) -> set[str]:
+    return store.invitations.kept_apart_from(creator) | store.sanctions.among("suspended", guests)

@@ -49,7 +49,7 @@ class Rematches:
                 seating.ration_joins(table, me)
                 draft.append(seating.join(table, me, None, entropy))
 
-        plan = await self._plan(ended, me, apart, entropy)
+        plan = await self._plan(ended, me, entropy)
         for game_id in self._successors(ended):
             with self._factory.prepare(game_id, plan) as new_draft:
                 table = await self._commands.create_or_change(game_id, new_draft, sit, None)
@@ -75,16 +75,17 @@ class Rematches:
         for attempt in range(_MOST_CALLED_OFF):
             yield derived_game_id(self._secret, f"rematch {ended.id} {attempt}")
 
-    async def _plan(self, ended: Table, me: str, apart: set[str], entropy: str) -> GamePlan:
+    async def _plan(self, ended: Table, me: str, entropy: str) -> GamePlan:
         setup, chairs = ended.setup, ended.chairs
         profiles = await self._players.profiles(it.player or it.reserved_for for it in chairs)
+        barred = await self._inviter.uninvitable(me, profiles)
 
         def seat(chair: Chair) -> str:
             player = chair.player or chair.reserved_for or ""
             if player == me:
                 return "me"
             is_there = not chair.left and player in profiles and profiles[player].name
-            return player if is_there and player not in apart else "open"
+            return player if is_there and player not in barred else "open"
 
         return GamePlan(
             creator=me,

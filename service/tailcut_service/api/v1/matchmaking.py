@@ -142,7 +142,7 @@ async def rematch(
     """Sit down at the one successor of an ended game in which I had a seat.
 
     The first to ask creates it, with the same settings and seats and new deals, and the others are
-    invited. The seat of one who left, was erased or is blocked either way is open.
+    invited. The seat of one who left, was erased, is suspended or is blocked either way is open.
     Asking again gives the same table.
     """
     ended = await views.current(request, game_id)

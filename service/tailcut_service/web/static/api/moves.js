@@ -3,6 +3,7 @@
 import { KEEP_SECONDS, keepSeat } from "../lobby/queue.js";
 import { keepReceipt } from "../proof/receipts.js";
 import { noteSeated, recorded } from "../proof/record.js";
+import { duration } from "../ui/words.js";
 import { get, getAll, post, randomText } from "./client.js";
 
 async function write(path, body, headers) {
@@ -11,7 +12,17 @@ async function write(path, body, headers) {
   return game;
 }
 
-export const createGame = (table) => write("/games", table);
+/** What the API says of its limits on invitations is fit for players. */
+function aboutInvitations(problem) {
+  if (problem.status !== 429 || !problem.detail.includes("invitation")) throw problem;
+  throw problem.saying(`${problem.detail} Try again in ${duration(problem.retrySeconds)}.`);
+}
+
+export const createGame = (table) => write("/games", table).catch(aboutInvitations);
+
+/** Keeps a seat for a player, or with null opens it to anybody. */
+export const reserve = (game, seat, player) =>
+  write(`/games/${game.id}/reserve`, { seat, player }).catch(aboutInvitations);
 
 /** The entropy goes into every shuffle, so the server alone cannot choose the deals. */
 export function join(game, seat) {

@@ -21,7 +21,7 @@ const WORDS = {
   not_entered: "That player is no longer in this tournament.",
   not_found: "There is nothing at this address. Check the link.",
   not_host: "Only the tournament’s host can do that.",
-  not_invitable: "You cannot invite that player.",
+  not_invitable: "That player cannot be invited. Choose somebody else.",
   not_invited: "No seat is kept for you at this table.",
   not_replaceable: "That substitution is no longer possible. Have another look.",
   not_seated: "You have no seat at this table.",

@@ -14,6 +14,7 @@ import { askFirst } from "../ui/dialog.js";
 import { h } from "../ui/dom.js";
 import { guard } from "../ui/guard.js";
 import { go, links } from "../ui/links.js";
+import { Lookups } from "../ui/lookups.js";
 import { every, sleep } from "../ui/time.js";
 import { report } from "../ui/toasts.js";
 import { clock } from "./clock.js";
@@ -36,6 +37,7 @@ export async function liveTable({ id, signal, show }, first, ruleset) {
   const past = { game: first, records: records.filter(isPast), story: steps(lines.filter(isPast)) };
   const pacer = new Pacer(past, ruleset.pauses, draw);
   const watch = new Watch(ruleset, signal, draw);
+  const lookups = new Lookups(signal, draw);
   const feed = new Feed(id, first.version, signal, (frames) => {
     watch.see(frames.map(({ game }) => game));
     pacer.add(frames);
@@ -72,6 +74,7 @@ export async function liveTable({ id, signal, show }, first, ruleset) {
       records,
       story,
       ruleset,
+      lookups,
       people: cast(game.seats, game.you),
       live: true,
       turn,

@@ -1,30 +1,52 @@
 // A table whose seats are not all filled.
 
-import { get, serverNow } from "../api/client.js";
-import { cancel, decline, join, leave, start } from "../api/moves.js";
-import { requirePlayer } from "../player/sign-in.js";
+import { serverNow } from "../api/client.js";
+import { cancel, decline, leave, start } from "../api/moves.js";
 import { rulesButton, tournamentButton } from "../table/frame.js";
-import { avatar, isInvited, keptSeat } from "../table/people.js";
+import { isInvited } from "../table/people.js";
+import { titleOf } from "../tournament/wording.js";
 import { askFirst } from "../ui/dialog.js";
 import { h } from "../ui/dom.js";
 import { icon } from "../ui/icons.js";
 import { absolute, links } from "../ui/links.js";
+import { Lookups } from "../ui/lookups.js";
 import { me, queued } from "../ui/stored.js";
 import { attempt, copyLink } from "../ui/toasts.js";
 import { count, duration, hence, setting } from "../ui/words.js";
+import { chairs, departures } from "./chairs.js";
 
-/** `offer` is the entry of `/rulesets`. `send(write)` makes a write and shows what comes of it. */
+/**
+ * The scene has `lookups` for what the game does not name. `offer` is the entry of `/rulesets`.
+ * `send(write)` makes a write and shows what comes of it.
+ */
 export function waitingRoom(scene, offer, send) {
-  const { game, ruleset } = scene;
-  const chairs = game.seats.map((_, seat) => chair(scene, seat, send));
+  const { game, ruleset, lookups } = scene;
   return h(
     "div.page.narrow",
     h("div.title-row", h("h1", ruleset.title), rulesButton(game.ruleset, game)),
+    game.tournament && fixture(scene),
     h("p.lead", { role: "status" }, status(game)),
-    !game.outcome && terms(game, offer),
-    h("ol.chairs", chairs),
+    !game.outcome && [departures(scene), terms(game, offer)],
+    chairs(scene, send),
+    lookups.failure,
     game.tournament ? h("div.buttons", tournamentButton(game)) : footing(game, send),
   );
+}
+
+/** Shows a table that was closed before it started. */
+export function showClosedTable({ signal, show }, scene) {
+  const draw = () => show(scene.ruleset.title, waitingRoom({ ...scene, lookups }));
+  const lookups = new Lookups(signal, draw);
+  draw();
+}
+
+/** The tournament, round and table that a game belongs to. */
+function fixture({ game, lookups }) {
+  const tournament = lookups.get(`/tournaments/${game.tournament}`);
+  const places = (tournament?.rounds ?? []).flatMap(({ number, games }) =>
+    games.filter(({ id }) => id === game.id).map(({ table }) => ` · Round ${number} · Table ${table}`),
+  );
+  return h("h2.fixture", h("bdi", titleOf(tournament ?? {})), places);
 }
 
 const footing = (game, send) =>
@@ -85,39 +107,6 @@ function buttons(game, send) {
       askFirst("Call it off", "Call this table off?", consequence, () => send(cancel)),
     hosts && h("button.primary", press(start), "Start with bots"),
   ];
-}
-
-function chair({ game, people }, seat, send) {
-  const occupant = game.seats[seat];
-  const { player, reserved_for: guest } = occupant;
-  const forMe = keptSeat(game) === seat;
-  const isFree = !guest && !occupant.closed;
-  const open = !player && !game.outcome && game.you === null && (isInvited(game) ? forMe : isFree);
-  const sit = attempt(async () => {
-    if (me.get()) return send(() => join(game, seat));
-    await requirePlayer();
-    // A player who comes back with a code may have a seat here already, or one that is kept.
-    const now = await get(`/games/${game.id}`);
-    if (now.you === null) await send(() => join(now, isInvited(now) ? keptSeat(now) : seat));
-  });
-  const remark = [
-    `Seat ${seat + 1}`,
-    seat === game.you && "you",
-    occupant.bot && "a program",
-    game.options.teams && `partners seat ${((seat + 2) % 4) + 1}`,
-  ];
-  const kept = guest ? "Kept for an invited player" : "Closed";
-  const reserved = forMe ? "Kept for you" : kept;
-  return h(
-    "li",
-    avatar(occupant),
-    h(
-      "span",
-      h("strong", !player && !isFree ? reserved : people.name(seat)),
-      h("small", remark.filter(Boolean).join(" · ")),
-    ),
-    open && h("button.primary", { onclick: sit }, game.tournament ? "Check in" : "Sit here"),
-  );
 }
 
 export const invitation = (link) =>

@@ -2,12 +2,13 @@
 
 import { serverNow } from "../api/client.js";
 import { isKnown, rulesets } from "../games/index.js";
-import { cast, isBot, isInvited, verdict } from "../table/people.js";
+import { cast, isBot, isInvited, playerName, verdict } from "../table/people.js";
 import { empty } from "../ui/controls.js";
 import { h } from "../ui/dom.js";
 import { links } from "../ui/links.js";
 import { me } from "../ui/stored.js";
 import { ago, count, listed } from "../ui/words.js";
+import { decliners } from "./news.js";
 
 /** `games` are summaries or whole games. `advice` shows when there are none, and `aside(game)` by each. */
 export function gameList(games, advice, aside) {
@@ -30,10 +31,15 @@ function row(game, aside) {
       rulesets.get(game.ruleset).title,
       company.length > 0 && h("span", " · ", listed(company)),
     ],
-    detail: [state, ` · ${ago(game.ended_at ?? game.created_at, serverNow())}`],
+    detail: [declined(game), state, ` · ${ago(game.ended_at ?? game.created_at, serverNow())}`],
     verb,
     aside,
   });
+}
+
+function declined(game) {
+  const names = decliners(game).map(({ name }) => h("bdi", playerName(name)));
+  return !game.outcome && names.length > 0 && [listed(names), " declined · "];
 }
 
 export const gameRow = ({ ruleset, href, title, detail, verb, aside }) =>

@@ -16,7 +16,7 @@ import { me } from "../ui/stored.js";
 import { sleep } from "../ui/time.js";
 import { attempt } from "../ui/toasts.js";
 import { gameList } from "./game-list.js";
-import { calledOff, dismiss, hearNews } from "./news.js";
+import { calledOff, decliners, dismiss, dismissDeclines, hearNews } from "./news.js";
 import { offers, poster } from "./poster.js";
 
 const REST_MS = { player: 500, spectator: 5000 };
@@ -51,11 +51,11 @@ export async function lobbyPage({ signal, kept, show }) {
   }
 
   function draw() {
-    const { due, mine, gone } = lists;
+    const { due, mine, gone, declined } = lists;
     const declining = (game) => isInvited(game) && declineButton(() => decline(game).then(refresh));
-    const dismissing = (game) => {
+    const dismissing = (forget) => (game) => {
       const onclick = attempt(() => {
-        dismiss(game);
+        forget(game);
         return refresh();
       });
       return h("button.quiet", { onclick }, "Dismiss");
@@ -66,7 +66,8 @@ export async function lobbyPage({ signal, kept, show }) {
         "div.page",
         welcome(),
         due.length > 0 && h("div.due", folded("Waiting for you", due, declining)),
-        folded("Called off", gone, dismissing),
+        folded("Invitation declined", declined, dismissing(dismissDeclines)),
+        folded("Called off", gone, dismissing(dismiss)),
         h("div.columns", offered.map(poster)),
         folded("Your tables", mine),
         tournamentsPanel(lists.tournaments),
@@ -85,7 +86,8 @@ export async function lobbyPage({ signal, kept, show }) {
   }
 }
 
-const height = ({ due, gone }) => [due, gone].map(({ length }) => Math.min(length, ROWS)).join();
+const height = ({ due, declined, gone }) =>
+  [due, declined, gone].map(({ length }) => Math.min(length, ROWS)).join();
 
 async function fetchLists(signal) {
   const latest = async (filters) =>
@@ -100,9 +102,11 @@ async function fetchLists(signal) {
     me.get() ? get("/tournaments", { mine: true, limit: ROWS }, signal) : { items: [] },
   ]);
   const due = [...turns, ...own.filter(isInvited)].filter(isKnown);
-  const rest = (games) => games.filter((game) => !due.some(({ id }) => id === game.id));
+  const without = (shown, games) => games.filter((game) => !shown.some(({ id }) => id === game.id));
+  const declined = without(due, own).filter((game) => isKnown(game) && decliners(game).length);
+  const rest = (games) => without([...due, ...declined], games);
   const [mine, tournaments] = [rest(own).filter(isKnown), entered.items.filter((it) => !isOver(it))];
-  return { due, gone, playing, ended, mine, tournaments, open: rest(open) };
+  return { due, declined, gone, playing, ended, mine, tournaments, open: rest(open) };
 }
 
 const tournamentsPanel = (own) =>

@@ -1,4 +1,4 @@
-// The player's notices, of which the lobby keeps the tables that were called off.
+// The player's notices, of which the lobby keeps the tables that were called off or declined.
 
 import { get, serverNow } from "../api/client.js";
 import { me, news } from "../ui/stored.js";
@@ -9,12 +9,16 @@ const MOST_TABLES = 10;
 
 function known() {
   const player = me.get()?.id;
-  return news.get().player === player ? news.get() : { player, after: 0, calledOff: {} };
+  const none = { player, after: 0, calledOff: {}, declines: [] };
+  return news.get().player === player ? { ...none, ...news.get() } : none;
 }
 
-function note(after, tables) {
+function note(after, tables, declined = []) {
   const calledOff = Object.entries({ ...known().calledOff, ...tables }).slice(-5 * MOST_TABLES);
-  news.set({ ...known(), after, calledOff: Object.fromEntries(calledOff) });
+  // Another tab may have heard the same notices.
+  const unheard = declined.filter(({ id }) => id > known().after);
+  const declines = [...known().declines, ...unheard].slice(-5 * MOST_TABLES);
+  news.set({ ...known(), after, calledOff: Object.fromEntries(calledOff), declines });
 }
 
 /** Resolves when something has happened in one of the player's games, or after a few seconds. */
@@ -29,7 +33,19 @@ export async function hearNews(signal) {
   );
   const unheard = ({ id, status }) => status === "cancelled" && !(id in known().calledOff);
   const tables = Object.fromEntries(games.filter(unheard).map(({ id }) => [id, false]));
-  if (items.length) note(items.at(-1).id, tables);
+  const declined = items.filter(({ type, by }) => type === "declined" && by);
+  if (items.length) note(items.at(-1).id, tables, declined);
+}
+
+/** The `{ id, name }` of each who has declined a table of the player's, and is not expected again. */
+export function decliners(game) {
+  const isBack = ({ id }) => game.seats.some((it) => id === it.player || id === it.reserved_for);
+  const guests = known().declines.filter((it) => it.game === game.id).map(({ by }) => [by.id, by]);
+  return game.tournament ? [] : [...new Map(guests).values()].filter((it) => !isBack(it));
+}
+
+export function dismissDeclines(game) {
+  news.set({ ...known(), declines: known().declines.filter((it) => it.game !== game.id) });
 }
 
 export function calledOff(signal) {

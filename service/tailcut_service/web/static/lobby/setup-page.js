@@ -3,6 +3,7 @@
 import { createGame } from "../api/moves.js";
 import { notFound } from "../api/problems.js";
 import { rulesets } from "../games/index.js";
+import { pickGuest } from "../player/guest-picker.js";
 import { rulesButton } from "../table/frame.js";
 import { field, panel, segments, select, toggle } from "../ui/controls.js";
 import { h } from "../ui/dom.js";
@@ -22,8 +23,10 @@ export async function setupPage({ id, signal, kept, show }) {
   if (!offer) throw notFound();
   const ruleset = rulesets.get(id);
   // `options` holds only what the player changed, so the rest follow the number of seats.
+  // `guests` has the names of the players whose ids are among the `seats`.
   let form = kept.form ?? {
     seats: resized(["me"], usualSeats(offer)),
+    guests: {},
     options: {},
     turn_seconds: 86400,
     visibility: "public",
@@ -36,7 +39,7 @@ export async function setupPage({ id, signal, kept, show }) {
   const onsubmit = attempt(() => {
     const options = chosenOptions(offer, form);
     return goToTable(() =>
-      createGame({ ...form, ruleset: id, options, seed: form.seed || undefined }),
+      createGame({ ...form, ruleset: id, options, seed: form.seed || undefined, guests: undefined }),
     );
   });
   const draw = () =>
@@ -67,14 +70,21 @@ function resized(seats, length) {
   return seats.indexOf("me") < length ? kept : kept.with(-1, "me");
 }
 
-function seating({ min_seats, max_seats, bots }, { seats }, change) {
+function seating({ min_seats, max_seats, bots }, { seats, guests }, change) {
   const sizes = [...Array(max_seats + 1).keys()].slice(min_seats).map((size) => [size, size]);
   const kinds = [
     ["me", "Me"],
     ["open", "A person"],
+    ["invite", "Invite by name…"],
     ...bots.map((bot) => [bot, `${spelledOut(bot.replace("bot:", ""))} bot`]),
   ];
+  const kindsFor = (kind) => (kind in guests ? [...kinds, [kind, guests[kind]]] : kinds);
+  const invite = (place) =>
+    pickGuest(place, seats, ({ id, name }) =>
+      change({ seats: seats.with(place, id), guests: { ...guests, [id]: name } }),
+    );
   const seatAt = (place) => (kind) => {
+    if (kind === "invite") return invite(place);
     const others = seats.map((other) => (kind === "me" && other === "me" ? "open" : other));
     change({ seats: others.with(place, kind) });
   };
@@ -86,13 +96,13 @@ function seating({ min_seats, max_seats, bots }, { seats }, change) {
     h(
       "div.seating",
       seats.map((kind, place) =>
-        h("label.stacked", `Seat ${place + 1}`, select(kinds, kind, seatAt(place))),
+        h("label.stacked", `Seat ${place + 1}`, select(kindsFor(kind), kind, seatAt(place))),
       ),
     ),
     !seats.includes("me") && h("p", "You have no seat, so you will host this table and watch."),
     h(
       "p.aside",
-      "People join by a link. Search bots are the strong ones, heuristic bots go by rules of thumb, and random ones play anything legal.",
+      "People join by a link, or are invited by name. Search bots are the strong ones, heuristic bots go by rules of thumb, and random ones play anything legal.",
     ),
   );
 }

@@ -1,7 +1,7 @@
 // An ended game, at any moment and through any seat's eyes.
 
 import { get, getAll } from "../api/client.js";
-import { waitingRoom } from "../live/waiting-room.js";
+import { showClosedTable } from "../live/waiting-room.js";
 import { dismiss } from "../lobby/news.js";
 import { ownCheck } from "../proof/own-check.js";
 import { tableHeading, tableLayout } from "../table/frame.js";
@@ -27,7 +27,7 @@ export async function replay(page, ended, ruleset) {
   const { id, query, signal, show, refine } = page;
   const reader = { game: ended, ruleset, people: cast(ended.seats, ended.you) };
   if (ended.status === "cancelled") dismiss(ended);
-  if (!ended.view) return show(ruleset.title, waitingRoom(reader));
+  if (!ended.view) return showClosedTable(page, reader);
   const viewers = [
     ["all", "All cards"],
     ...reader.people.names.map((name, seat) => [String(seat), `${name}’s view`]),
@@ -46,7 +46,8 @@ export async function replay(page, ended, ruleset) {
   const rounds = ruleset.rounds(frames);
   const link = () => links.game(id, { at: head.frame.record.version, viewer });
   const readdress = throttled(ADDRESS_EVERY_MS, () => page.readdress(link()));
-  const head = new Playhead(frames, Number(query.at), ruleset.pauses, signal, () => {
+  const at = query.at ?? rounds[query.round - 1]?.opening.record.version;
+  const head = new Playhead(frames, Number(at), ruleset.pauses, signal, () => {
     readdress();
     analyst.look();
     draw();

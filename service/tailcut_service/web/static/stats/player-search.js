@@ -7,31 +7,34 @@ import { playerLink } from "./player-page.js";
 
 const MOST = 20;
 
-export async function playerSearch({ query: { name }, signal, refine }) {
+/** What cannot be a name is the start of nobody's. */
+export const playersNamed = (prefix, signal) =>
+  get("/players", { prefix, limit: MOST }, signal).then(
+    ({ items }) => items,
+    (problem) => (problem.code === "invalid_request" ? [] : Promise.reject(problem)),
+  );
+
+/** Calls `search` with the text that was typed. `props` are those of its field. */
+export function searchForm(search, props) {
   const onsubmit = (event) => {
     event.preventDefault();
-    refine({ name: event.target.player.value.trim() });
+    search(event.target.player.value.trim());
   };
-  const found =
-    name &&
-    (await get("/players", { prefix: name, limit: MOST }, signal).then(
-      ({ items }) => items,
-      (problem) => (problem.code === "invalid_request" ? [] : Promise.reject(problem)),
-    ));
+  const label = "Start of a name";
+  return h(
+    "form.inline",
+    { onsubmit, role: "search" },
+    h("input", { name: "player", dir: "auto", placeholder: label, "aria-label": label, ...props }),
+    h("button", "Search"),
+  );
+}
+
+export async function playerSearch({ query: { name }, signal, refine }) {
+  const found = name && (await playersNamed(name, signal));
   const item = (player) => h("li", playerLink(player.id, player.name));
   return panel(
     "Find a player",
-    h(
-      "form.inline",
-      { onsubmit, role: "search" },
-      h("input", {
-        name: "player",
-        value: name ?? "",
-        dir: "auto",
-        "aria-label": "Start of a name",
-      }),
-      h("button", "Search"),
-    ),
+    searchForm((typed) => refine({ name: typed }), { value: name ?? "" }),
     found && (found.length ? h("ul.filters", found.map(item)) : empty("Nobody’s name begins so.")),
   );
 }

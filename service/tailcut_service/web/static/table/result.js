@@ -16,15 +16,21 @@ const ASK_EVERY_MS = 2000;
 
 const mayPlayAgain = ({ you, seats, tournament }) => you !== null && !seats[you].left && !tournament;
 
-/** Calls `heard(rematch)` now and then, for as long as somebody else may ask for one. */
+/**
+ * Calls `heard(rematch)` now and then, for as long as somebody else may ask for one. Its `gone` has
+ * the other seats that had asked, and no longer wait.
+ */
 export async function followRematch(game, signal, heard) {
   const company = game.seats.filter(({ player }) => !isBot(player)).length > 1;
+  const everAsked = new Set();
   while (mayPlayAgain(game) && !signal.aborted) {
     if (!document.hidden) {
       // A refusal is no reason to take the result off the screen, and "Play again" asks afresh.
       const again = await get(`/games/${game.id}/rematch`, {}, signal).catch(report);
       if (!again) return;
-      heard(again);
+      for (const seat of again.asked) everAsked.add(seat);
+      const gone = [...everAsked].filter((seat) => seat !== game.you && !again.asked.includes(seat));
+      heard({ ...again, gone });
       if (!company || hasBegun(again)) return;
     }
     await sleep(ASK_EVERY_MS, signal);
@@ -33,10 +39,20 @@ export async function followRematch(game, signal, heard) {
 
 const hasBegun = (again) => again?.game && again.status !== "waiting";
 
+function whoWaits({ game, people }, { asked = [], gone = [] } = {}) {
+  const left = [...game.seats.keys()].filter((seat) => game.seats[seat].left);
+  const say = (seats, deed) =>
+    seats.length > 0 && [listed(seats.map((it, place) => (place ? people.whom : people.who)(it))), deed];
+  return [
+    say(asked, " asked to play again. "),
+    say(gone, ` had asked to play again, but ${gone.length > 1 ? "have" : "has"} gone. `),
+    say(left, " left the game, and will not be invited to a rematch."),
+  ];
+}
+
 /** The scene's game has ended, and is seen through the reader's own eyes. */
 export function result(scene, again, ...buttons) {
   const { game, people, story } = scene;
-  const asked = (again?.asked ?? []).map((seat, place) => (place ? people.whom : people.who)(seat));
   const onclick = attempt(() => goToTable(() => rematch(game)));
   const next = hasBegun(again)
     ? h("a.button.primary", { href: links.game(again.game) }, "Go to the rematch")
@@ -49,11 +65,7 @@ export function result(scene, again, ...buttons) {
       "div",
       h("h2", verdict(game.outcome, people)),
       h("p", aborted ? "The server’s operator ended the game." : sentence(story.at(-1), scene)),
-      h(
-        "p.asked",
-        { role: "status" },
-        asked.length > 0 && !hasBegun(again) && [listed(asked), " asked to play again."],
-      ),
+      h("p.asked", { role: "status" }, mayPlayAgain(game) && !hasBegun(again) && whoWaits(scene, again)),
     ),
     h(
       "div.buttons",

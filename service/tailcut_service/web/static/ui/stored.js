@@ -33,7 +33,7 @@ addEventListener("storage", () => changes.dispatchEvent(new Event("change")));
 export const me = stored("player", null);
 /** Whether this browser has had a player who can come back to it with a code. */
 export const signedOut = stored("signed-out", false);
-/** The last notice that a player has had here, and the called-off tables: `{ id: dismissed }`. */
+/** A player's last notice here, called-off tables as `{ id: dismissed }`, and notices of declines. */
 export const news = stored("news", {});
 /** The requests that keep seats in matchmaking, by game. */
 export const queued = stored("queued", {});
