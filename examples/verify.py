@@ -131,7 +131,8 @@ def verify(export):
         if record["event"]["type"] == "PlayerJoined":  # A seat's last joiner is the one who plays.
             entropy[record["event"]["seat"]] = record["event"]["entropy"]
 
-    chance = Chance(seed, [] if setup["practice"] else [entropy[seat] for seat in sorted(entropy)])
+    given = [] if setup["practice"] else [entropy[seat] for seat in sorted(entropy)]
+    chance = Chance(seed, setup["fork"]["entropy"] if "fork" in setup else given)
     shuffles = {"snoozer": snoozer, "dragons_tail": dragons_tail}[setup["ruleset"]]
     shuffles(records, setup["seats"], setup["options"], chance)
     print(f"{export['id']}: the commitment, the chain and every shuffle hold.")

@@ -24,7 +24,8 @@ class Action(Struct, frozen=True, gc=False, tag_field="type", forbid_unknown_fie
 class Event(Struct, frozen=True, gc=False, tag_field="type", tag=True):
     """Something that happened.
 
-    The class's name is the stored name, and its fields are hashed: neither can ever change.
+    The class's name is the stored name, and its fields are hashed: neither can ever change. A new
+    field must be left out wherever it does not apply.
     """
 
 

@@ -13,9 +13,9 @@ from tailcut_domain.ruleset import AnyRuleset
 from tailcut_domain.table.events import GameCreated, PlayerJoined, SeatReserved, any_event
 from tailcut_domain.table.records import Record, canonical
 from tailcut_domain.table.state import is_bot
-from tailcut_projections.game import GameId
+from tailcut_projections.game import ForkedFrom, GameId
 
-Format = Literal["tailcut/1", "tailcut/2"]
+Format = Literal["tailcut/1", "tailcut/2", "tailcut/3"]
 FORMATS: tuple[Format, ...] = get_args(Format)
 
 # These are all the bots and events that a verifier of tailcut/1 knows. Never add to them.
@@ -36,7 +36,7 @@ class Export(Struct, frozen=True, omit_defaults=True, gc=False):
 
     format: Annotated[
         Format,
-        Meta(description="`tailcut/2` only if the game uses something newer than `tailcut/1`."),
+        Meta(description="The oldest that covers the game. Only a fork is `tailcut/3`."),
     ]
     id: GameId
     players: Annotated[
@@ -52,6 +52,9 @@ class Export(Struct, frozen=True, omit_defaults=True, gc=False):
     voided: Annotated[
         bool, Meta(description="Present if the operator has voided it. No hash covers this.")
     ] = False
+    forked_from: Annotated[
+        ForkedFrom | None, Meta(description="Present in a fork. No hash covers the id.")
+    ] = None
 
 
 class UnverifiedExport(Struct, frozen=True, gc=False):
@@ -68,11 +71,14 @@ class UnverifiedExport(Struct, frozen=True, gc=False):
     tag: Any = None
     proof: Any = None
     voided: Any = False
+    forked_from: Any = None
 
 
 def format_of(events: Sequence[Event]) -> Format:
     """Return the oldest export format that covers everything that the game uses."""
     setup = events[0]
+    if isinstance(setup, GameCreated) and setup.fork:
+        return "tailcut/3"
     if not isinstance(setup, GameCreated) or setup.rules_version != 1:
         return "tailcut/2"
     known = f"{_FIRST_AT_ANY_TABLE} {_FIRST_EVENTS.get(setup.ruleset)}".split()

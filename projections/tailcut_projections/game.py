@@ -87,6 +87,19 @@ class Occupant(Struct, frozen=True, gc=False):
     ) = UNSET
 
 
+class ForkedFrom(Struct, frozen=True, gc=False):
+    """The ended game that a fork plays on from."""
+
+    game: Annotated[
+        GameId | None,
+        Meta(
+            description="Null if that game is unlisted. Reading the fork itself then gives the id "
+            "to the fork's creator, and to the original's creator and players."
+        ),
+    ]
+    version: Annotated[int, Meta(description="That game's record after which the fork stands.")]
+
+
 class Game(Struct, frozen=True, gc=False):
     """A game as one viewer sees it."""
 
@@ -131,6 +144,7 @@ class Game(Struct, frozen=True, gc=False):
     ]
     voided: IsVoided
     tournament: TournamentId | UnsetType = UNSET
+    forked_from: ForkedFrom | UnsetType = UNSET
     receipt: (
         Annotated[str, Meta(description="After a write with `Prefer: receipt`: a signed receipt.")]
         | UnsetType
@@ -190,7 +204,7 @@ def with_own_part(common: Game, table: Table, viewer: Viewer) -> Game:
     if you is not None and common.turn:
         legal = ruleset.legal(state, you) if you in common.turn else ()
         anytime = () if table.bot_moves_for(you) else ruleset.anytime(state, you)
-    view = None if state is None else ruleset.view(state, viewer)
+    view = ruleset.view(state, viewer) if table.started else None
     return replace(common, you=you, legal_actions=legal, anytime_actions=anytime, view=view)
 
 
@@ -226,7 +240,27 @@ def common_part(table: Table, seats: list[Occupant], rated: bool, notes: Notes) 
         bots_at=None if turn else bots_at(table),
         voided=notes.voided,
         tournament=notes.tournament or UNSET,
+        forked_from=forked_from(table) if setup.fork else UNSET,
     )
+
+
+def forked_from(table: Table, player: str | None = None) -> ForkedFrom | UnsetType:
+    """Return a fork's origin as a player, or anybody, may know it. Another game has none."""
+    if not (fork := table.setup.fork):
+        return UNSET
+    origin = table.notes.origin
+    if origin and (origin.known_to is None or player in origin.known_to):
+        return ForkedFrom(origin.game, fork.version)
+    return ForkedFrom(None, fork.version)
+
+
+def reader_of_records(table: Table, viewer: Viewer) -> Viewer:
+    """Return whose cards a viewer gets to see in the records. Pass the current `table`.
+
+    A fork's cards are dealt before its seats are filled. They stay face down until it starts, or
+    one could look at every hand by changing seats.
+    """
+    return "spectator" if table.status == "waiting" else viewer
 
 
 def record_for(table: Table, record: Record, viewer: Viewer) -> Record:

@@ -26,12 +26,16 @@ class Moment:
 
     @property
     def view(self) -> Any:
-        """The ruleset's view after this record. Read it only once the game has `started`."""
+        """The ruleset's view after this record. Read it only if the game `has_view`."""
         return self._table.ruleset.view(self._table.state, self._viewer)
 
     @property
-    def started(self) -> bool:
+    def has_view(self) -> bool:
         return self._table.state is not None
+
+    @property
+    def is_in_a_fork(self) -> bool:
+        return bool(self._table.setup.fork)
 
     @property
     def players(self) -> tuple[str | None, ...]:

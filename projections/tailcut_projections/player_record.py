@@ -149,7 +149,7 @@ def _as_played(
                 deeds[record.version] = _Deed(action, table.bot_moves_for(seat))
         table = evolve(table, record)
         if record.version in wanted:
-            view = None if table.state is None else as_json(ruleset.view(table.state, "all"))
+            view = as_json(ruleset.view(table.state, "all")) if table.started else None
             hands[record.version] = hand_in(view, table.seat_of(own.player))
     return hands, deeds
 

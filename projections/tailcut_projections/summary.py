@@ -12,6 +12,7 @@ from tailcut_domain.table.records import Instant
 from tailcut_domain.table.state import Table
 from tailcut_projections.game import (
     ExpiresAt,
+    ForkedFrom,
     GameId,
     GameStatus,
     GameTag,
@@ -19,6 +20,7 @@ from tailcut_projections.game import (
     IsVoided,
     Occupant,
     TournamentId,
+    forked_from,
     occupants,
 )
 from tailcut_projections.rated import rated_table
@@ -44,6 +46,7 @@ class GameSummary(Struct, frozen=True):
     expires_at: ExpiresAt
     voided: IsVoided
     tournament: TournamentId | UnsetType = UNSET
+    forked_from: ForkedFrom | UnsetType = UNSET
 
 
 def summary_of(table: Table) -> GameSummary:
@@ -67,6 +70,7 @@ def summary_of(table: Table) -> GameSummary:
         expires_at=expires_at(table),
         voided=table.notes.voided,
         tournament=table.notes.tournament or UNSET,
+        forked_from=forked_from(table),
     )
 
 

@@ -167,7 +167,7 @@ def create(settings: Settings, clock: Clock, on_start: OnStart) -> ASGIApp:
 
     most_invitations = settings.invitations_per_guest
     inviter = Inviter(commands, lookups, quotas, clock, most_invitations, are_past_players)
-    factory = GameFactory(inviter, quotas, lookups)
+    factory = GameFactory(inviter, quotas, lookups, readers)
 
     holds = SeatHolds(commands, lookups, clock)
 

@@ -6,7 +6,7 @@ import sys
 from tests.programs import require_program, unavailable
 from tests.servers import ROOT
 
-FORMAT_1, FORMAT_2 = "0017e0a", "4b1f079"
+FORMAT_1, FORMAT_2, FORMAT_3 = "0017e0a", "4b1f079", "3536cd8"
 
 
 def check_out(commit, folder):

@@ -12,7 +12,7 @@ from tailcut_service.store import migrations
 from tailcut_service.store.store import Store
 from tests.client import Client, path_of, problem
 from tests.programs import eventually
-from tests.released.code import FORMAT_1, FORMAT_2, check_out
+from tests.released.code import FORMAT_1, FORMAT_2, FORMAT_3, check_out
 from tests.released.replies import as_far_as_known
 from tests.servers import clean_environment, tailcut
 from tests.service.archives import as_lines, exported, run
@@ -30,7 +30,7 @@ Store(sys.argv[1])
 """
 
 
-@pytest.fixture(scope="module", params=[FORMAT_1, FORMAT_2])
+@pytest.fixture(scope="module", params=[FORMAT_1, FORMAT_2, FORMAT_3])
 def released(request, tmp_path_factory):
     return check_out(request.param, tmp_path_factory.mktemp("released"))
 

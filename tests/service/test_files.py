@@ -101,7 +101,7 @@ def test_an_empty_list_holds_no_games():
         ("name,score\n", "line 1 (game 1): this is not JSON"),
         ("[1, 2]", "line 1 (game 1): this is not an export"),
         ('{"name": "left-pad"}', "line 1 (game 1): this is not a Tailcut export"),
-        ('{"format": "tailcut/3", "moves": []}', "tailcut/3 is newer than this release's"),
+        ('{"format": "tailcut/4", "moves": []}', "tailcut/4 is newer than this release's"),
         ('{"format": []}', "this is not a Tailcut export"),
         ('{"code": "game_not_over", "detail": "Ask later."}', "a server's refusal: 'Ask later.'"),
         ('{"ruleset": "snoozer", "view": null}', "Save /v1/games/{id}/export instead"),

@@ -14,12 +14,13 @@ from tailcut_service.simulation.bot_turns import BuiltInBot, Visitor
 from tests.client import path_of
 from tests.observing import scrape
 from tests.programs import eventually
-from tests.released.code import FORMAT_2, check_out
+from tests.released.code import FORMAT_2, FORMAT_3, check_out
 from tests.servers import TAILCUT, clean_environment, tailcut
 from tests.service.contests import DUEL, Club
 from tests.service.test_arena import BOTS
 
 ONE_ROUND = {"max_rounds": 1}
+LONG = {"max_rounds": 30, "target": 500}
 
 
 @pytest.fixture
@@ -241,3 +242,37 @@ def test_it_enters_a_tournament_and_plays_to_the_end_beside_a_released_bot(
     assert [it["games"] for it in club.standings().values()] == [2, 2]
     assert ours.game(unwanted)["you"] is None
     assert "has ended" in ended(start_bot(server, ours, f"heuristic --tournament {club.id}"), 1)
+
+
+def invite_to_a_fork(host, *guests):
+    """The fork inherits more records than fit in a page of events."""
+    game = host.play_out(host.create(seats=["bot:random"] * 4, options=LONG, seed="long"))
+    seats = [*(guest.id for guest in guests), *["bot"] * (4 - len(guests))]
+    return host.ok(
+        "POST", path_of(game, "fork"), json={"version": game["version"] - 30, "seats": seats}
+    )
+
+
+def test_it_plays_a_fork_and_finds_nothing_amiss(server, start_bot):
+    guest = server.register()
+    assert invite_to_a_fork(server.register(), guest)["version"] > 1_000
+    assert "of 1." in ended(start_bot(server, guest, "search --games 1"))
+
+
+@pytest.mark.parametrize("release", [FORMAT_2, FORMAT_3])
+def test_a_released_bot_plays_a_fork_and_goes_on_to_its_next_game(server, release, tmp_path):
+    host, guest = server.register(), server.register()
+    game = host.play_out(host.create(options=ONE_ROUND))
+    seats = [guest.id, "bot", "bot", "bot"]
+    host.ok("POST", path_of(game, "fork"), json={"version": 15, "seats": seats})
+    host.create(seats=seats, options=ONE_ROUND)
+    old = [*check_out(release, tmp_path), "bot", "heuristic", "--server", server.url]
+    played = subprocess.run(
+        [*old, "--games=2", "--at-once=1"],
+        env=clean_environment(token=guest.token),
+        capture_output=True,
+        text=True,
+        timeout=120,
+    )
+    assert "of 2." in played.stdout, played.stderr
+    assert ("cannot check a fork" in played.stderr) == (release == FORMAT_3)

@@ -161,9 +161,8 @@ def test_in_play_no_route_shows_more_than_the_viewers_own_events(new_database, s
     document = server.spectator.read("/openapi.json")
     routes = {route for route, operations in document["paths"].items() if "get" in operations}
     routes.remove("/v1/stats/snoozer/hands")
-    for_later = {
-        f"/v1/games/{{id}}/{it}" for it in ("export", "audit", "analysis", "decisions", "rematch")
-    }
+    refused = ("export", "audit", "analysis", "decisions", "rematch", "hint")
+    for_later = {f"/v1/games/{{id}}/{it}" for it in refused}
     tables = [
         game_in_play(server, "snoozer", {"full_deal": True}, {"TrickWon"}),
         game_in_play(server, "dragons_tail", {}, {"CardGiven", "PileReshuffled"}),

@@ -102,11 +102,11 @@ def test_a_newer_format_or_a_503_for_one_game_stops_no_other_check(impostor, mon
     impostor.replies = {
         "/v1/exports": (400, {}, b""),
         f"/v1/games/{GAMES[0].id}/export": (503, {}, b""),
-        f"/v1/games/{GAMES[1].id}/export": as_reply(GAMES[1].export() | {"format": "tailcut/3"}),
+        f"/v1/games/{GAMES[1].id}/export": as_reply(GAMES[1].export() | {"format": "tailcut/4"}),
     }
     done = monitor(impostor)
     assert (done.exit_code, "1 game audited" in done.stdout) == (2, True)
-    changed = {"format": "tailcut/3", "records": rehashed(GAMES[1], 9, new=1)}
+    changed = {"format": "tailcut/4", "records": rehashed(GAMES[1], 9, new=1)}
     impostor.replies[f"/v1/games/{GAMES[1].id}/export"] = as_reply(GAMES[1].export() | changed)
     assert found(monitor(impostor), f"{GAMES[1].id} is not the game that is in the log")
 

@@ -5,6 +5,7 @@ from itertools import count, islice
 from typing import Self
 
 import msgspec
+from msgspec import UNSET
 
 from tailcut_domain.chance import commitment
 from tailcut_domain.messages import Event
@@ -12,6 +13,7 @@ from tailcut_domain.refusal import invalid
 from tailcut_domain.ruleset import AnyRuleset
 from tailcut_domain.table import clock, play
 from tailcut_domain.table.events import GameCreated, PlayerJoined, Visibility
+from tailcut_domain.table.forks import Inheritance
 from tailcut_domain.table.notes import NO_NOTES, Notes
 from tailcut_domain.table.records import Instant, Record, link
 from tailcut_domain.table.seating import bot_id
@@ -49,6 +51,7 @@ class Draft:
         visibility: Visibility = "public",
         notes: Notes = NO_NOTES,
         entropy: str = "",
+        inherited: Inheritance | None = None,
     ) -> Self:
         """Draft a game's first records. A seat is `me`, `open`, a bot or a guest's player id."""
         settled = ruleset.settle_options(options or {}, len(seats))
@@ -68,17 +71,19 @@ class Draft:
             reserved=tuple(seat if reserves(seat) else None for seat in seats),
             turn_seconds=turn_seconds,
             visibility=visibility,
+            fork=inherited.fork if inherited else UNSET,
         )
         first = Record(1, now, setup, link(seed, game_id, 1, now, setup))
         draft = cls(initial(game_id, ruleset, first, notes), seed, now)
         draft.records.append(first)
-        draft.append(
+        joins = [
             PlayerJoined(place, creator, entropy)
             if seat == "me"
             else PlayerJoined(place, _bot(ruleset, seat), "")
             for place, seat in enumerate(seats)
             if seat != "open" and not reserves(seat)
-        )
+        ]
+        draft.append([*inherited.events, *joins] if inherited else joins)
         return draft
 
     def append(self, events: Iterable[Event]) -> None:

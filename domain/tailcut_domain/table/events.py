@@ -5,7 +5,7 @@ from functools import reduce
 from operator import or_
 from typing import Annotated, Any, Literal
 
-from msgspec import Meta
+from msgspec import UNSET, Meta, Struct, UnsetType
 
 from tailcut_domain.messages import Event, Reason
 from tailcut_domain.seats import Seat
@@ -34,6 +34,15 @@ OptionValues = Annotated[
 ]
 
 
+class Fork(Struct, frozen=True, gc=False):
+    """What a fork takes from the game that it plays on from, beside the seed and the records."""
+
+    version: Annotated[int, Meta(ge=1, description="The original's record after which it stands.")]
+    entropy: Annotated[
+        tuple[str, ...], Meta(description="What went into the original's shuffles, by seat.")
+    ]
+
+
 class GameCreated(Event, frozen=True):
     """A table was set. Always the first event."""
 
@@ -47,6 +56,16 @@ class GameCreated(Event, frozen=True):
     reserved: Annotated[tuple[PlayerId | None, ...], Meta(description="Per seat, who it is for.")]
     turn_seconds: int
     visibility: Visibility
+    fork: (
+        Annotated[
+            Fork,
+            Meta(
+                description="Present in a fork. The events of play before its `GameStarted` are "
+                "inherited, and none of its players made those moves."
+            ),
+        ]
+        | UnsetType
+    ) = UNSET
 
 
 class PlayerJoined(Event, frozen=True):

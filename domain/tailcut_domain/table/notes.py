@@ -17,6 +17,16 @@ Tag = Annotated[
 ]
 
 
+class Origin(Struct, frozen=True, omit_defaults=True, gc=False):
+    """The game that a fork plays on from. The records leave it out, since it may be unlisted."""
+
+    game: str
+    known_to: tuple[str, ...] | None = None
+    """The players who may be shown the id, or None if the game is public."""
+    dice_version: int = 0
+    """The number from which the original's bots would have drawn their next dice."""
+
+
 class Notes(Struct, frozen=True, omit_defaults=True, gc=False):
     """The facts about a game that are stored with its first record but not hashed."""
 
@@ -31,6 +41,7 @@ class Notes(Struct, frozen=True, omit_defaults=True, gc=False):
     """Whether a declined seat stays closed to strangers, until the creator reserves it again."""
     tournament: str | None = None
     """The id of the tournament that set the table. Its seats are never open to strangers."""
+    origin: Origin | None = None
     voided: bool = False
     """Whether the operator has struck the game out. This is never stored with the game."""
 

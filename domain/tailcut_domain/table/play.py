@@ -53,7 +53,7 @@ def bot_action(table: Table, seat: int, seed: bytes, events: Sequence[Event] = (
     ruleset, player = table.ruleset, table.chairs[seat].player or ""
     bot = ruleset.bots[player.removeprefix(BOT_PREFIX) if is_bot(player) else ruleset.default_bot]
     situation = ruleset.situation(table.options, table.state, seat, events)
-    return bot(situation, Chance(seed, table.entropy).dice(f"bot/{table.version}"))
+    return bot(situation, Chance(seed, table.entropy).dice(f"bot/{table.dice_version}"))
 
 
 def bot_move(table: Table, seat: int, seed: bytes, action: Action | None = None) -> Sequence[Event]:
@@ -72,4 +72,6 @@ def automatic(table: Table, seed: bytes) -> Sequence[Event]:
         return table.ruleset.advance(table.state, Chance(seed, table.entropy))
     if table.status == "waiting" and all(chair.player for chair in table.chairs):
         return (GameStarted(),)
+    if table.status == "waiting" and table.setup.fork:
+        return table.ruleset.advance(table.state, Chance(seed, table.entropy))
     return ()

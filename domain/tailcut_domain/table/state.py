@@ -91,9 +91,11 @@ class Table(Struct, frozen=True, gc=False):
     """The ids of the players who have sat down, once for each join."""
     reservations: int = 0
     """The number of times that the creator has changed a reservation."""
+    started: int = 0
+    """The version of `GameStarted`, or 0 until the game has started."""
     entropy: tuple[str, ...] = ()
     state: Any = None
-    """The ruleset's own state, or None until the game has started."""
+    """The ruleset's own state. It is None until the game has started, except in a fork."""
     timed_out: tuple[int, ...] = ()
     """The seats that timed out in the current wait, whose turns a bot finishes."""
     abandoned: int | None = None
@@ -115,6 +117,12 @@ class Table(Struct, frozen=True, gc=False):
             return ()
         return self.ruleset.turn(self.state)
 
+    @property
+    def dice_version(self) -> int:
+        """The number that picks a bot's dice. A fork counts on from its origin, so bots repeat."""
+        origin = self.notes.origin
+        return self.version - self.started + origin.dice_version if origin else self.version
+
     def seat_of(self, player: str | None) -> int | None:
         if player is not None:
             for seat, chair in enumerate(self.chairs):
@@ -131,7 +139,7 @@ def initial(game_id: str, ruleset: AnyRuleset, first: Record, notes: Notes = NO_
     setup = first.event
     if not isinstance(setup, GameCreated):
         raise TypeError("a game begins with GameCreated")
-    return Table(
+    table = Table(
         id=game_id,
         ruleset=ruleset,
         setup=setup,
@@ -144,6 +152,12 @@ def initial(game_id: str, ruleset: AnyRuleset, first: Record, notes: Notes = NO_
         at=first.at,
         waiting_since=first.at,
     )
+    return _ready_to_deal(table, setup.fork.entropy) if setup.fork else table
+
+
+def _ready_to_deal(table: Table, entropy: tuple[str, ...]) -> Table:
+    state = table.ruleset.initial(table.options, table.setup.seats)
+    return replace(table, entropy=entropy, state=state)
 
 
 def evolve(table: Table, record: Record) -> Table:
@@ -222,14 +236,10 @@ def _seating(table: Table, record: Record) -> Table:
         case PlayerTookOver(seat, player):
             return _reseat(table, seat, player=player, automated=False, prompted=record.version)
         case GameStarted():
-            practice = table.setup.practice
-            return replace(
-                table,
-                status="playing",
-                entropy=() if practice else tuple(chair.entropy for chair in table.chairs),
-                state=table.ruleset.initial(table.options, table.setup.seats),
-                waiting_since=record.at,
-            )
+            if not table.setup.fork:
+                given = tuple(chair.entropy for chair in table.chairs)
+                table = _ready_to_deal(table, () if table.setup.practice else given)
+            return replace(table, status="playing", started=record.version, waiting_since=record.at)
         case TurnTimedOut(seat):
             table = replace(table, timed_out=(*table.timed_out, seat))
             return _reseat(table, seat, missed=table.chairs[seat].missed + 1)

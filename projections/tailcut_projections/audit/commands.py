@@ -22,8 +22,9 @@ from tailcut_domain.table.events import (
     SeatReserved,
     TurnTimedOut,
 )
+from tailcut_domain.table.forks import Inheritance, is_inheriting, require_sound_fork
 from tailcut_domain.table.records import Instant
-from tailcut_domain.table.state import BOT_PREFIX, Table, is_bot
+from tailcut_domain.table.state import BOT_PREFIX, Table, initial, is_bot
 from tailcut_projections.audit.chain import is_id
 
 
@@ -35,9 +36,11 @@ def create_again(
         raise invalid(f"A turn lasts 1 to {clock.MOST_TURN_SECONDS} seconds.")
     for player in (setup.creator.removeprefix(BOT_PREFIX), *filter(None, setup.reserved)):
         _require_id(player)
-    return Draft.new_game(
+    require_sound_fork(setup)
+    ruleset = registry.find(setup.ruleset, setup.rules_version)
+    draft = Draft.new_game(
         game_id,
-        registry.find(setup.ruleset, setup.rules_version),
+        ruleset,
         [player or "open" for player in setup.reserved],
         creator=setup.creator,
         seed=seed,
@@ -46,7 +49,9 @@ def create_again(
         practice=setup.practice,
         turn_seconds=setup.turn_seconds,
         visibility=setup.visibility,
-    ).table
+        inherited=Inheritance(setup.fork) if setup.fork else None,
+    )
+    return initial(game_id, ruleset, draft.records[0])
 
 
 def decide_again(table: Table, event: Event, at: Instant, seed: bytes) -> Sequence[Event]:
@@ -54,7 +59,7 @@ def decide_again(table: Table, event: Event, at: Instant, seed: bytes) -> Sequen
     seating.require_unfinished(table)
     match event:
         case Move():
-            return _move(table, event, seed)
+            return _move(table, event, at, seed)
         case TurnTimedOut():
             return clock.overdue(table, at, seed)
         case PlayerJoined(seat, player, entropy):
@@ -84,10 +89,12 @@ def decide_again(table: Table, event: Event, at: Instant, seed: bytes) -> Sequen
     return ()
 
 
-def _move(table: Table, move: Move, seed: bytes) -> Sequence[Event]:
+def _move(table: Table, move: Move, at: Instant, seed: bytes) -> Sequence[Event]:
     ruleset, seat = table.ruleset, move.seat
     _require_seat(table, seat)
     action = _action_of(table, move)
+    if is_inheriting(table) and at == table.created_at:
+        return ruleset.decide(table.state, seat, action, Chance(seed, table.entropy))
     if not table.bot_moves_for(seat):
         return play.act(table, seat, action, seed)
     # Any legal move will do for a bot, so that a better bot leaves old games valid.

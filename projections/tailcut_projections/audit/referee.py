@@ -10,6 +10,7 @@ from tailcut_domain.refusal import Refusal
 from tailcut_domain.registry import Registry
 from tailcut_domain.table import clock, play
 from tailcut_domain.table.events import GameCreated, GameEnded, PlayerJoined, TurnTimedOut
+from tailcut_domain.table.forks import is_inheriting
 from tailcut_domain.table.records import Record, canonical
 from tailcut_domain.table.state import Table, evolve, is_bot
 from tailcut_projections.audit.chain import Entry
@@ -95,6 +96,8 @@ def _not_allowed(table: Table, entry: Entry, event: Event | None, why: Exception
 def _awaited(table: Table) -> str:
     if table.ended:
         return "nothing after GameEnded"
+    if is_inheriting(table):
+        return "a legal move of the original game, or somebody to take a seat"
     if table.status == "waiting":
         return "somebody to take or leave a seat, or the game to be called off"
     return "a legal move by " + " or ".join(f"seat {seat}" for seat in table.turn)

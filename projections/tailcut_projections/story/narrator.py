@@ -44,6 +44,12 @@ _VOICES = {
 }
 
 
+_IN_A_FORK: dict[type[Event], str] = {
+    events.GameCreated: "This game is a fork. It inherits these moves from another game.",
+    events.GameStarted: "The fork's own players play on from here.",
+}
+
+
 class Narrator:
     """A teller of one game's story, which turns each moment into lines with players' names."""
 
@@ -76,11 +82,13 @@ class Narrator:
     def _sentences(self, moment: Moment) -> Iterator[Sentence]:
         event = moment.event
         if isinstance(event, events.GameEnded):
-            if moment.started:
+            if moment.has_view:
                 yield from self._voice.unfinished(moment)
             yield Sentence(_ending(event, self._voice.endings), 0)
         elif type(event) not in events.TABLE_EVENTS:
             yield from self._voice.tell(moment)
+        elif moment.is_in_a_fork and (heading := _IN_A_FORK.get(type(event))):
+            yield Sentence(heading, 0)
         elif marked := _at_the_table(event):
             yield Sentence(marked)
 
@@ -93,6 +101,8 @@ class Narrator:
 
     def _unmarked(self, mark: str, players: Sequence[str | None]) -> Phrase:
         match mark.split(" ", 1):
+            case "occupant", seat if players[int(seat)] is None:  # A fork has inherited this.
+                return Phrase("seat", f"Seat {seat}", int(seat))
             case "occupant", seat:
                 return Phrase("player", self.seat_name(players, int(seat)), int(seat))
             case "player", player:

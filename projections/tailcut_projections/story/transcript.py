@@ -32,7 +32,7 @@ def _heading(table: Table, narrator: Narrator, viewer: Viewer) -> Iterator[str]:
     setup, players = table.setup, [chair.player for chair in table.chairs]
     watcher = narrator.seat_name(players, viewer) if isinstance(viewer, int) else "a spectator"
     eyes = "with all cards shown" if viewer == "all" else f"as {watcher} saw it"
-    kind = "practice game" if setup.practice else "game"
+    kind = "fork" if setup.fork else "practice game" if setup.practice else "game"
     yield f"{table.ruleset.title}, {kind} {table.id}, {eyes}."
     when = f"{table.created_at[:10]} at {table.created_at[11:16]} UTC"
     yield f"Created by {narrator.name(setup.creator)} on {when}."

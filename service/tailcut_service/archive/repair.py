@@ -10,11 +10,10 @@ from msgspec.structs import replace
 
 from tailcut_domain.refusal import invalid
 from tailcut_domain.table.events import GameEnded
-from tailcut_domain.table.notes import Notes
 from tailcut_projections.audit import audit
 from tailcut_projections.export import UnverifiedExport, records_of, ruleset_of
 from tailcut_projections.transparency.statements import IMPORTED, LogEntry
-from tailcut_service.exports.imports import read_tag
+from tailcut_service.exports.imports import notes_of
 from tailcut_service.store import rows
 from tailcut_service.store.database import LOG_LOCK
 from tailcut_service.store.packing import MALFORMED
@@ -29,7 +28,7 @@ def rows_from_export(store: Store, export: UnverifiedExport) -> list[bytes]:
         raise invalid(f"That export fails its audit. {report.checks[0].detail}")
     records = records_of(export, ruleset_of(export, store.registry))
     seed = bytes.fromhex(cast(GameEnded, records[-1].event).seed)
-    notes = Notes(tag=read_tag(export.tag), imported=_ending(store, export.id).kind == IMPORTED)
+    notes = notes_of(export, imported=_ending(store, export.id).kind == IMPORTED)
     fresh = rows.parse([row.state for row in rows.encode(export.id, records, seed, notes=notes)])
     by_hash = {}
     for stored in store.log.read(export.id):

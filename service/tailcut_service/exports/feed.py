@@ -13,6 +13,7 @@ from tailcut_domain.table.events import GameCreated, GameEnded
 from tailcut_domain.table.records import Record
 from tailcut_projections.ascii_json import ascii_json
 from tailcut_projections.export import FORMATS, Export, format_of, players_in
+from tailcut_projections.game import forked_from
 from tailcut_service.runtime import damage
 from tailcut_service.store import rows
 from tailcut_service.store.decoding import as_damage
@@ -47,7 +48,9 @@ def export_of(store: Store, game_id: str) -> Export:
     records = [_Verbatim(row.version, row.at, row.event, row.hash) for row in game.rows]
     export = Export(format_of(events), game_id, names, cast(Sequence[Record], records))
     notes = store.sanctions.applied_to(game.first).notes
-    return replace(export, tag=notes.tag, voided=notes.voided)
+    return replace(
+        export, tag=notes.tag, voided=notes.voided, forked_from=forked_from(game.first) or None
+    )
 
 
 def export_or_evidence(store: Store, game_id: str, proof: str | None) -> Raw:

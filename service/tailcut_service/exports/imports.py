@@ -5,9 +5,10 @@ from typing import Literal, NamedTuple, cast
 import msgspec
 
 from tailcut_domain.table.events import GameEnded
-from tailcut_domain.table.notes import Notes, Tag, tidy_tag
+from tailcut_domain.table.notes import Notes, Origin, Tag, tidy_tag
 from tailcut_domain.table.state import is_bot
 from tailcut_projections.audit import audit
+from tailcut_projections.audit.chain import is_id
 from tailcut_projections.export import UnverifiedExport, players_in, records_of, ruleset_of
 from tailcut_service.store import rows
 from tailcut_service.store.errors import UnreadableGame
@@ -37,14 +38,17 @@ def import_game(store: Store, export: UnverifiedExport) -> Verdict:
     # Players go first, so that nobody ever sees the game without its names.
     store.players.introduce(names | dict.fromkeys(unfit))
     seed = bytes.fromhex(cast(GameEnded, records[-1].event).seed)
-    stored = rows.encode(
-        export.id, records, seed, notes=Notes(tag=read_tag(export.tag), imported=True)
-    )
+    stored = rows.encode(export.id, records, seed, notes=notes_of(export, imported=True))
     write = Write(export.id, stored).as_packed()
     if store.log.append([write]).lost:
         return cast(Verdict, _compare_with_stored(store, export))
     remark = f"Left out the name of {', '.join(unfit)}: a name is 1 to 40 printable characters."
     return Verdict("imported", remark if unfit else None)
+
+
+def notes_of(export: UnverifiedExport, *, imported: bool) -> Notes:
+    """Return the notes that an export gives for a game that has passed the audit."""
+    return Notes(tag=read_tag(export.tag), imported=imported, origin=_origin(export))
 
 
 def read_tag(given: object) -> str | None:
@@ -53,6 +57,14 @@ def read_tag(given: object) -> str | None:
         return tidy_tag(msgspec.convert(given, Tag))
     except (msgspec.ValidationError, UnicodeError):
         return None
+
+
+def _origin(export: UnverifiedExport) -> Origin | None:
+    """Return the origin that a fork's export names, which it does only for a public game."""
+    match export.forked_from:
+        case {"game": str(game)} if is_id(game) and "fork" in export.records[0]["event"]:
+            return Origin(game)
+    return None
 
 
 def _compare_with_stored(store: Store, export: UnverifiedExport) -> Verdict | None:

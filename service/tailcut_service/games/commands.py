@@ -132,7 +132,8 @@ class Commands:
             if write.live and write.live.waits_for in ("bot", "bots_alone"):
                 self.bots_due.put_nowait(write.live)
             metrics.RECORDS.inc(len(draft.records))
-            metrics.MOVES.inc(sum([isinstance(record.event, Move) for record in draft.records]))
+            if not is_new:  # A fork's first moves are inherited.
+                metrics.MOVES.inc(sum([isinstance(it.event, Move) for it in draft.records]))
 
         return self._writer.commit(write, publish)
 

@@ -9,10 +9,11 @@ from tailcut_domain.chance import SEED_BYTES
 from tailcut_domain.ruleset import AnyRuleset
 from tailcut_domain.table.draft import Draft, reserves
 from tailcut_domain.table.events import Visibility
+from tailcut_domain.table.forks import Inheritance
 from tailcut_domain.table.notes import NO_NOTES, Notes
 from tailcut_domain.table.records import Instant
 from tailcut_service.games.inviter import Inviter
-from tailcut_service.runtime.fair_queue import FairQueue
+from tailcut_service.runtime.fair_queue import FairQueue, Readers
 from tailcut_service.runtime.quotas import Quotas
 from tailcut_service.store.store import Store
 
@@ -31,15 +32,19 @@ class GamePlan(NamedTuple):
     notes: Notes = NO_NOTES
     entropy: str = ""
     """What the creator adds to the shuffles, if the creator sits."""
+    inherited: Inheritance | None = None
 
 
 class GameFactory:
     """Turns a plan into a new game's first records, after checking its guests and quotas."""
 
-    def __init__(self, inviter: Inviter, quotas: Quotas, lookups: FairQueue) -> None:
+    def __init__(
+        self, inviter: Inviter, quotas: Quotas, lookups: FairQueue, readers: Readers
+    ) -> None:
         self._inviter = inviter
         self._quotas = quotas
         self._lookups = lookups
+        self._readers = readers
 
     @contextmanager
     def prepare(
@@ -51,20 +56,11 @@ class GameFactory:
         """
 
         async def new_draft(now: Instant) -> Draft:
-            draft = Draft.new_game(
-                game_id,
-                plan.ruleset,
-                plan.seats,
-                creator=plan.creator,
-                seed=plan.seed or secrets.token_bytes(SEED_BYTES),
-                now=now,
-                options=plan.options,
-                practice=plan.practice,
-                turn_seconds=plan.turn_seconds,
-                visibility=plan.visibility,
-                notes=plan.notes,
-                entropy=plan.entropy,
-            )
+            if plan.inherited:  # Chaining many records is too much work for the event loop.
+                self._quotas.fork(plan.creator, records := len(plan.inherited.events))
+                draft = await self._readers.sized(records).run(_draft_fork, game_id, plan, now)
+            else:
+                draft = _draft(game_id, plan, now)
             await self._inviter.invite(
                 plan.creator, [it for it in plan.seats if reserves(it)], until_stored
             )
@@ -79,6 +75,28 @@ class GameFactory:
 
         with ExitStack() as until_stored:
             yield new_draft
+
+
+def _draft(game_id: str, plan: GamePlan, now: Instant) -> Draft:
+    return Draft.new_game(
+        game_id,
+        plan.ruleset,
+        plan.seats,
+        creator=plan.creator,
+        seed=plan.seed or secrets.token_bytes(SEED_BYTES),
+        now=now,
+        options=plan.options,
+        practice=plan.practice,
+        turn_seconds=plan.turn_seconds,
+        visibility=plan.visibility,
+        notes=plan.notes,
+        entropy=plan.entropy,
+        inherited=plan.inherited,
+    )
+
+
+def _draft_fork(_store: Store, game_id: str, plan: GamePlan, now: Instant) -> Draft:
+    return _draft(game_id, plan, now)
 
 
 def _unfinished(store: Store, creator: str) -> int:

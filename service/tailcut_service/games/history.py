@@ -12,9 +12,10 @@ from msgspec.structs import replace
 
 from tailcut_domain.refusal import Refusal
 from tailcut_domain.seats import Viewer
+from tailcut_domain.table.forks import Inheritance, inheritance
 from tailcut_domain.table.records import Record
 from tailcut_domain.table.state import Table, evolve, fold, initial
-from tailcut_projections.game import Frame, Profiles, game_for, record_for
+from tailcut_projections.game import Frame, Profiles, game_for, reader_of_records, record_for
 from tailcut_projections.moments import Moment
 from tailcut_projections.scores import scores
 from tailcut_projections.story.lines import StoryLine
@@ -66,7 +67,7 @@ class History:
         self, game: CachedGame, viewer: Viewer, after: int, limit: int
     ) -> list[bytes]:
         """Return up to `limit` records past a version, as JSON that is redacted for the viewer."""
-        table = game.table
+        table, viewer = game.table, reader_of_records(game.table, viewer)
         if (behind := table.version - after) <= 0:
             return []
         if behind <= len(game.latest):
@@ -86,11 +87,13 @@ class History:
     async def frames(
         self, game: CachedGame, viewer: Viewer, after: int, limit: int, *, told: bool
     ) -> list[bytes]:
-        return await self._walk(game, after, limit, partial(_frames, viewer, told))
+        reader = reader_of_records(game.table, viewer)
+        return await self._walk(game, after, limit, partial(_frames, viewer, reader, told))
 
     async def story(self, game: CachedGame, viewer: Viewer, after: int, limit: int) -> list[bytes]:
         """Return as JSON the lines that tell up to `limit` records past a version."""
-        return await self._walk(game, after, limit, partial(_story, viewer))
+        reader = reader_of_records(game.table, viewer)
+        return await self._walk(game, after, limit, partial(_story, reader))
 
     async def _walk(self, game: CachedGame, after: int, limit: int, show: _Showing) -> list[bytes]:
         if (upto := min(game.table.version, after + limit)) <= after:
@@ -108,6 +111,11 @@ class History:
     async def scores(self, game: CachedGame) -> Raw:
         wanted = _Stretch(game.table, game.seed, 0, game.table.version)
         return await self._readers.sized(wanted.upto).run(_scores, wanted)
+
+    async def inheritance(self, game: CachedGame, version: int, heir: str) -> Inheritance:
+        """Return what a player's fork of an ended game inherits at a version."""
+        table = game.table
+        return await self._readers.sized(table.version).run(_inheritance, table.id, version, heir)
 
     async def use_of(
         self, game: CachedGame, key: IdempotencyKey
@@ -169,11 +177,13 @@ def _narrator(steps: _Steps, profiles: Profiles) -> Narrator:
     return Narrator(steps[0][1].ruleset.name, {it: known.name for it, known in profiles.items()})
 
 
-def _frames(viewer: Viewer, told: bool, steps: _Steps, profiles: Profiles) -> Iterator[Frame]:
+def _frames(
+    viewer: Viewer, reader: Viewer, told: bool, steps: _Steps, profiles: Profiles
+) -> Iterator[Frame]:
     narrator = _narrator(steps, profiles)
     for record, table in steps:
-        story = narrator.lines(Moment(table, record, viewer)) if told else UNSET
-        yield Frame(record_for(table, record, viewer), game_for(table, viewer, profiles), story)
+        story = narrator.lines(Moment(table, record, reader)) if told else UNSET
+        yield Frame(record_for(table, record, reader), game_for(table, viewer, profiles), story)
 
 
 def _story(viewer: Viewer, steps: _Steps, profiles: Profiles) -> Iterator[StoryLine]:
@@ -186,6 +196,11 @@ def _scores(store: Store, wanted: _Stretch) -> Raw:
     table = wanted.table
     with audited_on_failure(store, table.id):
         return Raw(_encode(scores(table.id, table.ruleset, wanted.read(store))))
+
+
+def _inheritance(store: Store, game_id: str, version: int, heir: str) -> Inheritance:
+    game = store.log.game(game_id)
+    return inheritance(game.first, game.records, version, heir)
 
 
 def _use_of(store: Store, table: Table, key: IdempotencyKey) -> tuple[IdempotencyKey, int] | None:

@@ -59,7 +59,7 @@ class Remote:
     def __init__(self, url: str, *, token: str | None = None, timeout_seconds: float = 10) -> None:
         self.url = _PAGE_OF_THE_SERVER.sub("", url.strip(), count=1)
         self.timeout_seconds = timeout_seconds
-        headers = {"Accept-Encoding": "gzip"} | (
+        headers = {"Accept-Encoding": "gzip", "User-Agent": "tailcut"} | (
             {"Authorization": f"Bearer {token}"} if token else {}
         )
         try:

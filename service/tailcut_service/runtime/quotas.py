@@ -60,6 +60,7 @@ class Quotas:
             "bots_alone": Shares(clock, crowding, rate, at_once),
         }
         """What built-in bots store in a creator's games, with people at the table and without."""
+        self._inherited_records = Buckets(clock, 5 * rate, at_once)
         self._creations: Counter[str] = Counter()
         self._waits: Counter[str] = Counter()
 
@@ -140,6 +141,12 @@ class Quotas:
     def table_of_bots(self, creator: str) -> None:
         detail = "You are creating tables of bots faster than they may play. Try tailcut simulate."
         self._bot_tables.take(creator, detail)
+
+    def fork(self, creator: str, records: int) -> None:
+        """Count the records that a fork copies, or refuse a creator who has copied too many."""
+        if wait := self._inherited_records.debt(creator):
+            raise OverQuota("You are forking games faster than their records may be copied.", wait)
+        self._inherited_records.spend(creator, records)
 
     @contextmanager
     def creating(self, creator: str) -> Iterator[int]:

@@ -41,6 +41,7 @@ _IF_LACKING = {
 }
 _ENTROPY_BYTES = 16
 _PAGE = 1_000
+_MOST_PAGES_TO_A_JOIN = 12
 _PASSING = (401, 429, 502, 503, 504)
 """The refusals that say nothing about a game."""
 
@@ -64,6 +65,7 @@ class _Record(Struct):
 
 class _Records(Struct):
     items: Annotated[list[_Record], Meta(min_length=1)]
+    next: str | None = None
 
 
 class _LogInfo(Struct):
@@ -214,9 +216,15 @@ class RecordKeeper:
             self._differs(own, compare(own, export, RULESETS).differences)
 
     def _check_seating(self, own: PlayerRecord) -> None:
-        """Check a join at once. A table's seating always fits in one page."""
+        """Check a join at once. In a fork it follows the inherited records, perhaps pages on."""
         own = deepcopy(own)  # A visit may meanwhile see more than this reads.
-        records = self._remote.get(f"/games/{own.game}/events", _Records, {"limit": _PAGE}).items
+        records: list[_Record] = []
+        for _ in range(_MOST_PAGES_TO_A_JOIN):
+            query = {"after": len(records), "limit": _PAGE}
+            page = self._remote.get(f"/games/{own.game}/events", _Records, query)
+            records += page.items
+            if not page.next:
+                break
         self._differs(own, list(seating_differences(own, msgspec.to_builtins(records))))
 
     def _note(self, game: Json) -> PlayerRecord:

@@ -59,6 +59,7 @@ CODES = {
         "round_in_play",
         "not_replaceable",
         "not_voidable",
+        "client_too_old",
     ),
     412: ("stale_version",),
     413: ("too_large",),

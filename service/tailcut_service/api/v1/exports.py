@@ -1,5 +1,6 @@
 """Whole games: their scores, their exports and their audits."""
 
+from contextlib import suppress
 from functools import partial
 from typing import Annotated, cast
 
@@ -7,8 +8,10 @@ from litestar.di import NamedDependency
 from litestar.params import FromPath
 from msgspec import Meta
 
+from tailcut_domain.refusal import Refusal
 from tailcut_domain.registry import Registry
 from tailcut_domain.table.events import AnyId
+from tailcut_domain.table.state import Table
 from tailcut_projections.audit import Audit
 from tailcut_projections.export import FORMATS, Export
 from tailcut_projections.scores import Scores
@@ -23,6 +26,7 @@ from tailcut_service.followers.runner import Followers
 from tailcut_service.readmodels.games.index import GAME_INDEX
 from tailcut_service.readmodels.games.search import public_endings
 from tailcut_service.runtime.fair_queue import Readers
+from tailcut_service.store.errors import UnreadableGame
 from tailcut_service.store.log import no_such_game
 from tailcut_service.transparency.public_log import PublicLog
 
@@ -77,12 +81,16 @@ async def get_scores(
 
 
 @operation(
-    "GET", "/games/{game_id:str}/export", tag="History", refusals=(*_ENDED_ONLY, "game_damaged")
+    "GET",
+    "/games/{game_id:str}/export",
+    tag="History",
+    refusals=(*_ENDED_ONLY, "game_damaged", "client_too_old"),
 )
 async def export_game(
     request: RequestContext,
     game_id: FromPath[str],
     query: ExportQuery,
+    views: NamedDependency[GameViews],
     readers: NamedDependency[Readers],
     public_log: NamedDependency[PublicLog],
 ) -> Export:
@@ -90,6 +98,9 @@ async def export_game(
 
     `tailcut verify` checks it with no server. A damaged game's records come as they are stored.
     """
+    if _is_from_an_older_bot(request):
+        with suppress(UnreadableGame):  # The export shows what can be shown of such a game.
+            _require_no_fork((await views.current(request, game_id)).table, request.player_id)
     queue = readers.sized(_length(request))
     proof = await public_log.proof(game_id, _length(request)) if query.proof else None
     return cast(Export, await queue.run(export_or_evidence, game_id, proof))
@@ -126,6 +137,22 @@ async def list_exports(
         await followers.catch_up(GAME_INDEX.name)
     exports, last = await readers.bulk.run(feed_page, feed, query.after, query.limit)
     return Page(cast(list[Export], exports), write_cursor(last) if last else None)
+
+
+def _is_from_an_older_bot(request: RequestContext) -> bool:
+    """Tell whether the headers are those of a `tailcut bot` that predates `tailcut/3`.
+
+    Such a bot plays a fork well, and then checks its export. It would quit all its games over a
+    format that it cannot read, whereas it reports a refusal and plays on.
+    """
+    has_no_name = (request.header("user-agent") or "").startswith("python-httpx/")
+    return has_no_name and request.header("accept-encoding") == "gzip" and bool(request.player_id)
+
+
+def _require_no_fork(table: Table, bot: str | None) -> None:
+    if table.setup.fork and table.seat_of(bot) is not None:
+        detail = "This release of tailcut bot cannot check a fork such as this. Upgrade it."
+        raise Refusal("client_too_old", detail)
 
 
 def _length(request: RequestContext) -> int:

@@ -7,6 +7,7 @@ from typing import Annotated, Literal, cast
 import msgspec
 from litestar.response.base import ASGIResponse
 from msgspec import Meta, Raw, Struct
+from msgspec.structs import replace
 
 from tailcut_domain.seats import VIEWER_PATTERN, Viewer, read_viewer
 from tailcut_domain.table.notes import Notes
@@ -15,6 +16,7 @@ from tailcut_projections.game import (
     Game,
     Occupant,
     common_part,
+    forked_from,
     occupants,
     viewer_for,
     with_own_part,
@@ -104,8 +106,16 @@ class GameViews:
     async def current(self, request: RequestContext, game_id: str) -> CachedGame:
         return await self._games.get(game_id, request.auth.game_version)
 
-    async def show(self, table: Table, viewer: Viewer) -> EncodedGame:
-        """Return a table as a viewer sees it. A watched game's views are each encoded once."""
+    async def show(self, table: Table, viewer: Viewer, player: str | None) -> EncodedGame:
+        """Return a table as a viewer sees it, for a caller who may be a player.
+
+        A watched game's views are each encoded once.
+        """
+        if (origin := table.notes.origin) and player in (origin.known_to or ()):
+            # Not shared, since whoever asks for the same viewer may be a stranger to the origin.
+            game = (await self._common_part(table, 0, None)).game
+            game = replace(game, forked_from=forked_from(table, player))
+            return EncodedGame(table.id, table.version, _encode(with_own_part(game, table, viewer)))
         channel = self._notifier.channel(Topic("game", table.id))
         views = channel.views if channel and channel.game and channel.game.table is table else {}
         revision, encoded = self._players.revision + self._heads.last_ruling, views.get(viewer)
@@ -120,7 +130,7 @@ class GameViews:
         self, request: RequestContext, table: Table, viewer: Viewer
     ) -> EncodedGame | ASGIResponse:
         """Return a table as a viewer sees it, or a 304 if If-None-Match names that very view."""
-        game = await self.show(table, viewer)
+        game = await self.show(table, viewer, request.player_id)
         if not (known := known_tags(request)):
             return game
         tag = str(table.version)
@@ -130,7 +140,7 @@ class GameViews:
 
     async def acknowledge(self, request: RequestContext, table: Table) -> EncodedGame:
         """Return the reply to a write that has been committed, with a receipt if one is wanted."""
-        game = await self.show(table, viewer_of(request, table))
+        game = await self.show(table, viewer_of(request, table), request.player_id)
         if "receipt" not in request.preferences:
             return game
         receipt = _encode(Receipt(table.id, table.version, table.hash).signed(self.signer))

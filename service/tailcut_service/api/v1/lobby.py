@@ -1,8 +1,9 @@
-"""GameCreator games and finding them."""
+"""Creating games and finding them."""
 
 from typing import Annotated, cast
 
 from litestar.di import NamedDependency
+from litestar.params import FromPath
 from litestar.response.base import ASGIResponse
 from msgspec import Meta
 
@@ -17,7 +18,7 @@ from tailcut_service.api.http.paging import CursorNumber, Key, Page, page_of, re
 from tailcut_service.api.http.queries import Moment, RulesetName, read_moment
 from tailcut_service.api.http.replies import EncodedGame
 from tailcut_service.api.http.spreadsheets import AS_CSV, Sheet, Tabular, csv_reply
-from tailcut_service.api.v1.game_creator import GameCreator, NewGame
+from tailcut_service.api.v1.game_creator import GameCreator, NewFork, NewGame
 from tailcut_service.api.v1.players import identify_players
 from tailcut_service.followers.runner import Followers
 from tailcut_service.players.accounts import Accounts
@@ -71,6 +72,32 @@ async def create_game(
     return await creator.create(request, body)
 
 
+@operation(
+    "POST",
+    "/games/{game_id:str}/fork",
+    tag="Games",
+    status=201,
+    needs_token=True,
+    headers=("Idempotency-Key", "Prefer"),
+    refusals=(
+        *("not_found", "game_not_over", "game_not_started", "game_damaged"),
+        *("idempotency_key_reused", "not_invitable"),
+    ),
+)
+async def fork_game(
+    request: RequestContext,
+    game_id: FromPath[str],
+    body: NewFork,
+    creator: NamedDependency[GameCreator],
+) -> EncodedGame:
+    """Play on from any moment of an ended game.
+
+    The fork is an unlisted practice game with the same cards and the same later shuffles. It
+    stands before the first move past `version`, and starts as soon as every seat is filled.
+    """
+    return await creator.fork(request, game_id, body)
+
+
 @operation("GET", "/games", tag="Games", other_media=AS_CSV)
 async def list_games(
     request: RequestContext,
@@ -111,4 +138,4 @@ async def list_games(
     return Page([cast(GameSummary, game) for _, game in page.items], page.next)
 
 
-ROUTES = [create_game, list_games]
+ROUTES = [create_game, fork_game, list_games]

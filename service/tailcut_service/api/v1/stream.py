@@ -67,7 +67,7 @@ class _Stream(EventStream):
         behind = only != "game" and after < table.version
         # The game comes after its records, so that resuming from its id skips none of them.
         if only != "record" and not behind and self._shown_version != table.version:
-            seen = await self._views.show(table, viewer)
+            seen = await self._views.show(table, viewer, self._player)
             message_id = table.version + (table.ended and only is None)
             messages.append(MESSAGE % (b"game", message_id, seen.json))
             self._shown_version = table.version

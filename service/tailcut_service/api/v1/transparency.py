@@ -98,7 +98,7 @@ async def get_start_proof(
     Its `extra` line is the entry, in base64. It shows no card, and no unlisted game's id. An
     imported game has one entry, and gets the proof of that.
     """
-    if (await views.current(request, game_id)).table.state is None:
+    if not (await views.current(request, game_id)).table.started:
         raise Refusal("game_not_started", "A game enters the log when it starts. This one has not.")
     return _note(await public_log.start_proof(game_id))
 

@@ -13,10 +13,10 @@ from tailcut_domain.registry import Registry
 from tailcut_service.store.database import Database
 from tailcut_service.store.derived import Transactions, fill_derived_tables
 from tailcut_service.store.errors import InUse, StoreError
-from tailcut_service.store.migrations import format_1, format_2, format_3
+from tailcut_service.store.migrations import format_1, format_2, format_3, format_4
 from tailcut_service.store.sql import Sql
 
-MIGRATIONS = (format_1.migrate, format_2.migrate, format_3.migrate)
+MIGRATIONS = (format_1.migrate, format_2.migrate, format_3.migrate, format_4.migrate)
 FORMAT = len(MIGRATIONS)
 TRANSIENT = frozenset({"heartbeats"})
 """Tables that describe running servers, and mean nothing elsewhere."""
