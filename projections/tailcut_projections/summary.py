@@ -47,6 +47,10 @@ class GameSummary(Struct, frozen=True):
     voided: IsVoided
     tournament: TournamentId | UnsetType = UNSET
     forked_from: ForkedFrom | UnsetType = UNSET
+    damaged: (
+        Annotated[bool, Meta(description="Present if the server has found its records damaged.")]
+        | UnsetType
+    ) = UNSET
 
 
 def summary_of(table: Table) -> GameSummary:

@@ -131,3 +131,22 @@ def test_a_damaged_game_in_play_keeps_its_cards_hidden_until_it_is_aborted(
 def test_importing_a_missing_file_creates_no_database(tmp_path):
     done = run("import", tmp_path / "absent.json", "--database", tmp_path / "new.db")
     assert (done.exit_code, list(tmp_path.iterdir())) == (2, [])
+
+
+def test_a_list_marks_a_game_that_is_known_to_be_damaged_until_it_is_repaired(
+    new_database, start_server, tmp_path
+):
+    database, game = new_database("sqlite"), GAMES["card"]
+    store_games(database, game, SOUND)
+    reader = start_server(database, archive_after="never").spectator
+
+    def marked():
+        return [it["id"] for it in reader.items("/v1/games") if it.get("damaged")]
+
+    (copy := tmp_path / "copy.json").write_text(json.dumps(game.export()))
+    assert marked() == [] and reader.read(f"/v1/games/{game.id}/export", proof=True)
+    tamper(database, game.id, version_of("card"), DAMAGE["card"][1])
+    assert problem(reader.get(f"/v1/games/{game.id}")) == (500, "game_damaged")
+    assert marked() == [game.id]
+    done = run("repair", game.id, copy, "--database", database)
+    assert (done.exit_code, marked()) == (0, []), done.output

@@ -12,9 +12,11 @@ from tailcut_projections.rulings import tag_digest
 from tailcut_projections.summary import GameSummary, summary_row
 from tailcut_service.readmodels.games.index import GAME_INDEX
 from tailcut_service.readmodels.generations import Generation, read
+from tailcut_service.runtime import damage
 from tailcut_service.store.log import Entry
 from tailcut_service.store.sql import Row, Sql
 from tailcut_service.store.store import Store
+from tailcut_service.store.unchecked import stored_export
 
 _ENDINGS_AT_ONCE = 101
 _decode_summary = msgspec.json.Decoder(GameSummary).decode
@@ -47,7 +49,10 @@ def find_games(
     store: Store, search: Search, before: Age | None, limit: int
 ) -> list[tuple[Age, Raw]]:
     """Return summaries as JSON, newest first. An unlisted game is found only by its own people."""
-    return [(age, Raw(_encode(game))) for age, game in _summaries(store, search, before, limit)]
+    return [
+        (age, Raw(_encode(replace(game, damaged=True) if _is_damaged(store, game.id) else game)))
+        for age, game in _summaries(store, search, before, limit)
+    ]
 
 
 def game_rows(
@@ -117,6 +122,13 @@ def _least(sql: Sql, games: str, column: str, ended_since: str) -> Any:
     """Return a column's least value among the games that have ended since a time."""
     statement = f"SELECT MIN({column}) FROM {games} WHERE ended_at >= ?"
     return sql.run(statement, [ended_since])[0][0]
+
+
+def _is_damaged(store: Store, game_id: str) -> bool:
+    """Tell whether this process has found a game damaged, and nobody has repaired it since."""
+    if game_id in damage.found and stored_export(store, game_id).audit(store).valid:
+        damage.found.discard(game_id)
+    return game_id in damage.found
 
 
 def _summaries(
