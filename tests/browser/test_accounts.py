@@ -4,8 +4,9 @@ import subprocess
 
 from playwright.sync_api import expect
 
-from tests.browser.visitor import PHONE, address_of
-from tests.programs import require_program
+from tests.browser.visitor import HOSTILE, PHONE, address_of
+from tests.programs import eventually, require_program
+from tests.service.archives import ruled
 
 
 def test_a_double_click_leaves_the_name_dialog_open_and_its_errors_show_in_it(server, visit):
@@ -177,13 +178,24 @@ def test_a_link_code_leaves_the_screen_when_it_runs_out(server, visit):
     expect(ada.page.locator(".code")).to_have_count(0)
 
 
+def test_a_suspended_player_is_told_why(server, visit):
+    player = server.register()
+    ruled(server, "player", "suspend", player.id, reason=HOSTILE)
+    eventually(lambda: "suspended" in player.read("/v1/me"))
+    ada = visit(server, player=player)
+    expect(ada.page.locator("#warning")).to_contain_text(f"has suspended you: {HOSTILE}")
+    ada.button("Play against bots").first.click()
+    expect(ada.page.locator("#toasts")).to_contain_text("has suspended your account")
+    ada.excuse("status of 403")
+
+
 def test_erasing_says_what_becomes_of_seats_and_tables(server, visit):
     player = server.register()
     ada = visit(server, "/games", player=player)
     ada.open_settings()
     ada.button("Erase my name").click()
     question = ada.page.get_by_role("dialog").last
-    expect(question).to_contain_text("waiting tables and your tournaments are called off")
+    expect(question).to_contain_text("tables and tournaments that you host are called off")
     expect(question).to_contain_text("bots take over those in play")
     ada.confirm("Erase")
     expect(ada.page.locator("#toasts")).to_have_text("Your name was erased.")

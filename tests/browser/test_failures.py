@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 from tailcut_service.api.http.problems import STATUS_OF
 from tests.browser.visitor import address_of
 from tests.client import path_of
+from tests.service.test_oauth import query
 
 MORE_THAN_A_PRESS_IS_TRIED = 9
 HAND = "/hands?cards=AH,KH,9H,JK,4S,2C"
@@ -86,6 +87,28 @@ def test_every_refused_read_says_so_and_can_be_tried_again(server, visit, played
         expect(ada.page.locator(answer).first, case).to_be_visible()
         expect(ada.page.locator(".failure")).to_have_count(0)
     ada.excuse("status of 500")
+
+
+def test_the_consent_page_can_be_tried_again(server, visit):
+    ada = visit(server, "/tournaments")
+    ada.page.route("**/v1/consent?*", refusal("internal"), times=1)
+    ada.page.goto(f"{server.url}/oauth/authorize?{query()}")
+    ada.button("Try again").click()
+    expect(ada.button("Allow")).to_be_visible()
+    ada.excuse("status of 500")
+
+
+def test_a_check_at_the_table_outlasts_a_long_cut(server, visit):
+    player = server.register()
+    ada = visit(server, "/tournaments", player=player)
+    ada.page.clock.install()
+    tries = cut(ada, "**/start-proof")
+    ada.go(address_of(player.game(player.create(), wait=20))).await_turn()
+    hurry(ada, until=lambda: len(tries) >= MORE_THAN_A_PRESS_IS_TRIED)
+    ada.page.unroute("**/start-proof")
+    hurry(ada, until=lambda: "start_proof" in ada.page.evaluate("localStorage['tailcut.records']"))
+    expect(ada.page.locator(".alarm")).to_have_count(0)
+    ada.excuse("net::ERR_")
 
 
 def test_a_press_gives_up_and_a_page_that_is_left_stops_trying(server, visit):

@@ -51,8 +51,8 @@ def test_a_host_frees_a_kept_seat(server, visit):
     host, guest = server.register(), server.register("Bo")
     game = host.create("dragons_tail", ["me", guest.id])
     ada = visit(server, address_of(game), player=host)
-    ada.button("Free the seat").click()
-    ada.confirm("Free the seat")
+    ada.button("Uninvite").click()
+    ada.confirm("Uninvite")
     expect(ada.page.locator(".chairs strong")).to_have_text(["Ada", "Free seat"])
     assert host.game(game)["seats"][1]["reserved_for"] is None
 

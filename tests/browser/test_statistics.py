@@ -75,7 +75,9 @@ def test_the_leaderboard_leads_to_a_players_rating_history(played, visit):
     expect(reader.page.get_by_role("heading", level=1)).to_have_text(HOSTILE)
     record = reader.region("Dragon\u2019s Tail")
     expect(record).to_contain_text(f"{own['rating']:.1f}provisional".replace("-", "\u2212"))
-    assert len(record.locator("polyline").get_attribute("points").split()) == 3
+    # A game that was no contest is in the history too.
+    history = player.items("/v1/players/me/ratings", ruleset="dragons_tail")
+    assert len(record.locator("polyline").get_attribute("points").split()) == len(history) >= 3
     expect(reader.region("Latest games").get_by_role("link")).to_have_count(own["games"])
     assert reader.page.locator("main img").count() == 0
     assert reader.fits_screen()
@@ -97,8 +99,8 @@ def test_picking_a_hand_shows_what_like_hands_took_and_leads_to_their_games(play
     hand = then["view"]["hands"][fact["bidder"]]
     reply = played.spectator.read("/v1/stats/snoozer/hands", cards=",".join(hand), teams=True)
     best = max(
-        reply["suits"],
-        key=lambda it: (len(re.findall(r"\w+", it["holding"])), it["mean_points"] or 0),
+        (it for it in reply["suits"] if it["hands"]),
+        key=lambda it: (len(re.findall(r"\w+", it["holding"])), it["mean_points"]),
     )
     reader = visit(played, "/stats", screen=PHONE)
     reader.page.get_by_role("link", name="Explore Snoozer hands").click()
@@ -147,7 +149,7 @@ def test_filters_are_shown_in_plain_words(played, visit):
     reader = visit(played)
     for address, words in {
         "/stats/snoozer?holding=A-JK-x-x&points_won_min=7&lead=T&bots=false": [
-            "Trumps held: Ace, joker, 2 others",
+            "Trumps held: the Ace, the joker and 2 others",
             "Took at least 7 points",
             "Led the 10",
             "People only",

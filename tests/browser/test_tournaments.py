@@ -34,7 +34,7 @@ def test_a_secretary_runs_a_night_with_a_no_show(server, visit):
     host.button("Start round 1").click()
     host.confirm("Start")
 
-    expect(ada.page.locator(".fixture")).to_have_text(f"{HOSTILE} · Round 1 · Table 1")
+    expect(ada.page.locator(".fixture > *")).to_have_text([HOSTILE, "Round 1, table 1"])
     expect(ada.page.locator(".chairs")).to_contain_text("Kept for No-show")
     ada.button("Check in").click()
     expect(host.region("Round 1")).to_contain_text("AdaHere")

@@ -23,6 +23,7 @@ const WORDS = {
   not_host: "Only the tournament’s host can do that.",
   not_invitable: "That player cannot be invited. Choose somebody else.",
   not_invited: "No seat is kept for you at this table.",
+  not_practice: "Hints are given only in practice games.",
   not_replaceable: "That substitution is no longer possible. Have another look.",
   not_seated: "You have no seat at this table.",
   not_voidable: "That game is void already, or cannot be played again.",

@@ -50,7 +50,7 @@ function chair(scene, seat, send) {
     `Seat ${seat + 1}`,
     seat === game.you && "you",
     occupant.bot && "a program",
-    game.options.teams && `partners seat ${((seat + 2) % 4) + 1}`,
+    game.options.teams && `partners seat\u00a0${((seat + 2) % 4) + 1}`,
   ];
   return h(
     "li",
@@ -88,7 +88,7 @@ function hostButton(game, seat, send) {
   if (game.seats[seat].reserved_for) {
     const consequence = "The invitation is withdrawn, and anybody may take the seat.";
     const open = () => send(() => reserve(game, seat, null));
-    return askFirst("Free the seat", "Stop keeping this seat?", consequence, open);
+    return askFirst("Uninvite", "Stop keeping this seat?", consequence, open);
   }
   const seated = game.seats.flatMap((it) => [it.player, it.reserved_for]);
   const onclick = attempt(() => pickGuest(seat, seated, ({ id }) => reserve(game, seat, id)));

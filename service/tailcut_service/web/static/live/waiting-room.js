@@ -44,9 +44,9 @@ export function showClosedTable({ signal, show }, scene) {
 function fixture({ game, lookups }) {
   const tournament = lookups.get(`/tournaments/${game.tournament}`);
   const places = (tournament?.rounds ?? []).flatMap(({ number, games }) =>
-    games.filter(({ id }) => id === game.id).map(({ table }) => ` · Round ${number} · Table ${table}`),
+    games.filter(({ id }) => id === game.id).map(({ table }) => `Round ${number}, table ${table}`),
   );
-  return h("h2.fixture", h("bdi", titleOf(tournament ?? {})), places);
+  return h("div.fixture", h("h2", h("bdi", titleOf(tournament ?? {}))), h("p", places));
 }
 
 const footing = (game, send) =>

@@ -44,7 +44,7 @@ export function devices(tokens, recovery, reload) {
         "p.aside",
         recovery.exists
           ? "You have a recovery code."
-          : "You have no recovery code, which brings you back if you lose every device.",
+          : "You have no recovery code. One brings you back if you lose every device.",
       ),
     h(
       "div.buttons",

@@ -6,8 +6,8 @@ import { isBot } from "../table/people.js";
 import { empty } from "../ui/controls.js";
 import { openDialog } from "../ui/dialog.js";
 import { h } from "../ui/dom.js";
+import { guard } from "../ui/guard.js";
 import { links } from "../ui/links.js";
-import { Reading } from "../ui/reading.js";
 import { me } from "../ui/stored.js";
 import { attempt } from "../ui/toasts.js";
 
@@ -30,7 +30,6 @@ async function metLately(signal) {
  */
 export function pickGuest(seat, seated, invite) {
   const isFree = ({ id }) => id !== me.get()?.id && !seated.includes(id);
-  let reading;
   let met;
   let found;
   let name = "";
@@ -39,6 +38,8 @@ export function pickGuest(seat, seated, invite) {
     met ??= await metLately(signal);
     const players = name ? await playersNamed(name, signal) : met;
     found = players.filter(isFree).slice(0, name ? Infinity : MOST_MET);
+    // The dialog grows, which can put an Invite button where Search was.
+    guard();
   }
 
   function row(player, close) {
@@ -69,16 +70,14 @@ export function pickGuest(seat, seated, invite) {
     return empty(name ? "Nobody else’s name begins so." : "The seat is kept for whomever you invite.");
   }
 
-  return openDialog(`Invite a player to seat ${seat + 1}`, ({ close, redraw, signal }) => {
-    if (!reading) {
-      reading = new Reading(signal, redraw);
-      reading.start(read);
-    }
+  function content({ close, redraw, reading }) {
     const search = (text) => {
       [name, found] = [text, null];
       reading.start(read);
       redraw();
     };
     return [searchForm(search, { autofocus: true }), reading.failure ?? results(close)];
-  });
+  }
+
+  return openDialog(`Invite to seat ${seat + 1}`, content, read);
 }

@@ -3,7 +3,6 @@
 import { get, request, serverNow } from "../api/client.js";
 import { openDialog } from "../ui/dialog.js";
 import { h } from "../ui/dom.js";
-import { Reading } from "../ui/reading.js";
 import { sleep } from "../ui/time.js";
 import { day, hence } from "../ui/words.js";
 
@@ -19,7 +18,6 @@ export async function showLinkCode(title, body, content) {
   const known = new Set((await tokens()).map(({ id }) => id));
   const { code, qr, expires_at } = await request("POST", "/me/link", { body });
   let fate;
-  let reading;
 
   async function watch(signal, redraw) {
     for (; !fate; redraw()) {
@@ -31,11 +29,7 @@ export async function showLinkCode(title, body, content) {
     }
   }
 
-  await openDialog(title, ({ close, redraw, signal }) => {
-    if (!reading) {
-      reading = new Reading(signal, redraw);
-      reading.start((watching) => watch(watching, redraw));
-    }
+  function codeOrFate({ close, reading }) {
     if (!fate) {
       return [content({ code, qr, runsOut: hence(expires_at, serverNow()) }), reading.failure];
     }
@@ -43,7 +37,9 @@ export async function showLinkCode(title, body, content) {
       h("p", { key: "fate", role: "alert" }, fate),
       h("div.buttons", h("button.primary", { onclick: () => close() }, "Done")),
     ];
-  });
+  }
+
+  await openDialog(title, codeOrFate, watch);
 }
 
 /** A token that was made without a label is known by its kind and its day. */

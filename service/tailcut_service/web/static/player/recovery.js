@@ -70,19 +70,19 @@ export async function offerRecoveryCode(reset) {
 
 /** Only the player's word takes the code off the screen, since it can never be shown again. */
 async function showOnce(code) {
-  const content = ({ close, signal }) => {
-    addEventListener("beforeunload", (event) => event.preventDefault(), { signal });
-    return [
-      h("p", "Write it down now: it is not shown again. It brings you back if you lose every device."),
-      h("output.code", code),
-      h("div.buttons", h("button.primary", { onclick: () => close(true) }, "I have written it down")),
-    ];
-  };
+  const content = ({ close }) => [
+    h("p", "Write it down now: it is not shown again. It brings you back if you lose every device."),
+    h("output.code", code),
+    h("div.buttons", h("button.primary", { onclick: () => close(true) }, "I have written it down")),
+  ];
   const loss = "It is never shown again, and replacing a code that you do not have takes seven days.";
-  while (!(await openDialog("Your recovery code", content))) {
-    if (await confirmed("Close without writing it down?", loss, "Lose the code")) return false;
-  }
-  return true;
+  const askBeforeLeaving = (event) => event.preventDefault();
+  addEventListener("beforeunload", askBeforeLeaving);
+  let isKept;
+  do isKept = await openDialog("Your recovery code", content);
+  while (!isKept && !(await confirmed("Close without writing it down?", loss, "Lose the code")));
+  removeEventListener("beforeunload", askBeforeLeaving);
+  return Boolean(isKept);
 }
 
 /** Tells a player who has just used the recovery code what that did, and offers a new one. */

@@ -5,7 +5,6 @@ import { field, select, toggle } from "../ui/controls.js";
 import { confirmed, openDialog } from "../ui/dialog.js";
 import { h } from "../ui/dom.js";
 import { go, links } from "../ui/links.js";
-import { Reading } from "../ui/reading.js";
 import { fourColours, me, pace, signedOut } from "../ui/stored.js";
 import { attempt, notify } from "../ui/toasts.js";
 import { apps } from "./apps.js";
@@ -21,33 +20,32 @@ const PACES = [
 ];
 const ERASING = [
   "Your games stay, without your name, and you can never play as this player again.",
-  "Your waiting tables and your tournaments are called off. Your seats at other tables are freed, and bots take over those in play.",
+  "Waiting tables and tournaments that you host are called off. Your seats at other tables are freed, and bots take over those in play.",
   "All your devices and apps are signed out.",
 ].join(" ");
 
 export function openSettings() {
   let tokens = [];
   let recovery;
-  let reading;
-  const readTokens = async (signal) => {
+
+  async function readTokens(signal) {
+    if (!me.get()) return;
     [{ items: tokens }, recovery] = await Promise.all([
       get("/me/tokens", {}, signal),
       get("/me/recovery", {}, signal),
       refreshPlayer(),
     ]);
-  };
-  const reload = () => reading.start(readTokens);
-  const tokenLists = () => {
+  }
+
+  function tokenLists(reading) {
+    const reload = () => reading.start(readTokens);
     const scoped = (scope) => tokens.filter((it) => it.scope === scope);
     return (
       reading.failure ?? [devices(scoped("account"), recovery, reload), apps(scoped("play"), reload)]
     );
-  };
-  return openDialog("Settings", ({ close, redraw, signal }) => {
-    if (me.get() && !reading) {
-      reading = new Reading(signal, redraw);
-      reload();
-    }
+  }
+
+  function content({ close, redraw, reading }) {
     const keep = (setting) => (value) => {
       setting.set(value);
       redraw();
@@ -66,10 +64,12 @@ export function openSettings() {
         toggle(fourColours.get(), keep(fourColours)),
       ),
       me.get()
-        ? account(close, tokenLists(), enterCode)
+        ? account(close, tokenLists(reading), enterCode)
         : [h("p.aside", "Do you already play here, on another device?"), enterCode],
     ];
-  });
+  }
+
+  return openDialog("Settings", content, readTokens);
 }
 
 function account(close, tokenLists, enterCode) {

@@ -1,6 +1,7 @@
 // What every page says of the state of the account, under the masthead.
 
 import { h } from "../ui/dom.js";
+import { icon } from "../ui/icons.js";
 import { me, signedOut } from "../ui/stored.js";
 import { attempt } from "../ui/toasts.js";
 import { resetTime } from "./recovery.js";
@@ -8,6 +9,7 @@ import { signIn } from "./sign-in.js";
 
 export function accountWarnings() {
   const { resets: [reset] = [], suspended } = me.get() ?? {};
+  const dismiss = { onclick: () => signedOut.set(false), "aria-label": "Dismiss" };
   return [
     reset &&
       h(
@@ -22,7 +24,7 @@ export function accountWarnings() {
         "div.signed-out",
         "This device is signed out.",
         h("button", { onclick: attempt(() => signIn()) }, "Enter a code"),
-        h("button.quiet", { onclick: () => signedOut.set(false) }, "Dismiss"),
+        h("button.quiet.round", dismiss, icon("close")),
       ),
   ];
 }

@@ -5,7 +5,7 @@ import { JOKER, SUIT_NAMES } from "../cards/suits.js";
 import { rulesets } from "../games/index.js";
 import { playerName } from "../table/people.js";
 import { h } from "../ui/dom.js";
-import { count, spelledOut } from "../ui/words.js";
+import { count, listed, spelledOut } from "../ui/words.js";
 
 const RANKS = { A: "Ace", K: "King", Q: "Queen", J: "Jack", T: "10", [JOKER]: "joker" };
 
@@ -14,13 +14,13 @@ const some = (value, noun) => count(Number(value), noun);
 const date = (value) => value.slice(0, 10);
 const rank = (value) => RANKS[value] ?? value;
 
-/** `A-K-x-x` as "Trumps held: Ace, King, 2 others". */
+/** `A-K-x-x` as "Trumps held: the Ace, the King and 2 others". */
 function holding(value) {
   const ranks = value.split("-");
-  const named = ranks.filter((it) => it !== "x").map(rank);
+  const named = ranks.filter((it) => it !== "x").map((it) => `the ${rank(it)}`);
   const rest = ranks.length - named.length;
   const others = count(rest, named.length ? "other" : "small one");
-  return `Trumps held: ${[...named, ...(rest ? [others] : [])].join(", ")}`;
+  return `Trumps held: ${listed(rest ? [...named, others] : named).join("")}`;
 }
 
 const WORDS = {

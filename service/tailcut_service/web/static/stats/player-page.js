@@ -36,7 +36,7 @@ export async function playerPage({ id, signal, show }) {
     name,
     h(
       "div.page",
-      h("h1", h("bdi", name)),
+      h("div", h("h1", h("bdi", name)), h("p.aside", `Id: ${id}`)),
       h(
         "div.columns",
         stats.rulesets.filter(isKnown).map((it) => record(id, it)),

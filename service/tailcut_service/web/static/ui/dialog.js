@@ -3,13 +3,15 @@
 import { h, render } from "./dom.js";
 import { guard, isGuarded } from "./guard.js";
 import { icon } from "./icons.js";
+import { Reading } from "./reading.js";
 import { attempt } from "./toasts.js";
 
 /**
- * Shows `content({ close, redraw, signal })` under a title. Resolves to what `close` was given, which
- * is undefined when the user dismisses it, and then aborts `signal`.
+ * Shows `content({ close, redraw, reading })` under a title. Resolves to what `close` was given, which
+ * is undefined when the user dismisses it. The dialog's `reading` begins with `read(signal, redraw)`,
+ * if that is given, and ends when the dialog closes.
  */
-export function openDialog(title, content) {
+export function openDialog(title, content, read) {
   const dialog = document.body.appendChild(document.createElement("dialog"));
   const shown = new AbortController();
   const { signal } = shown;
@@ -27,9 +29,10 @@ export function openDialog(title, content) {
         h("h2", title),
         h("button.quiet.round", { onclick: dismiss, "aria-label": "Close" }, icon("close")),
       ),
-      h("div.dialog-body", { tabindex: 0 }, content({ close, redraw, signal })),
+      h("div.dialog-body", { tabindex: 0 }, content({ close, redraw, reading })),
       h("p.complaint", { role: "alert" }),
     );
+  const reading = new Reading(signal, redraw);
   dialog.setAttribute("aria-label", title);
   dialog.onmousedown = (event) => {
     if (event.target === dialog && !isGuarded()) dismiss();
@@ -38,6 +41,7 @@ export function openDialog(title, content) {
   redraw();
   dialog.showModal();
   guard();
+  if (read) reading.start((latest) => read(latest, redraw));
   return new Promise((resolve) => {
     dialog.onclose = () => {
       shown.abort();
