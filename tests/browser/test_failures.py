@@ -141,7 +141,12 @@ def test_a_page_waits_out_a_limit_and_says_for_how_long(server, visit):
 
 
 def test_every_refusal_that_a_player_can_meet_has_words(server):
-    for_programs = {"idempotency_key_reused", "method_not_allowed", "headers_too_large"}
+    for_programs = {
+        "client_too_old",
+        "headers_too_large",
+        "idempotency_key_reused",
+        "method_not_allowed",
+    }
     worded_otherwise = {"internal", "rate_limited"}
     source = server.spectator.get("/static/api/problems.js").text
     unworded = set(STATUS_OF) - set(re.findall(r"^  (\w+):", source, re.MULTILINE))
