@@ -6,7 +6,7 @@ from playwright.sync_api import expect, sync_playwright
 
 pytest.register_assert_rewrite("tests.browser.visitor")
 
-from tests.browser.visitor import DESKTOP, PATIENCE_MS, Visitor  # noqa: E402
+from tests.browser.visitor import DESKTOP, PATIENCE_MS, PLAIN_HOST, Visitor  # noqa: E402
 from tests.programs import require_program  # noqa: E402
 
 OFFLINE = [
@@ -14,6 +14,7 @@ OFFLINE = [
     "--disable-component-update",
     "--disable-quic",
     "--disable-sync",
+    f"--host-resolver-rules=MAP {PLAIN_HOST} 127.0.0.1",
 ]
 
 

@@ -24,7 +24,14 @@ def test_a_player_jumps_to_their_biggest_mistake_and_sees_each_value(server, vis
     ada.button("Find the biggest mistakes").click()
     panel = ada.region("Best moves")
     expect(panel).to_contain_text(f"in {len(judged)} decisions.")
-    panel.locator(".mistakes button").first.click()
+    then = player.game(game, version=worst["version"])["view"]
+    expect(panel.locator(".mistakes li").first).to_contain_text(f"Round {then['round']}")
+    listed = panel.locator(".mistakes li").all_text_contents()
+    ada.page.get_by_label("Whose view").select_option("1")
+    expect(ada.page.locator(".ring .seat .chip")).to_have_count(0)
+    assert panel.locator(".mistakes li").all_text_contents() == listed
+    panel.locator(".mistakes .look").first.click()
+    expect(ada.page.locator(".hand")).to_be_in_viewport()
     expect(ada.page).to_have_url(re.compile(rf"\?at={worst['version']}&"))
     expect(panel.locator(".values .played")).to_contain_text("a mistake")
     expect(panel.locator(".values li").first).to_contain_text(f"{worst['actions'][0]['value']:.0%}")

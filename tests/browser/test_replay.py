@@ -121,7 +121,7 @@ def test_the_chart_gives_the_stock_that_is_on_the_table(server, visit):
     reader = visit(server, f"{address_of(game)}?at={versions_of(server, game, 'CardDrawn')[2]}")
     stock = reader.page.locator(".stock b").text_content()
     expect(reader.region("How it went")).to_contain_text(f"Stock{stock}Tail")
-    expect(reader.page.locator(".seat-name").first).to_contain_text("Lark")
+    expect(reader.page.locator(".seat-name").first).to_have_text("Wren")
 
 
 def test_without_a_network_the_picker_still_names_the_cards_on_show(server, visit, snoozer):
@@ -157,4 +157,17 @@ def test_a_failed_audit_comes_first(new_database, start_server, visit):
         expect(reader.page.locator(f'[download="{game.id}.json"]')).to_be_in_viewport()
         expect(reader.page.locator("main h1").first).to_have_text("This game fails its audit")
         assert not reader.sees_result()
+    reader.go("/games")
+    marked = reader.page.get_by_role("link").filter(has_text="Damaged")
+    expect(marked).to_have_attribute("href", f"#/games/{changed.id}")
     reader.excuse("status of 500")
+
+
+def test_dragons_tail_opens_on_the_deal_and_is_picked_by_turns(server, visit):
+    player = server.register()
+    game = player.play_out(player.create("dragons_tail", ["me", "bot", "bot"], seed="replay"))
+    dealt = server.spectator.game(game, version=versions_of(server, game, "Dealt")[0])
+    reader = visit(server, address_of(game))
+    expect(reader.page.locator(".stock b")).to_have_text(str(dealt["view"]["stock_size"]))
+    reader.page.get_by_label("Turn", exact=True).select_option(label="Turns 4\u20136")
+    expect(reader.page).to_have_url(at(versions_of(server, game, "CardDrawn")[3]))

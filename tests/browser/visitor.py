@@ -7,6 +7,8 @@ import time
 PATIENCE_MS = 45_000
 DESKTOP = {"width": 1280, "height": 800}
 PHONE = {"width": 360, "height": 740}
+PLAIN_HOST = "club.test"
+"""A name for this machine that, unlike localhost, gives a page no WebCrypto and no clipboard."""
 HOSTILE = '<img src=x onerror="alert(1)">&amp;'
 # Clicks the best thing in either game, if it is our turn. Like a key, it is not held up by the
 # guard against double taps, which would make a game ten times as long.

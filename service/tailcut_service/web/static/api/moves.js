@@ -20,6 +20,8 @@ function aboutInvitations(problem) {
 
 export const createGame = (table) => write("/games", table).catch(aboutInvitations);
 
+export const forkGame = ({ id }, version, seats) => write(`/games/${id}/fork`, { version, seats });
+
 /** Keeps a seat for a player, or with null opens it to anybody. */
 export const reserve = (game, seat, player) =>
   write(`/games/${game.id}/reserve`, { seat, player }).catch(aboutInvitations);

@@ -5,7 +5,9 @@
 //   moves                        per event type that is a seat's move, the type of the action behind it
 //   pauses                       per event type, the milliseconds for which it stays on show
 //   action(action, scene)        an action in a few words
-//   rounds(frames)               per round of a replay, the version that it runs `from` and its `opening` frame
+//   step, stepOf(view)           the word for what the game counts in, such as "Round", and the one under way
+//   rounds(frames)               per round of a replay, its `label`, the version that it runs `from` and its `opening` frame
+//   finalScore(view, seat)       how an ended game stood for a seat, in a few words
 //   history(scores, scene)       the reply of `/scores` as a chart
 //
 // A scene is `{ game, records, story, people, ruleset }` at one moment. A live one also has `act`, which

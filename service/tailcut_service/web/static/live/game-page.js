@@ -20,7 +20,7 @@ export async function gamePage(page) {
 
 async function followGame(page) {
   // Bots may have moved since this browser created the game, and it should see those moves too.
-  const version = takeNewGame(page.id) ? 1 : null;
+  const version = takeNewGame(page.id);
   const game = await get(`/games/${page.id}`, { version }, page.signal);
   const ruleset = rulesets.get(game.ruleset);
   if (!ruleset) throw notFound().saying(`This page cannot draw a game of ${game.ruleset}.`);

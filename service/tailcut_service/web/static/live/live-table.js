@@ -3,6 +3,7 @@
 import { getAll } from "../api/client.js";
 import { act, actAnyTime, leave, turnOf } from "../api/moves.js";
 import { dismiss } from "../lobby/news.js";
+import { Original } from "../fork/original.js";
 import { offers } from "../lobby/poster.js";
 import { Watch } from "../proof/watch.js";
 import { tableHeading, tableLayout } from "../table/frame.js";
@@ -43,6 +44,7 @@ export async function liveTable({ id, signal, show }, first, ruleset) {
     pacer.add(frames);
   });
   const offer = offered.find(({ name }) => name === first.ruleset);
+  const original = new Original(first, signal, draw);
   let picked = {};
   let sending = false;
   let again;
@@ -71,6 +73,7 @@ export async function liveTable({ id, signal, show }, first, ruleset) {
     const game = ready ? pacer.game : { ...pacer.game, legal_actions: [] };
     const scene = {
       game,
+      original,
       records,
       story,
       ruleset,

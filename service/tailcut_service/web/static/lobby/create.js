@@ -8,13 +8,17 @@ let newGame;
 /** `ask` is the write that gives the game. */
 export async function goToTable(ask) {
   await requirePlayer();
-  newGame = (await ask()).id;
-  go(links.game(newGame));
+  newGame = await ask();
+  go(links.game(newGame.id));
 }
 
-/** Whether this is the first look at a game that this page has just asked for. */
+/**
+ * At the first look at a game that this page has just asked for: the version from which to show it.
+ * A fork's earlier records are inherited, so they are not played out again.
+ */
 export function takeNewGame(id) {
-  const isNew = id === newGame;
+  const game = newGame;
   newGame = null;
-  return isNew;
+  if (game?.id !== id) return null;
+  return game.forked_from ? game.version : 1;
 }

@@ -29,6 +29,7 @@ function row(game, aside) {
     href: links.game(game.id),
     title: [
       rulesets.get(game.ruleset).title,
+      game.forked_from && ", played on",
       company.length > 0 && h("span", " · ", listed(company)),
     ],
     detail: [declined(game), state, ` · ${ago(game.ended_at ?? game.created_at, serverNow())}`],
@@ -57,6 +58,7 @@ export const gameRow = ({ ruleset, href, title, detail, verb, aside }) =>
   );
 
 function standing(game, you, people) {
+  if (game.damaged) return [h("strong.damaged", "Damaged: it fails its audit"), "Open"];
   if (game.status === "cancelled") {
     return [game.outcome.reason === "aborted" ? "Aborted by the operator" : "Called off", "Open"];
   }

@@ -32,7 +32,9 @@ const isSeating = ({ type }) => type === "PlayerJoined" || type === "PlayerTookO
 /** The player's hand after each record, and what the game has in the player's name, by version. */
 function asPlayed(player, records, ruleset) {
   const [hands, deeds] = [new Map(), new Map()];
-  let [seat, hand, takenOver, timedOut] = [null, [], false, false];
+  let [seat, hasStarted, takenOver, timedOut] = [null, false, false, false];
+  // A late guest, or a fork's player, sits down at cards that have been dealt already.
+  let everyHand = Array(records[0].event.seats).fill([]);
   for (const { version, event } of records) {
     const { type } = event;
     if (isSeating(event) && event.player === player) seat = event.seat;
@@ -47,8 +49,9 @@ function asPlayed(player, records, ruleset) {
     if (own && type === "TurnTimedOut") timedOut = true;
     // A discard or a surrender may leave the same turn going.
     if (type in ruleset.pauses && !["Discarded", "Surrendered"].includes(type)) timedOut = false;
-    hand = handAfter(hand, event, seat);
-    hands.set(version, hand);
+    hasStarted ||= type === "GameStarted";
+    everyHand = everyHand.map((hand, holder) => handAfter(hand, event, holder));
+    hands.set(version, (hasStarted && everyHand[seat]) || []);
   }
   return { hands, deeds };
 }

@@ -20,10 +20,12 @@ export async function ownCheck(ended, ruleset, signal) {
     get(`/games/${ended.id}/export`, { proof: true }, signal),
   ]);
   const keys = await keysOf(log);
-  const text = "No hash or signature: that takes a newer browser, and a page served over HTTPS.";
+  const text = isSecureContext
+    ? "This browser is too old to check hashes and signatures. The command below checks them."
+    : "A browser checks hashes and signatures only on a page served over HTTPS. The command below checks them.";
   const signed = keys
     ? [chain(ended, exported), logged(exported, keys[0]), receipts(exported, keys, log)]
-    : [Promise.resolve({ ok: null, text })];
+    : [Promise.resolve({ ok: null, text, receipt: receiptsFor(ended.id).at(-1) })];
   const checks = [asRecorded(ended.id, exported, ruleset), ...signed];
   const made = await Promise.all(checks.map((it) => it.catch(() => MALFORMED)));
   return { key: log.key, checks: [...made.flat(), ...keyChange(log)] };

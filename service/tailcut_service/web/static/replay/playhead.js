@@ -12,15 +12,23 @@ export class Playhead {
   /** Starts at `version`, or else at the first frame. Calls `moved` after every change. */
   constructor(frames, version, pauses, signal, moved) {
     Object.assign(this, { frames, pauses, moved, last: frames.length - 1 });
-    this.place = Math.max(
-      0,
-      frames.findLastIndex((frame) => frame.record.version <= version),
-    );
+    this.place = this.#placeOf(version);
     signal.addEventListener("abort", () => clearTimeout(this.#timer));
   }
 
   get frame() {
     return this.frames[this.place];
+  }
+
+  #placeOf(version) {
+    return Math.max(
+      0,
+      this.frames.findLastIndex((frame) => frame.record.version <= version),
+    );
+  }
+
+  seekVersion(version) {
+    this.seek(this.#placeOf(version));
   }
 
   seek(place, playing = false) {

@@ -1,6 +1,8 @@
 // An ended game, at any moment and through any seat's eyes.
 
 import { get, getAll } from "../api/client.js";
+import { Original } from "../fork/original.js";
+import { playFromHere, playFromHereButton } from "../fork/play-from-here.js";
 import { showClosedTable } from "../live/waiting-room.js";
 import { dismiss } from "../lobby/news.js";
 import { ownCheck } from "../proof/own-check.js";
@@ -18,6 +20,7 @@ import { copyLink } from "../ui/toasts.js";
 import { Analyst, cardValue } from "./analysis.js";
 import { auditPanel, failedAudit, isSound } from "./audit.js";
 import { Playhead } from "./playhead.js";
+import { Review } from "./review.js";
 import { listenForKeys, roundChoice, transport } from "./transport.js";
 
 // Browsers refuse a page that rewrites its address at every step of a slider.
@@ -41,8 +44,9 @@ export async function replay(page, ended, ruleset) {
   ]);
   const records = everything.map((frame) => frame.record);
   const story = steps(everything.flatMap((frame) => frame.story));
-  // The seating has nothing to look at, so the replay opens with the first cards.
-  const frames = everything.slice(records.findIndex(({ event }) => event.type in ruleset.pauses));
+  // The seating has nothing to look at, so the replay opens with the first deal, or a fork's start.
+  const dealt = records.findIndex(({ event }) => event.type === "Dealt");
+  const frames = everything.slice(dealt).filter(({ game }) => game.view);
   const rounds = ruleset.rounds(frames);
   const link = () => links.game(id, { at: head.frame.record.version, viewer });
   const readdress = throttled(ADDRESS_EVERY_MS, () => page.readdress(link()));
@@ -54,9 +58,21 @@ export async function replay(page, ended, ruleset) {
   });
   const onShow = [...ended.seats.keys()].filter((seat) => ["all", String(seat)].includes(viewer));
   const analyst = new Analyst(ended, head, onShow, signal, draw);
+  const review = new Review(ended, onShow, signal, draw);
+  const original = new Original(ended, signal, draw);
   const checking = new Reading(signal, draw);
   let again;
   let own = { checks: [] };
+
+  // What the reader may do with a mistake.
+  const choices = {
+    look({ seat, version }) {
+      if (onShow.includes(seat)) head.seekVersion(version);
+      else refine({ at: version, viewer: seat });
+      document.querySelector(".table-middle").scrollIntoView({ block: "nearest" });
+    },
+    playOn: ({ seat }, game) => playFromHere(reader, game, seat),
+  };
 
   function draw() {
     const { game, record } = head.frame;
@@ -71,13 +87,14 @@ export async function replay(page, ended, ruleset) {
     const told = steps(head.frame.story);
     scene.caption = sentence(told.findLast(({ depth }) => depth < 2) ?? told[0], scene);
     const sound = isSound(audit, own);
-    const see = (other) => refine({ viewer: other, at: record.version });
+    const see = (other) => refine({ at: record.version, viewer: other });
+    const playOn = () => playFromHere(reader, game, game.you ?? ended.you ?? game.turn[0] ?? 0);
     const share = { onclick: () => copyLink(absolute(link())), title: "Link to this moment" };
     const heading = [
       tableHeading(ended, ruleset, ["Replay"], h("button.quiet", share, icon("link"), "Link")),
       h(
         "div.vantage",
-        roundChoice(head, rounds),
+        roundChoice(head, rounds, ruleset.step),
         select(viewers, viewer, see, { "aria-label": "Whose view" }),
       ),
     ];
@@ -86,10 +103,13 @@ export async function replay(page, ended, ruleset) {
       !sound && failedAudit(id, audit, own),
       tableLayout(
         heading,
-        [ruleset.felt(scene), transport(head)],
+        [ruleset.felt(scene), transport(head, sound && playFromHereButton(playOn, game.outcome))],
         [
-          sound && result({ ...reader, story }, again),
-          analyst.panel(scene),
+          sound && result({ ...reader, story, original }, again),
+          panel(
+            "Best moves",
+            h("div.analysis", analyst.values(scene), review.list(scene, head.frames, choices)),
+          ),
           panel("How it went", ruleset.history(scores, scene)),
           storyPanel(scene),
           ruleset.panels(scene),
@@ -102,6 +122,7 @@ export async function replay(page, ended, ruleset) {
   listenForKeys(head, signal);
   draw();
   analyst.look();
+  review.resume();
   await checking.start(async () => {
     own = await ownCheck(ended, ruleset, signal);
     if (!isSound(audit, own)) scrollTo(0, 0);

@@ -4,7 +4,8 @@ import { select } from "../ui/controls.js";
 import { h } from "../ui/dom.js";
 import { icon } from "../ui/icons.js";
 
-export function transport(head) {
+/** `beside` stands at the end of the controls. */
+export function transport(head, beside) {
   const button = (kind, label, sign, onclick) =>
     h(`button.round.${kind}`, { onclick, "aria-label": label, title: label }, icon(sign));
   const [verb, sign] = head.playing ? ["Pause", "pause"] : ["Autoplay", "play"];
@@ -24,15 +25,15 @@ export function transport(head) {
       "aria-valuetext": `Step ${head.place} of ${head.last}`,
       oninput: (event) => head.seek(event.target.valueAsNumber),
     }),
+    beside,
   );
 }
 
-export function roundChoice(head, rounds) {
-  if (!rounds.length) return null;
+export function roundChoice(head, rounds, step) {
   const current = rounds.findLastIndex(({ from }) => from <= head.frame.game.version);
-  const choices = rounds.map((_, place) => [place, `Round ${place + 1}`]);
+  const choices = rounds.map(({ label }, place) => [place, label]);
   const jump = (chosen) => head.seek(head.frames.indexOf(rounds[chosen].opening));
-  return select(choices, Math.max(0, current), jump, { "aria-label": "Round" });
+  return select(choices, Math.max(0, current), jump, { "aria-label": step });
 }
 
 export function listenForKeys(head, signal) {

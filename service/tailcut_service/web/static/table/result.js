@@ -50,7 +50,7 @@ function whoWaits({ game, people }, { asked = [], gone = [] } = {}) {
   ];
 }
 
-/** The scene's game has ended, and is seen through the reader's own eyes. */
+/** The scene's game has ended, and is seen through the reader's own eyes. A fork has its `original`. */
 export function result(scene, again, ...buttons) {
   const { game, people, story } = scene;
   const onclick = attempt(() => goToTable(() => rematch(game)));
@@ -67,6 +67,7 @@ export function result(scene, again, ...buttons) {
       h("p", aborted ? "The server’s operator ended the game." : sentence(story.at(-1), scene)),
       h("p.asked", { role: "status" }, mayPlayAgain(game) && !hasBegun(again) && whoWaits(scene, again)),
     ),
+    scene.original?.comparison(scene),
     h(
       "div.buttons",
       buttons,

@@ -1,4 +1,5 @@
 import { HEAD } from "../../cards/card.js";
+import { count } from "../../ui/words.js";
 import { felt } from "./felt.js";
 import { history, panels } from "./piles.js";
 import { actionInWords } from "./turn.js";
@@ -31,9 +32,20 @@ export const dragonsTail = {
     Surrendered: 1400,
     HeadSlain: 1200,
   },
-  // The story gives each round of turns a heading.
-  rounds: (frames) =>
-    frames
-      .filter(({ record, story }) => record.event.type === "CardDrawn" && !story[0].depth)
-      .map((opening) => ({ from: opening.record.version, opening })),
+  step: "Turn",
+  stepOf: (view) => view.turns + 1,
+  rounds,
+  finalScore: ({ turns, tail }) => `${count(turns, "turn")}, with a tail of ${tail.length}`,
 };
+
+/** A round is a turn for each seat, and the story gives it a heading. */
+function rounds(frames) {
+  const turnsBefore = ({ game }) => game.view.turns;
+  const hasHeading = ({ record, story }) => record.event.type === "CardDrawn" && !story[0].depth;
+  const later = frames.filter((it) => hasHeading(it) && turnsBefore(it) > turnsBefore(frames[0]));
+  return [frames[0], ...later].map((opening, place) => {
+    const [first, last] = [turnsBefore(opening) + 1, turnsBefore(later[place] ?? frames.at(-1))];
+    const label = last > first ? `Turns ${first}–${last}` : `Turn ${first}`;
+    return { from: opening.record.version, opening, label };
+  });
+}

@@ -1,3 +1,4 @@
+import { number } from "../../ui/words.js";
 import { felt } from "./felt.js";
 import { history, panels } from "./scores.js";
 import { actionInWords } from "./turn.js";
@@ -25,9 +26,17 @@ export const snoozer = {
     TrickWon: 1300,
     RoundScored: 3000,
   },
+  step: "Round",
+  stepOf: (view) => view.round,
   // A round begins one record before there are cards to look at.
   rounds: (frames) =>
     frames
-      .filter(({ record }) => record.event.type === "Dealt")
-      .map((opening) => ({ from: opening.record.version - 1, opening })),
+      .filter(({ record }, place) => !place || record.event.type === "Dealt")
+      .map((opening) => ({
+        from: opening.record.version - 1,
+        opening,
+        label: `Round ${opening.game.view.round}`,
+      })),
+  finalScore: ({ totals, side_of }, seat) =>
+    [totals[side_of[seat]], Math.max(...totals.toSpliced(side_of[seat], 1))].map(number).join(" to "),
 };
