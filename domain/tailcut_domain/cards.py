@@ -8,6 +8,7 @@ from msgspec import Meta
 
 RANKS = "AKQJT98765432"
 SUITS = "SHDC"
+SUIT_NAMES = {"S": "spades", "H": "hearts", "D": "diamonds", "C": "clubs"}
 JOKER = "JK"
 HIDDEN = "??"
 

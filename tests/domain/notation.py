@@ -67,11 +67,15 @@ class Scene(Playout):
     def legal(self, seat):
         return sorted(map(written, self.ruleset.legal(self.state, seat)))
 
+    def refused(self, move):
+        with pytest.raises(Refusal) as caught:
+            self.act(*read_move(self.ruleset, move))
+        return caught.value
+
     def refusal(self, move):
         """The rule, or else the code, by which the move is refused."""
-        with pytest.raises(Refusal) as refused:
-            self.act(*read_move(self.ruleset, move))
-        return refused.value.rule or refused.value.code
+        refused = self.refused(move)
+        return refused.rule or refused.code
 
     def view(self, viewer="all"):
         return self.ruleset.view(self.state, viewer)

@@ -20,6 +20,7 @@ def test_a_ruleset_comes_with_rules_for_the_options_in_the_query(server):
     rules = usual.pop("rules")
     assert usual in server.spectator.items("/v1/rulesets")
     assert all(it in rules for it in ("joker is worth 15", "reach 100 wins", "two teams"))
+    assert all(it in rules for it in ("A **trick** is", "one suit is **trumps**"))
     rules = server.spectator.read("/v1/rulesets/snoozer", seats=5, target=50, full_deal=True)[
         "rules"
     ]

@@ -18,7 +18,9 @@ def rulebook(options: DragonsTailOptions, seats: int) -> str:
     joker_cheat = "- any of your jokers, with one more card on top if you wish;\n"
     return f"""\
 A dragon lies across the table: a head, and a tail of cards. The Peasants win by chopping off the \
-whole tail and slaying the head. The Dragons win by keeping it alive until the stock runs out.
+whole tail and slaying the head. The Dragons win by keeping it alive until the stock runs out. \
+The **stock** is the face-down pile from which everybody draws, and the **tip** is the tail's last \
+card.
 
 ## The cards
 

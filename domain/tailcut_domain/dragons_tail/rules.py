@@ -16,7 +16,7 @@ from tailcut_domain.dragons_tail.events import (
     TailGrown,
 )
 from tailcut_domain.dragons_tail.state import State, turn
-from tailcut_domain.dragons_tail.values import CUTTERS, HAND_SIZE, SLAYERS
+from tailcut_domain.dragons_tail.values import CUTTERS, HAND_SIZE, SLAYERS, value
 from tailcut_domain.messages import Action, Event, Pass, Passed
 from tailcut_domain.refusal import Refusal, illegal, require_turn
 from tailcut_domain.seats import require_held
@@ -92,7 +92,7 @@ def _dragon_move(state: State, seat: int, action: Action) -> Event:
     if type(action) is Grow:
         cards = action.cards
         if len(hand) <= HAND_SIZE:
-            raise illegal("hand_too_small", "A Dragon needs five cards to play. Pass.")
+            raise illegal("hand_too_small", "A Dragon needs five cards to lay one. Pass.")
         require_held(hand, *cards)
         cheat = cheat_of(cards, hand, state.tail, state.options)
         if len(cards) > 1 and cheat is None:
@@ -113,8 +113,8 @@ def _peasant_move(state: State, seat: int, action: Action, chance: Chance) -> Ev
         if card in _cutting_cards(state):
             return TailCut(seat, card, state.tail[-1]) if state.tail else HeadSlain(seat, card)
         if state.tail:
-            raise illegal("card_too_low", f"Cut {state.tail[-1]} with an equal or higher card.")
-        raise illegal("needs_king_or_ace", "Only a King or an Ace slays the head.")
+            raise illegal("card_too_low", _too_low(card, state))
+        raise illegal("needs_king_or_ace", "Only a king or an ace slays the head.")
     if type(action) is Pass:
         if len(hand) > HAND_SIZE:
             raise illegal("must_give", "With five cards, cut, reshuffle or give one away.")
@@ -136,6 +136,14 @@ def _peasant_move(state: State, seat: int, action: Action, chance: Chance) -> Ev
         dice = chance.dice(f"reshuffle/{state.reshuffles + 1}")
         return PileReshuffled(seat, pile, dice.shuffle((*state.stock, *state.piles[pile], JOKER)))
     raise illegal("dragons_only", "You are a Peasant: cut, reshuffle, give or pass.")
+
+
+def _too_low(card: Card, state: State) -> str:
+    """Say why a card does not cut the tip of the tail, with what each of the two is worth."""
+    tip = state.tail[-1]
+    held, needed = value(card, state.options), value(tip, state.options)
+    ace = ", or an ace" if tip[0] == "K" else ""
+    return f"{card} is worth {held}. To cut {tip} you need a card worth {needed} or more{ace}."
 
 
 def _either(seats: tuple[int, ...]) -> str:

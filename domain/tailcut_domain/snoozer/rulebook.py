@@ -29,7 +29,7 @@ def rulebook(options: SnoozerOptions, seats: int) -> str:
         f"**Deal.** {deal} The deal moves one seat to the left each round.",
         "**Bid.** From the dealer's left, everyone speaks once: pass, or bid more points than the "
         "best bid so far, from 1 to 36. The dealer goes last, need only match it, and must bid if "
-        "nobody else has.",
+        "nobody else has. The top bid is the **contract**: the points that its side must take.",
         "**Call trumps.** The top bidder chooses a suit that they hold, or any with the joker.",
         *([_discarding(options)] if options.full_deal else []),
         "**Play six tricks.** The bidder opens with a trump. Answer a trump with a trump if you "
@@ -42,6 +42,14 @@ def rulebook(options: SnoozerOptions, seats: int) -> str:
     return f"""\
 Promise points, pick the trump suit, and then try to capture its scoring cards. \
 The first side to reach {options.target} wins. {sides}
+
+## Tricks and trumps
+
+A **trick** is one card from each player, in turn. Whoever plays first **leads**, and the suit of \
+that card is the suit led. The highest card of that suit takes the trick, and every point in it.
+
+In each round one suit is **trumps**, and the joker belongs to it. Any trump beats every card of \
+the other suits, so a trick with trumps in it goes to the highest of them.
 
 ## What scores
 

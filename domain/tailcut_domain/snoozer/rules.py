@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from tailcut_domain.cards import JOKER, SUITS, Card, Cards, Suit, without
+from tailcut_domain.cards import JOKER, SUIT_NAMES, SUITS, Card, Cards, Suit, without
 from tailcut_domain.chance import Chance
 from tailcut_domain.messages import Action, Event, Pass, Passed
 from tailcut_domain.refusal import Refusal, illegal, require_turn
@@ -26,11 +26,6 @@ _BIDS = [PlaceBid(points) for points in range(1, ALL_POINTS + 1)]
 _PLAYS = {card: Play(card) for card in PACK}
 
 _EXPECTED = {"bid": "bid or pass", "trump": "call trumps", "discard": "discard", "play": "play"}
-_PLAY_RULES = {
-    "must_lead_trump": "The bidder leads a trump to the first trick.",
-    "must_follow_suit": "Follow the led suit or play a trump.",
-    "must_trump": "You lack the led suit and hold a trump, so you must trump.",
-}
 
 
 def decide(state: State, seat: int, action: Action, chance: Chance) -> tuple[Event, ...]:
@@ -40,7 +35,7 @@ def decide(state: State, seat: int, action: Action, chance: Chance) -> tuple[Eve
         require_held(hand, action.card)
         playable, rule = _playable(state, hand)
         if action.card not in playable:
-            raise illegal(rule, f"{_PLAY_RULES[rule]} Play one of {' '.join(playable)}.")
+            raise illegal(rule, f"{_duty(state, rule)} Play {_either(playable)}.")
         return (CardPlayed(seat, action.card),)
     if type(action) is PlaceBid and state.phase == "bid":
         if action.points < (lowest := _lowest_bid(state, seat)):
@@ -95,13 +90,32 @@ def _callable(hand: Cards) -> list[Suit]:
 
 def _discard_refusal(state: State, seat: int, hand: Cards, card: Card) -> Refusal | None:
     if len(hand) <= HAND_SIZE:
-        return illegal("must_keep_six", "Discard down to six cards and no further.")
+        return illegal("must_keep_six", "You must keep six cards, so you can discard no more.")
     if seat == state.bidder and trumps_in(hand, state.trump) == [card]:
-        return illegal("must_keep_trump", f"The bidder must lead a trump, so keep {card}.")
+        return illegal("must_keep_trump", f"You must open with a trump, so keep {card}.")
     points = POINTS[state.trump]
     if state.options.keep_point_cards and card in points and not points.keys() >= set(hand):
-        return illegal("must_keep_point_cards", f"Discard every other card before {card}.")
+        advice = f"{card} scores points, so it may go only when no other card can."
+        return illegal("must_keep_point_cards", advice)
     return None
+
+
+def _duty(state: State, rule: str) -> str:
+    """Say in a newcomer's words what a rule of play asks of the seat in turn."""
+    trumps = SUIT_NAMES[state.trump]
+    if not state.trick:
+        return f"The first card of a round must be a trump, and {trumps} are trumps."
+    led = SUIT_NAMES[suit_of(state.trick[0], state.trump)]
+    if led == trumps:
+        return "A trump was led and you hold one, so you must play a trump."
+    if rule == "must_trump":
+        return f"{led.capitalize()} were led and you have none, so you must play a trump."
+    return f"{led.capitalize()} were led and you hold one, so you must play {led} or a trump."
+
+
+def _either(cards: Sequence[Card]) -> str:
+    *others, last = cards
+    return f"{', '.join(others)} or {last}" if others else last
 
 
 def _playable(state: State, hand: Cards) -> tuple[Sequence[Card], str]:

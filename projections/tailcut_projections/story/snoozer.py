@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from tailcut_domain.cards import SUIT_NAMES
 from tailcut_domain.messages import Dealt, Passed
 from tailcut_domain.snoozer.events import (
     Bid,
@@ -24,7 +25,6 @@ ENDINGS = {
     "count_out": "by touching the target first as the point cards are counted out",
     "round_limit": "with the highest total at the round limit",
 }
-_SUIT_NAMES = {"S": "spades", "H": "hearts", "D": "diamonds", "C": "clubs"}
 
 
 def tell(moment: Moment) -> Iterator[Sentence]:
@@ -39,7 +39,7 @@ def tell(moment: Moment) -> Iterator[Sentence]:
             yield Sentence(f"{mover(moment)} passes.")
         case TrumpCalled():
             contract = f"has the contract at {moment.view.contract.bid}"
-            yield Sentence(f"{mover(moment)} {contract} and calls {_SUIT_NAMES[event.suit]}.")
+            yield Sentence(f"{mover(moment)} {contract} and calls {SUIT_NAMES[event.suit]}.")
         case Discarded(seat):
             yield Sentence(f"{mover(moment)} discards {shown(*event.cards)}.", detail="step")
             if len((view := moment.view).hands[seat]) == HAND_SIZE:

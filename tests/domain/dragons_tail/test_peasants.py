@@ -31,6 +31,13 @@ def test_what_cuts_what(card, exposed, ace_high, cuts):
         assert scene.refusal(f"1 cut {card}") == "card_too_low"
 
 
+def test_a_card_that_is_too_low_is_told_its_worth():
+    assert peasant("AH", "KD QS").refused("1 cut AH").detail == (
+        "AH is worth 1. To cut QS you need a card worth 12 or more."
+    )
+    assert peasant("JK", "KD").refused("1 cut JK").detail.endswith("13 or more, or an ace.")
+
+
 def test_a_peasant_may_pass_instead_of_cutting_but_never_grows():
     scene = peasant("KH 2C", "3S")
     assert scene.legal(1) == ["cut KH", "pass"]

@@ -32,6 +32,21 @@ def test_following(lead, hand, void_must_trump, allowed, rule):
 
 
 @pytest.mark.parametrize(
+    ("lead", "hand", "reason"),
+    [
+        ("KC", "2C JK", "Clubs were led and you hold one, so you must play clubs or a trump."),
+        ("KC", "2H JK", "Clubs were led and you have none, so you must play a trump."),
+        ("KH", "2H JK", "A trump was led and you hold one, so you must play a trump."),
+    ],
+)
+def test_a_barred_card_is_explained_to_a_newcomer(lead, hand, reason):
+    scene = second_trick(f"{lead} / {hand} 9D / AS / KS").when(f"0 play {lead}")
+    said, _, allowed = scene.refused("1 play 9D").detail.partition(" Play ")
+    assert said == reason
+    assert set(allowed.removesuffix(".").split(" or ")) == set(hand.split())
+
+
+@pytest.mark.parametrize(
     ("trick", "winner", "points"),
     [
         ("KC AC QC TC", 1, 0),
