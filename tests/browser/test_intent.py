@@ -5,17 +5,12 @@ import time
 from playwright.sync_api import expect
 
 from tests.browser.test_phones import SCREENS, boxes, in_sight
-from tests.browser.visitor import CORNER, PHONE, address_of, spoken, until
+from tests.browser.visitor import PHONE, address_of, spoken, until
 from tests.client import path_of
 from tests.programs import eventually
 from tests.service.tables import types
 
 BOTS = ["bot"] * 3
-
-
-def pick(visitor, card):
-    hand = visitor.page.locator(".hand")
-    hand.get_by_role("button", name=spoken(card)).first.click(position=CORNER)
 
 
 def test_the_second_tap_of_a_bid_calls_no_trump(server, visit):
@@ -47,10 +42,10 @@ def test_only_a_discard_that_is_allowed_can_be_put_together(server, visit):
     assert 1 < len(trumps) <= limits["most"] == len(hand) - 6
     ada = visit(server, address_of(game), player=player)
     for card in trumps[:-1]:
-        pick(ada, card)
+        ada.tap_card(card)
     assert ada.cards('.held[aria-disabled="true"]') == [spoken(trumps[-1])]
     for card in [it for it in hand if it not in trumps][: limits["most"] - len(trumps) + 1]:
-        pick(ada, card)
+        ada.tap_card(card)
     assert len(ada.cards('.held[aria-disabled="true"]')) == 6
     ada.button(f"Discard {limits['most']}, keep 6").click()
     expect(ada.page.locator(".hand .card")).to_have_count(6)
@@ -65,8 +60,9 @@ def test_the_dragon_chooses_which_low_card_is_exposed(server, visit):
     game = until(player, player.create("dragons_tail", ["me", *BOTS], seed="s5"), low_cards)
     lowest = low_cards(game)[0]
     ada = visit(server, address_of(game), player=player)
-    pick(ada, lowest)
-    ada.page.get_by_role("button", name="Cheat: lay").first.click()
+    ada.tap_card(lowest)
+    ada.button("Cheat…").click()
+    ada.page.get_by_role("group", name="Lay which cards?").get_by_role("button").first.click()
     laid = player.events(game, after=game["version"], wait=20)[0]["event"]
     assert (laid["cheat"], laid["cards"][-1]) == ("low_cards", lowest)
 

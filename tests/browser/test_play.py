@@ -29,7 +29,7 @@ def test_snoozer_is_played_to_the_end_on_a_phone(server, visit):
     options = ONE_ROUND | {"full_deal": True}
     game = player.create("snoozer", ["me", *BOTS], options=options, seed="phone")
     ada = visit(server, address_of(game), player=player, screen=PHONE)
-    ada.page.get_by_label("Points").fill("35")
+    ada.page.get_by_role("slider", name="Points").fill("35")
     ada.button("Higher").click()
     ada.button("Bid 36").click()
     ada.page.locator(".choices button:has(.token)").first.click()
@@ -97,14 +97,14 @@ def test_bots_moves_are_shown_one_at_a_time(server, visit):
 
 
 @pytest.mark.parametrize(
-    ("seed", "kind", "button", "event"),
+    ("seed", "kind", "buttons", "event"),
     [
-        ("s5", "grow", "Cheat: lay", "TailGrown"),
-        ("s1", "give", "Give to", "CardGiven"),
-        ("s6", "reshuffle", "Reshuffle", "PileReshuffled"),
+        ("s5", "grow", ["Cheat: lay"], "TailGrown"),
+        ("s1", "give", ["Give to"], "CardGiven"),
+        ("s6", "reshuffle", ["Reshuffle", "Mine"], "PileReshuffled"),
     ],
 )
-def test_cheats_gifts_and_reshuffles(server, visit, seed, kind, button, event):
+def test_cheats_gifts_and_reshuffles(server, visit, seed, kind, buttons, event):
     def wanted(action):
         return action["type"] == kind and (kind != "grow" or len(action["cards"]) > 1)
 
@@ -115,9 +115,9 @@ def test_cheats_gifts_and_reshuffles(server, visit, seed, kind, button, event):
     action = next(filter(wanted, game["legal_actions"]))
     card = action.get("card") or action.get("cards", ["JK"])[-1]
     ada = visit(server, address_of(game), player=player)
-    ada.page.locator(".hand").get_by_role("button", name=spoken(card)).first.click(position=CORNER)
-    in_group = ada.page.get_by_role("group", name=button).get_by_role("button")
-    in_group.or_(ada.page.get_by_role("button", name=button)).first.click()
+    ada.tap_card(card)
+    for name in buttons:
+        ada.page.get_by_role("button", name=name).click()
 
     made = player.events(game, after=game["version"], wait=20)[0]["event"]
     assert made["type"] == event

@@ -88,6 +88,12 @@ class Visitor:
         """Whether there was anything to click."""
         return self.page.evaluate(_CLICK_NEXT)
 
+    def tap_card(self, card):
+        """Tap the corner of a card in the hand, even a greyed one, which Playwright would not."""
+        self.page.locator("body:not(.guarded)").wait_for()
+        held = self.page.locator(".hand").get_by_role("button", name=spoken(card)).first
+        held.click(position=CORNER, force=True)
+
     def tap_twice(self, control, gap_ms=200):
         """At one spot, whatever has come to be there."""
         control.click(trial=True)

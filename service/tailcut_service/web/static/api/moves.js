@@ -4,7 +4,7 @@ import { KEEP_SECONDS, keepSeat } from "../lobby/queue.js";
 import { keepReceipt } from "../proof/receipts.js";
 import { noteSeated, recorded } from "../proof/record.js";
 import { duration } from "../ui/words.js";
-import { get, getAll, post, randomText } from "./client.js";
+import { get, getAll, post, randomText, request } from "./client.js";
 
 async function write(path, body, headers) {
   const game = await post(path, body, { Prefer: "receipt", ...headers });
@@ -72,14 +72,32 @@ export const actAnyTime = (game, action) => move(game, action);
  */
 export const turnOf = (game) => JSON.stringify([game.deadline, game.legal_actions]);
 
+const pinnedTo = (game) => ({ "If-Match": `"${game.version}"` });
+
 /** Takes a turn, unless the turn that the player was looking at has gone by. */
 export async function act(game, action) {
   try {
-    return await move(game, action, { "If-Match": `"${game.version}"` });
+    return await move(game, action, pinnedTo(game));
   } catch (problem) {
     if (problem.code !== "stale_version") throw problem;
     const now = await get(`/games/${game.id}`);
     if (turnOf(now) === turnOf(game)) return act(now, action);
     throw problem;
   }
+}
+
+/**
+ * Resolves to the server's reason for refusing an action that is not legal in `game`. The request
+ * is pinned to that version, so it cannot become a move later, and a refusal changes nothing.
+ */
+export async function refusalOf(game, action, signal) {
+  const headers = { "Idempotency-Key": randomText(), ...pinnedTo(game) };
+  try {
+    await request("POST", `/games/${game.id}/actions`, { body: action, headers, signal });
+  } catch (problem) {
+    if (problem.code === "illegal_action") return problem.detail;
+    if (problem.code === "stale_version") return "The game has just moved on. Have another look.";
+    throw problem;
+  }
+  throw new Error("The server accepted a move that it had not offered.");
 }

@@ -46,3 +46,7 @@ export function chip(card) {
 }
 
 export const chips = (cards) => h("span.chips", cards.map(chip));
+
+/** A sentence of the server's, with the cards that it spells, such as `TH`, drawn as chips. */
+export const withChips = (text) =>
+  text.split(/\b([2-9TJQKA][SHDC]|JK)\b/).map((part, place) => (place % 2 ? chip(part) : part));

@@ -1,15 +1,16 @@
 // A game that has not ended, as a player or a spectator follows it.
 
 import { getAll } from "../api/client.js";
-import { act, actAnyTime, leave, turnOf } from "../api/moves.js";
+import { act, actAnyTime, join, leave, turnOf } from "../api/moves.js";
+import { Coach } from "../learn/coach.js";
 import { dismiss } from "../lobby/news.js";
 import { Original } from "../fork/original.js";
 import { offers } from "../lobby/poster.js";
 import { Watch } from "../proof/watch.js";
 import { tableHeading, tableLayout } from "../table/frame.js";
-import { cast, keptSeat } from "../table/people.js";
+import { cast, hasLeft, keptSeat } from "../table/people.js";
 import { followRematch, result } from "../table/result.js";
-import { steps, storyPanel } from "../table/story.js";
+import { announcer, steps, storyPanel } from "../table/story.js";
 import { struckOutBanner, whenStruckOut } from "../tournament/struck-out.js";
 import { askFirst } from "../ui/dialog.js";
 import { h } from "../ui/dom.js";
@@ -20,6 +21,7 @@ import { every, sleep } from "../ui/time.js";
 import { report } from "../ui/toasts.js";
 import { clock } from "./clock.js";
 import { Feed } from "./feed.js";
+import { followNames } from "./names.js";
 import { Pacer } from "./pacer.js";
 import { standIn } from "./stand-in.js";
 import { waitingRoom } from "./waiting-room.js";
@@ -39,6 +41,7 @@ export async function liveTable({ id, signal, show }, first, ruleset) {
   const pacer = new Pacer(past, ruleset.pauses, draw);
   const watch = new Watch(ruleset, signal, draw);
   const lookups = new Lookups(signal, draw);
+  const coach = new Coach(signal, draw);
   const feed = new Feed(id, first.version, signal, (frames) => {
     watch.see(frames.map(({ game }) => game));
     pacer.add(frames);
@@ -78,10 +81,11 @@ export async function liveTable({ id, signal, show }, first, ruleset) {
       story,
       ruleset,
       lookups,
-      people: cast(game.seats, game.you),
+      // What a bot does with the cards of somebody who has left is not theirs.
+      people: cast(game.seats, hasLeft(game) ? null : game.you),
       live: true,
       turn,
-      clock: !waiting.length && game.deadline && clock(game.deadline),
+      clock: !waiting.length && game.deadline && clock(game),
       anyTime: !feed.ended && surrender(game, send),
       choice: picked.turn === turn ? picked.choice : null,
       choose(choice) {
@@ -90,50 +94,54 @@ export async function liveTable({ id, signal, show }, first, ruleset) {
       },
       act: (action) => send((seen) => act(seen, action)),
     };
+    Object.assign(scene, coach.help(scene));
     const title = game.legal_actions.length ? `Your turn · ${ruleset.title}` : ruleset.title;
-    const banner =
-      game.view && (game.outcome ? ending(scene) : !feed.ended && standIn(scene, send));
-    show(title, watch.banner(), game.view ? table(scene, banner) : waitingRoom(scene, offer, send));
+    const banners = game.view ? bannersFor(scene) : [];
+    const news = banners.map(({ identity }) => identity).join();
+    show(title, game.view ? table(scene, banners) : [watch.banner(), waitingRoom(scene, offer, send)]);
     settle({
       prompt: game.legal_actions.length > 0 && turn,
       // Each of these moves the controls, or puts others in their place.
-      layout: JSON.stringify([
-        game.status,
-        game.you,
-        struckOut,
-        banner?.identity,
-        !game.view && game.seats,
-      ]),
-      banner: banner?.identity,
+      layout: JSON.stringify([game.status, game.you, news, !game.view && game.seats]),
+      news,
     });
   }
 
   function settle(now) {
     if (signal.aborted) return;
     if (now.layout !== shown.layout || (now.prompt && now.prompt !== shown.prompt)) guard();
-    if (now.banner && now.banner !== shown.banner) {
-      document.querySelector(".banner:not(.alarm)").scrollIntoView({ block: "nearest" });
+    if (now.news && now.news !== shown.news) {
+      document.querySelector(".banner").scrollIntoView({ block: "nearest" });
     }
     shown = now;
   }
 
-  function ending(scene) {
+  function bannersFor(scene) {
     const watchAgain = h("a.button", { href: links.game(id, { at: 1 }) }, "Watch the replay");
-    return result(scene, again, watchAgain);
+    return [
+      watch.banner(),
+      struckOut && struckOutBanner(scene.game, struckOut),
+      standIn(scene, !feed.ended && (() => send(join))),
+      scene.game.outcome && result(scene, again, watchAgain),
+    ].filter(Boolean);
   }
 
-  function table(scene, banner) {
+  function table(scene, banners) {
     const { game } = scene;
-    const skip = h("button.quiet", { onclick: () => pacer.skip() }, "Skip ahead");
+    const skip = h("button.quiet", { key: "skip", onclick: () => pacer.skip() }, "Skip ahead");
     return tableLayout(
       tableHeading(
         game,
         ruleset,
         [game.you === null && "Watching"],
-        [pacer.waiting.length > FAR_BEHIND && skip, !feed.ended && controls(game) && leaving(send)],
+        [
+          pacer.waiting.length > FAR_BEHIND && skip,
+          !feed.ended && controls(game) && leaving(game, send),
+        ],
       ),
-      [struckOut && struckOutBanner(game, struckOut), banner, ruleset.felt(scene)],
+      [banners, announcer(scene, first.version), ruleset.felt(scene)],
       [ruleset.panels(scene), storyPanel(scene)],
+      { steady: !game.outcome },
     );
   }
 
@@ -143,6 +151,7 @@ export async function liveTable({ id, signal, show }, first, ruleset) {
   if (first.version === 1) await feed.reach(2);
   draw();
   every(1000, signal, draw);
+  followNames(pacer, signal);
   if (isEntrant(first)) {
     whenStruckOut(first, signal, () => feed.ended).then((words) => (struckOut = words), report);
   }
@@ -171,7 +180,9 @@ function surrender(game, send) {
   );
 }
 
-function leaving(send) {
-  const consequence = "A bot takes your seat for good, and its result counts as yours.";
+function leaving({ practice }, send) {
+  const consequence = practice
+    ? "A bot takes your seat for good."
+    : "A bot takes your seat for good, and its result counts as yours.";
   return askFirst("Leave", "Leave this game?", consequence, () => send(leave));
 }

@@ -3,6 +3,7 @@
 import { get, getAll } from "../api/client.js";
 import { decline } from "../api/moves.js";
 import { isKnown } from "../games/index.js";
+import { lessonButtons } from "../learn/offer.js";
 import { declineButton } from "../live/waiting-room.js";
 import { refreshPlayer } from "../player/sign-in.js";
 import { isInvited } from "../table/people.js";
@@ -64,7 +65,7 @@ export async function lobbyPage({ signal, kept, show }) {
       due.length ? `(${due.length}) Waiting for you` : "",
       h(
         "div.page",
-        welcome(),
+        welcome(offered),
         due.length > 0 && h("div.due", folded("Waiting for you", due, declining)),
         folded("Invitation declined", declined, dismissing(dismissDeclines)),
         folded("Called off", gone, dismissing(dismiss)),
@@ -116,7 +117,7 @@ const tournamentsPanel = (own) =>
     h("div.buttons.apart", h("a.more", { href: links.tournaments() }, "All tournaments"), hostButton()),
   );
 
-const welcome = () =>
+const welcome = (offered) =>
   h(
     "div.welcome",
     h("h1", "Pull up a chair."),
@@ -124,6 +125,7 @@ const welcome = () =>
       "p.lead",
       "Two card games to play with friends or bots, and every deal can be checked afterwards.",
     ),
+    lessonButtons(offered),
   );
 
 function everybodys({ open, playing, ended }) {

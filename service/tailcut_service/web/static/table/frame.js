@@ -38,10 +38,11 @@ export function tableHeading(game, ruleset, labels, ...tools) {
   );
 }
 
-export const tableLayout = (heading, middle, beside) =>
+/** A `steady` table is as high as the screen whatever is on it, so that its hand never moves. */
+export const tableLayout = (heading, middle, beside, { steady = false } = {}) =>
   h(
     "div.table-page",
-    h("div.table-top", heading),
-    h("div.table-middle", middle),
+    { is: { steady } },
+    h("div.table-main", h("div.table-top", heading), h("div.table-middle", middle)),
     h("div.table-side", beside),
   );

@@ -17,6 +17,9 @@ export const keptSeat = ({ seats }) =>
     (it) => it.reserved_for && it.reserved_for === me.get()?.id && it.player !== it.reserved_for,
   );
 
+/** Whether the viewer has given their seat to a bot for good. */
+export const hasLeft = ({ seats, you }) => seats[you]?.left ?? false;
+
 export const isInvited = (game) => !game.outcome && keptSeat(game) >= 0;
 
 const beginning = (name) =>
@@ -42,6 +45,7 @@ export function cast(seats, you) {
   const name = (seat) =>
     h("span.name", h("bdi", plain[seat]), numbers[seat] && h("span", numbers[seat]));
   return {
+    you,
     names: plain.map((text, seat) => text + numbers[seat]),
     name,
     who: (seat) => (seat === you ? h("bdi", "You") : name(seat)),

@@ -49,7 +49,3 @@ function holding(cards) {
     h("b", cards.length),
   );
 }
-
-/** The plate under the nearest hand, beside what may be done out of turn. */
-export const nearSeat = (scene, seat, about) =>
-  h("div.near", seatPlate(scene, seat, about), h("div", scene.anyTime));

@@ -2,8 +2,8 @@
 
 import { HEAD, card } from "../../cards/card.js";
 import { HIDDEN, JOKER, chips } from "../../cards/suits.js";
-import { hand, prompt } from "../../table/hand.js";
-import { clockwise, nearSeat, seatPlate, tag } from "../../table/seat.js";
+import { nearSide } from "../../table/near-side.js";
+import { clockwise, seatPlate, tag } from "../../table/seat.js";
 import { sentence } from "../../table/story.js";
 import { h } from "../../ui/dom.js";
 import { count } from "../../ui/words.js";
@@ -23,16 +23,22 @@ export function felt(scene) {
   return h(
     "div.felt.dragons-tail",
     { is: { crowded: others.length > 5 } },
-    h("div.gallery", others.map(plate)),
     h(
-      "div.lair",
-      dealt && stock(view),
-      view.head && beast(scene.game),
-      scene.live && lastMove(scene),
+      "div.board",
+      h("div.gallery", others.map(plate)),
+      h(
+        "div.lair",
+        dealt && stock(view),
+        view.head && beast(scene.game),
+        scene.live && lastMove(scene),
+      ),
     ),
-    prompt(scene, request(scene), choices(scene)),
-    hand(scene, near, held(near), offer(scene)),
-    nearSeat(scene, near, about(near)),
+    nearSide(scene, near, {
+      request: request(scene),
+      choices: choices(scene),
+      held: { cards: held(near), offer: offer(scene) },
+      about: about(near),
+    }),
   );
 }
 

@@ -1,6 +1,7 @@
 import { HEAD } from "../../cards/card.js";
 import { count } from "../../ui/words.js";
 import { felt } from "./felt.js";
+import { lesson } from "./lesson.js";
 import { history, panels } from "./piles.js";
 import { actionInWords } from "./turn.js";
 
@@ -10,6 +11,7 @@ export const dragonsTail = {
   felt,
   panels,
   history,
+  lesson,
   action: actionInWords,
   moves: {
     Passed: "pass",

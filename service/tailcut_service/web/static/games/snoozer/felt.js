@@ -1,11 +1,11 @@
 // Snoozer's table: the seats in a ring, and the trick between them.
 
-import { card } from "../../cards/card.js";
 import { JOKER, SUIT_NAMES, suitSign } from "../../cards/suits.js";
-import { hand, prompt } from "../../table/hand.js";
-import { clockwise, nearSeat, seatPlate, tag } from "../../table/seat.js";
+import { nearSide } from "../../table/near-side.js";
+import { clockwise, seatPlate, tag } from "../../table/seat.js";
 import { h } from "../../ui/dom.js";
 import { count, number, signed, spelledOut } from "../../ui/words.js";
+import { markedCard } from "./points.js";
 import { sides, trickPlays } from "./scores.js";
 import { choices, offer, request } from "./turn.js";
 
@@ -23,17 +23,23 @@ export function felt(scene) {
   const flank = Math.round(others.length / 3);
   return h(
     "div.felt.snoozer",
-    standing(scene),
     h(
-      "div.ring",
-      h("div.flank.left", plates.slice(0, flank)),
-      h("div.across", plates.slice(flank, -flank)),
-      h("div.flank.right", plates.slice(-flank)),
-      centre(scene),
+      "div.board",
+      standing(scene),
+      h(
+        "div.ring",
+        h("div.flank.left", plates.slice(0, flank)),
+        h("div.across", plates.slice(flank, -flank)),
+        h("div.flank.right", plates.slice(-flank)),
+        centre(scene),
+      ),
     ),
-    prompt(scene, request(scene), choices(scene)),
-    hand(scene, near, held(near), offer(scene)),
-    nearSeat(scene, near, { tags: tags(scene, near) }),
+    nearSide(scene, near, {
+      request: request(scene),
+      choices: choices(scene),
+      held: { cards: held(near), offer: offer(scene), face: (code) => markedCard(code, view.trump) },
+      about: { tags: tags(scene, near) },
+    }),
   );
 }
 
@@ -48,17 +54,19 @@ function sorted(cards, trump) {
 
 function tags({ game: { view, you, options } }, seat) {
   const side = view.side_of[seat];
-  const scores = [`${number(view.totals[side])} pts`, taken(view, side)];
+  const scores = [[number(view.totals[side]), unit(view.totals[side])], taken(view, side)];
   const partner = seat !== you && side === view.side_of[you];
   const spoken = !view.trump && view.bids.find((bid) => bid.seat === seat);
   const bid = view.contract?.bidder === seat ? view.contract.bid : spoken?.points;
   return [
     !options.teams && scores.map((score) => score && tag("plain", score)),
     partner && tag("plain", "Partner"),
-    view.dealer === seat && tag("plain", "Dealer"),
+    view.dealer === seat && tag("dealer", "Dealer"),
     bid ? tag("gold", `Bid ${bid}`) : spoken && tag("plain", "Pass"),
   ];
 }
+
+const unit = (total) => (Math.abs(total) === 1 ? " pt" : " pts");
 
 /** What a side has won in a round that is not scored yet. */
 function taken(view, side) {
@@ -67,15 +75,16 @@ function taken(view, side) {
 }
 
 function standing(scene) {
-  const { view, options, you } = scene.game;
-  const ours = (side) => (side === view.side_of[you] ? "Your side" : "Opponents");
-  const score = ({ label }, side) =>
+  const { view, options } = scene.game;
+  const total = (points) => h("span", number(points), h("small", unit(points)));
+  const score = ({ label, side }) =>
     h(
       "div",
-      h("dt", scene.live && you !== null ? ours(side) : label),
-      h("dd", h("span", number(view.totals[side]), h("small", " pts")), " ", taken(view, side)),
+      h("dt", label),
+      h("dd", total(view.totals[side]), " ", taken(view, side)),
     );
   const { trump, contract } = view;
+  const target = h("div.target", h("dt", "Target"), h("dd", options.target));
   return h(
     "div.standing",
     h(
@@ -92,8 +101,9 @@ function standing(scene) {
             : "–",
         ),
       ),
+      !options.teams && target,
     ),
-    options.teams && h("dl.totals", sides(scene).map(score)),
+    options.teams && h("dl.totals", sides(scene).map(score), target),
   );
 }
 
@@ -121,18 +131,20 @@ function centre(scene) {
         vars: { turn: order.indexOf(seat) / order.length },
       },
       h("span.unseen", people.name(seat)),
-      card(code),
-      finished?.winner === seat &&
-        finished.points > 0 &&
-        tag("gold", count(finished.points, "point")),
+      markedCard(code, view.trump),
     );
   const plays = finished ? trickPlays(finished) : view.trick;
   const is = { finished, crowded: order.length > 5 };
-  return h("ol.trick", { is, "aria-label": "Trick" }, plays.map(played));
+  return [
+    h("ol.trick", { is, "aria-label": "Trick" }, plays.map(played)),
+    finished?.points > 0 &&
+      h("p.tag.gold.takings", `${count(finished.points, "point")} to `, people.whom(finished.winner)),
+  ];
 }
 
-function bidding({ story, people }, seat, points) {
-  const { by_bot } = story.findLast(({ mover }) => mover === seat);
+function bidding({ story, records, people }, seat, points) {
+  const { version } = records.findLast(({ event }) => event.type === "Bid");
+  const { by_bot } = story.findLast((line) => line.version === version);
   return by_bot
     ? [`A bot bid ${points} for `, people.whom(seat)]
     : [people.who(seat), ` bid ${points}`];
@@ -141,11 +153,15 @@ function bidding({ story, people }, seat, points) {
 const notice = (title, ...words) =>
   h("div.centre-notice", h("small", title), h("p", words[0]), words.slice(1));
 
-function roundResult(scene, { round, bidder, bid, made, change }) {
-  const line = ({ label }, side) => h("div", h("dt", label), h("dd", signed(change[side])));
+/** The bid and the points taken are both given, since the score follows from the two. */
+function roundResult(scene, { round, bidder, bid, made, won, change }) {
+  const { view, options } = scene.game;
+  const line = ({ label, side }) => h("div", h("dt", label), h("dd", signed(change[side])));
+  const took = `${options.teams ? "the team took" : "took"}${made ? "" : " only"}`;
   return notice(
     `Round ${round}`,
-    [scene.people.who(bidder), ` ${made ? "made" : "missed"} ${bid}`],
+    bidding(scene, bidder, bid),
+    h("span", `${made ? "and" : "but"} ${took} ${count(won[view.side_of[bidder]], "point")}`),
     h("dl", sides(scene).map(line)),
   );
 }

@@ -1,5 +1,6 @@
 import { number } from "../../ui/words.js";
 import { felt } from "./felt.js";
+import { lesson } from "./lesson.js";
 import { history, panels } from "./scores.js";
 import { actionInWords } from "./turn.js";
 
@@ -9,6 +10,7 @@ export const snoozer = {
   felt,
   panels,
   history,
+  lesson,
   action: actionInWords,
   moves: {
     Bid: "bid",

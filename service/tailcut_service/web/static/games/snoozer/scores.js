@@ -7,13 +7,19 @@ import { dataTable, empty, panel } from "../../ui/controls.js";
 import { h } from "../../ui/dom.js";
 import { count, number, signed } from "../../ui/words.js";
 
-/** What scores: a partnership, or a seat by itself. */
-export function sides({ game: { view }, people }) {
+/** What scores: a partnership, or a seat by itself. A player's own partnership comes first. */
+export function sides({ game: { view, options }, people }) {
+  if (options.teams && people.you !== null) {
+    const ours = view.side_of[people.you];
+    return [
+      { side: ours, label: "We" },
+      { side: 1 - ours, label: "They" },
+    ];
+  }
   return view.totals.map((_, side) => {
     const seats = [...view.side_of.keys()].filter((seat) => view.side_of[seat] === side);
-    return {
-      label: seats.map((seat, place) => [place > 0 && h("span.and", " & "), people.name(seat)]),
-    };
+    const named = (seat, place) => [place > 0 && h("span.and", " & "), people.name(seat)];
+    return { side, label: seats.map(named) };
   });
 }
 
@@ -36,21 +42,21 @@ function scoreSheet(scene) {
   return panel(title, h("div.score-sheet", scrollable, dataTable(headings, rows)));
 }
 
-function scoreRow({ people }, { round, bidder, bid, made, change, totals }, trump) {
+function scoreRow(scene, { round, bidder, bid, made, change, totals }, trump) {
   const contract = h(
     "span.contract",
     h("small", round),
-    people.name(bidder),
+    scene.people.name(bidder),
     h(made ? "b" : "s", bid),
     h("span.token", suitSign(trump)),
     h("span.unseen", `in ${SUIT_NAMES[trump]}, ${made ? "made" : "missed"}`),
   );
   return [
     contract,
-    ...totals.map((total, side) => [
+    ...sides(scene).map(({ side }) => [
       change[side] !== 0 && h("small", signed(change[side])),
       " ",
-      number(total),
+      number(totals[side]),
     ]),
   ];
 }
@@ -59,7 +65,7 @@ function lastTrick({ game, people }) {
   const trick = game.view.tricks.at(-1);
   if (!trick) return null;
   const played = ({ seat, card: code }) =>
-    h("li", { is: { winning: seat === trick.winner } }, card(code), people.name(seat));
+    h("li", { is: { winning: seat === trick.winner } }, card(code), people.who(seat));
   return panel(
     "Last trick",
     h("ol.last-trick", trickPlays(trick).map(played)),
@@ -73,7 +79,7 @@ function discards({ game }) {
 }
 
 export function history(scores, scene) {
-  const line = ({ label }, side) => ({
+  const line = ({ label, side }) => ({
     label,
     values: [0, ...scores.history.map((round) => round.totals[side])],
   });

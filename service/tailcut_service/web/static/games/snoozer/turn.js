@@ -7,25 +7,41 @@ import { spelledOut } from "../../ui/words.js";
 
 const legal = ({ game }, type) => game.legal_actions.filter((action) => action.type === type);
 
-export function request({ game: { view } }) {
-  return {
+/** The kind of decision that the seat in turn faces. */
+export function decision({ game: { view } }) {
+  if (view.phase !== "play") return view.phase;
+  if (view.trick.length) return "follow";
+  return view.tricks.length ? "lead" : "open";
+}
+
+export const request = (scene) =>
+  ({
     bid: "Your bid. How many points?",
     trump: "You won the bidding. Call trumps.",
     discard: "Pick cards to discard, down to six.",
-    play: view.trick.length ? "Your turn. Play a card." : "Your lead. Play a card.",
-  }[view.phase];
-}
+    open: "Your lead. It must be a trump.",
+    lead: "Your lead. Play any card.",
+    follow: "Your turn. Play a card.",
+  })[decision(scene)];
 
 export const offer = (scene) => (code) => {
-  const play = legal(scene, "play").find((action) => action.card === code);
+  if (legal(scene, "discard").length) return offerToDiscard(scene, code);
+  const plays = legal(scene, "play");
+  const play = plays.find((action) => action.card === code);
   if (play) return { use: () => scene.act(play) };
-  if (!legal(scene, "discard").some((action) => action.cards.includes(code))) return null;
+  return plays.length ? { refused: { type: "play", card: code } } : null;
+};
+
+function offerToDiscard(scene, code) {
+  const refusal = (cards) => ({ refused: { type: "discard", cards } });
+  // After the picked cards this one might be allowed, so it is asked about by itself.
+  if (!legal(scene, "discard").some(({ cards }) => cards.includes(code))) return refusal([code]);
   const chosen = scene.choice ?? [];
   const picked = chosen.includes(code);
-  if (!picked && !mayDiscard(scene, [...chosen, code])) return null;
   const toggled = picked ? chosen.filter((other) => other !== code) : [...chosen, code];
+  if (!mayDiscard(scene, toggled)) return refusal(toggled);
   return { picked, use: () => scene.choose(toggled) };
-};
+}
 
 function mayDiscard({ game }, cards) {
   const { most, keep_one_of: needed } = game.view.discarding;
