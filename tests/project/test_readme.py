@@ -27,6 +27,18 @@ def test_the_curl_walk_through_plays_a_game(server, ruleset):
     assert valid is True
 
 
+def test_the_practice_page_forks_a_game_and_follows_a_hint(server):
+    for program in ("curl", "jq"):
+        require_program(program, program)
+    player = server.register()
+    game = player.play_out(player.create(options={"max_rounds": 1}))
+    (script,) = re.findall(r"```bash\n(.*?)```", (ROOT / "docs/practice.md").read_text(), re.DOTALL)
+    script = f"TOKEN={player.token} GAME={game['id']}\n{script}"
+    script = script.replace("http://127.0.0.1:8000", server.url)
+    printed = subprocess.check_output(["bash", "-eu"], input=script, text=True, timeout=300)
+    assert json.loads(printed)["game"] == game["id"]
+
+
 def test_the_guide_shows_the_example_bot_as_it_is():
     assert BOT.read_text().partition("\n\n\n")[2] in (ROOT / "docs/clients.md").read_text()
 
