@@ -15,6 +15,7 @@ import pytest
 from tailcut_domain.registry import RULESETS
 from tailcut_domain.table.events import TABLE_EVENTS
 from tailcut_service.erasure.departures import Departure, Departures
+from tailcut_service.store.migrations import FORMAT
 from tailcut_service.store.store import Store
 from tests.client import Client, path_of
 from tests.released.replies import as_far_as_known
@@ -88,7 +89,8 @@ def records_by_game(exports):
 def test_a_server_gives_the_same_replies_and_plays_on(release, copy, packed):
     if packed:
         done = run("archive", "--database", copy)
-        assert (done.exit_code, done.stderr.split(" from ")[0]) == (0, f"Upgraded {copy}")
+        is_current = release.name == f"format-{FORMAT}"
+        assert (done.exit_code, done.stderr.startswith(f"Upgraded {copy}")) == (0, not is_current)
     kept = json.loads(gzip.decompress((release / "replies.json.gz").read_bytes()))
     with Server(copy, archive_after="never") as server:
         player = server.client(Client(None, kept["player"], kept["token"]))

@@ -138,3 +138,23 @@ def test_a_game_that_uses_nothing_new_passes_the_released_verifier(released, ser
     game = ada.play_out(ada.create(ruleset, ["me", "bot", "bot:random", "bot"], options=options))
     export = json.dumps(ada.read(path_of(game, "export")))
     assert run_released(released, "verify", stdin=export).returncode == 0
+
+
+@pytest.mark.parametrize("commit", [FORMAT_2, FORMAT_3])
+def test_a_released_monitor_and_mirror_never_meet_a_fork(
+    commit, new_database, start_server, tmp_path
+):
+    released, server = check_out(commit, tmp_path), start_server(new_database("sqlite"))
+    ada = server.register()
+    game = ada.play_out(ada.create(options={"max_rounds": 1}))
+    fork = {"version": 9, "seats": ["me", "bot", "bot", "bot"]}
+    ada.play_out(ada.ok("POST", path_of(game, "fork"), json=fork))
+    ada.ok("POST", path_of(game, "fork"), json=fork)
+    watched = run_released(released, "monitor", server.url, "--state", tmp_path / "watch")
+    assert watched.returncode == 0, watched.stdout + watched.stderr
+    feed = ada.get("/v1/exports", formats="tailcut/1,tailcut/2")
+    assert [it["id"] for it in feed.json()["items"]] == [game["id"]]
+    mirrored = run_released(
+        released, "import", "--database", tmp_path / "mirror.db", stdin=feed.text
+    )
+    assert mirrored.returncode == 0, mirrored.stderr
