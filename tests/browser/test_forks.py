@@ -52,8 +52,8 @@ def test_a_newcomer_plays_the_same_deals_from_another_seat_with_a_friend(server,
     _, game = origin
     bo = visit(server, f"{address_of(game)}?at={game['version']}")
     bo.button("Play these deals again").click()
-    bo.page.get_by_role("dialog").get_by_role("combobox").select_option(label="Kite\u2019s")
-    bo.page.get_by_role("dialog").get_by_label("Friends").check()
+    bo.page.get_by_role("dialog").get_by_label("Whose cards").select_option(label="Kite\u2019s")
+    bo.page.get_by_role("dialog").get_by_label("Others").select_option(label="Friends")
     bo.confirm("Play")
     bo.give_name("Bo")
     fork = fork_on_show(bo, game)

@@ -74,9 +74,9 @@ def test_a_forks_export_stands_alone_and_gives_nobody_the_inherited_moves(
     (file := tmp_path / "fork.json").write_text(json.dumps(export))
     assert run("verify", file).exit_code == 0
     subprocess.run([sys.executable, ROOT / "examples/verify.py", file], check=True)
-    inherited, own = run("replay", file).stdout.split("The fork's own players play on from here.")
+    inherited, own = run("replay", file).stdout.split("Play goes on from here")
     assert "Seat 0 " in inherited and "Bob" in own and "Seat 0 " not in own
-    assert "Bob" not in inherited.split("This game is a fork.")[1].split("Bob takes seat 0")[0]
+    assert "Bob" not in inherited.split("This game plays on")[1].split("Bob takes seat 0")[0]
     assert run("import", file, "--database", database).exit_code == 0
     assert exported(database) == [export]
 

@@ -45,8 +45,8 @@ _VOICES = {
 
 
 _IN_A_FORK: dict[type[Event], str] = {
-    events.GameCreated: "This game is a fork. It inherits these moves from another game.",
-    events.GameStarted: "The fork's own players play on from here.",
+    events.GameCreated: "This game plays on from another, in which its first moves were made.",
+    events.GameStarted: "Play goes on from here, at this table.",
 }
 
 

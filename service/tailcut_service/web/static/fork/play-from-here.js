@@ -3,7 +3,7 @@
 import { forkGame } from "../api/moves.js";
 import { goToTable } from "../lobby/create.js";
 import { isBot } from "../table/people.js";
-import { field, segments, select } from "../ui/controls.js";
+import { field, select } from "../ui/controls.js";
 import { openDialog } from "../ui/dialog.js";
 import { h } from "../ui/dom.js";
 import { attempt } from "../ui/toasts.js";
@@ -44,7 +44,7 @@ export function playFromHere({ game, ruleset, people }, moment, seat) {
     return [
       h("p", `${where} It is a practice game with hints, and counts in no statistic.`),
       field("Seat", "Whose cards you hold.", select(names, seat, chooseSeat)),
-      segments("The other seats", OTHERS, others, chooseOthers),
+      field("Others", "Who fills the other seats.", select(OTHERS, others, chooseOthers)),
       h("div.buttons", h("button.primary", { onclick, autofocus: true }, "Play")),
     ];
   });

@@ -51,7 +51,7 @@ export class Review {
   list(scene, frames, choices) {
     const { reviews } = this.#findings;
     const review = reviews.get(this.#seat);
-    const names = [...scene.people.names.entries()];
+    const names = scene.people.names.map((name, seat) => [seat, `${name}’s mistakes`]);
     const onclick = () => {
       reviews.set(this.#seat, { decisions: [], done: false });
       this.#choose(this.#seat);
