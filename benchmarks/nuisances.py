@@ -7,6 +7,8 @@ from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
 
+import httpx
+
 LONGEST_GAME = {
     "ruleset": "snoozer",
     "seats": ["bot:random"] * 7,
@@ -64,6 +66,14 @@ class Nuisance:
             async with asyncio.timeout(8):
                 await self.at_rate(190, f"games/{self.long_game}/{route}")
 
+    async def hints(self) -> None:
+        table = LONGEST_GAME | {"seats": ["me", *["bot"] * 6], "seed": "hints"}
+        headers = {"Authorization": f"Bearer {self.tokens[0]}"}
+        url = f"http://127.0.0.1:{self.port}/v1/games"
+        game = httpx.post(url, json=table, headers=headers, trust_env=False).json()["id"]
+        await self.ask(f"games/{game}?wait=5")
+        await self.at_once(8, f"games/{game}/hint")
+
     async def mirrors(self) -> None:
         async def page(client: int) -> None:
             cursor = None
@@ -93,6 +103,13 @@ NUISANCES: dict[str, tuple[float, Callable[[Nuisance], Awaitable[None]]]] = {
     "`/decisions` of a long game, 8 at once": (
         0,
         lambda it: it.at_once(8, f"games/{it.long_game}/decisions"),
+    ),
+    "Hints at a table of seven, 8 at once": (0, Nuisance.hints),
+    "Forks that inherit 10,000 records, 190 a second": (
+        0,
+        lambda it: it.at_rate(
+            190, f"games/{it.long_game}/fork", {"version": 10_000, "seats": ["open"] * 7}
+        ),
     ),
     "Tables of search bots, 190 a second": (
         0,
