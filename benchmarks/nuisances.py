@@ -47,10 +47,10 @@ class Nuisance:
                 requests.create_task(self.ask(path, body))
                 await asyncio.sleep((due := due + 1 / per_second) - loop.time())
 
-    async def at_once(self, number: int, path: str) -> None:
+    async def at_once(self, number: int, path: str, body: object = None) -> None:
         async def repeat() -> None:
             while True:
-                await self.ask(path)
+                await self.ask(path, body)
 
         await asyncio.gather(*(repeat() for _ in range(number)))
 
@@ -105,10 +105,10 @@ NUISANCES: dict[str, tuple[float, Callable[[Nuisance], Awaitable[None]]]] = {
         lambda it: it.at_once(8, f"games/{it.long_game}/decisions"),
     ),
     "Hints at a table of seven, 8 at once": (0, Nuisance.hints),
-    "Forks that inherit 10,000 records, 190 a second": (
+    "Forks that inherit 10,000 records, 2 at once": (
         0,
-        lambda it: it.at_rate(
-            190, f"games/{it.long_game}/fork", {"version": 10_000, "seats": ["open"] * 7}
+        lambda it: it.at_once(
+            2, f"games/{it.long_game}/fork", {"version": 10_000, "seats": ["open"] * 7}
         ),
     ),
     "Tables of search bots, 190 a second": (

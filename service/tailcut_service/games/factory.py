@@ -58,7 +58,9 @@ class GameFactory:
         async def new_draft(now: Instant) -> Draft:
             if plan.inherited:  # Chaining many records is too much work for the event loop.
                 self._quotas.fork(plan.creator, records := len(plan.inherited.events))
-                draft = await self._readers.sized(records).run(_draft_fork, game_id, plan, now)
+                draft = await self._readers.sized(records).run_admitted(
+                    _draft_fork, game_id, plan, now
+                )
             else:
                 draft = _draft(game_id, plan, now)
             await self._inviter.invite(
