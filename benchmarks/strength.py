@@ -1,6 +1,6 @@
-"""How often `bot:search` beats the heuristic on paired deals, and what a decision costs it.
+"""How often `bot:search` beats other players on paired deals, and what a decision costs it.
 
-python -m benchmarks.strength [GAMES] [teams|five|dragons_tail]...
+python -m benchmarks.strength [GAMES] [yardstick|teams|five|dragons_tail]...
 """
 
 import math
@@ -18,6 +18,7 @@ from tailcut_service.simulation.win_rates import WinRates
 
 plan = partial(Plan.settle, options={}, seed="strength", duplicate=True)
 TABLES = {
+    "yardstick": [plan("snoozer", 4, bots=["search", "benchmarks.yardstick:choose"])],
     "teams": [plan("snoozer", 4, bots=["search", "heuristic"])],
     "five": [plan("snoozer", 5, bots=["search", *["heuristic"] * 4])],
     "dragons_tail": [
@@ -53,7 +54,7 @@ def main(games: str = "1000", *names: str) -> None:
                 standings.add(game)
             for bot, (played, rate, low, high) in standings.by_bot().items():
                 print(
-                    f"  {bot:24}{played:7,} games {rate:7.1%}  {low:.1%} to {high:.1%}", flush=True
+                    f"  {bot:28}{played:7,} games {rate:7.1%}  {low:.1%} to {high:.1%}", flush=True
                 )
             print()
 
