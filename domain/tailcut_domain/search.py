@@ -5,6 +5,8 @@ from collections.abc import Callable, Sequence
 from operator import sub
 from typing import Any, NamedTuple
 
+from msgspec.structs import replace
+
 from tailcut_domain.chance import Dice
 from tailcut_domain.messages import Action
 from tailcut_domain.ruleset import Bot, Situation, Trials
@@ -43,13 +45,16 @@ def estimates(trials: Trials, batches: int, has_time: Callable[[], bool]) -> lis
     return [by_course[course] for course in trials.courses]
 
 
-def searching(set_up: Callable[[Situation[Any, Any], Dice], Trials]) -> Bot[Any, Any]:
-    """Return a bot that tries its legal actions in the trials that `set_up` makes."""
+def searching(
+    set_up: Callable[[Situation[Any, Any], Dice], Trials],
+    shortlist: Callable[[Situation[Any, Any]], Sequence[Action]] = lambda it: it.legal_actions,
+) -> Bot[Any, Any]:
+    """Return a bot that tries the actions of its `shortlist` in the trials that `set_up` makes."""
 
     def search(situation: Situation[Any, Any], dice: Dice) -> Action:
-        if len(legal := situation.legal_actions) == 1:
+        if len(legal := shortlist(situation)) == 1:
             return legal[0]
-        trials = set_up(situation, dice)
+        trials = set_up(replace(situation, legal_actions=legal), dice)
         return legal[trials.courses.index(_best_course(trials))]
 
     return search

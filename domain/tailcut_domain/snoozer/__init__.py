@@ -11,6 +11,7 @@ from tailcut_domain.snoozer import (
     rulebook,
     rules,
     sample,
+    shortlist,
     state,
     trials,
     view,
@@ -42,5 +43,9 @@ RULESET = Ruleset(
     redact=view.redact,
     sample=sample.sample,
     trials=trials.trials,
-    bots={"heuristic": bot.heuristic, "random": random_bot, SEARCH: searching(trials.trials)},
+    bots={
+        "heuristic": bot.heuristic,
+        "random": random_bot,
+        SEARCH: searching(trials.trials, shortlist.shortlist),
+    },
 )

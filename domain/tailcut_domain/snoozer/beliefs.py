@@ -1,58 +1,79 @@
 """Likely deals: those that the play allows, weighted by how they explain what others did."""
 
 import math
+from functools import cache
+from itertools import cycle, islice
 
 from tailcut_domain.cards import SUITS
 from tailcut_domain.chance import Dice
 from tailcut_domain.snoozer.bot import Seen, caution
+from tailcut_domain.snoozer.cardbits import BIT, SPAN, TRUMPS, bits, with_trumps
 from tailcut_domain.snoozer.hints import unlikely_trumps
-from tailcut_domain.snoozer.rollout import BIT, TRUMPS, bits, promises, with_trumps
 from tailcut_domain.snoozer.sample import Knowledge
+from tailcut_domain.snoozer.styles import BOLD_SHARE, appraisals, stretches
 
-_WARM_UP = 12
+_WARM_UP = 3
 """The number of exchanges per unseen card that are tried before the first deal is taken."""
-_EXCHANGES_PER_DEAL = 16
-_BID_SPREAD = 1.2
-_ANYTHING = 0.003
+_EXCHANGES_PER_DEAL = 18
+_TURNS = 12
+"""The number of turns in the walk's cycle. The joker is offered for exchange in every one."""
+_OFFERS = {BIT[rank + SUITS[0]]: 6 if rank in "A9" else 3 for rank in "A9K53"}
+"""The turns in which a rank is offered before the call. Afterwards trumps get twice as many."""
+_OVERBID_SPREAD, _UNDERBID_SPREAD = 1.5, 2.5
+"""The points by which a bid must miss a hand's limit to be e times less likely."""
+_ANYTHING = 0.002
 """The least likelihood of any bid or pass, since people bid in all sorts of ways."""
-_OTHER_TRUMP = 0.1
+_NO_LIMIT = 64
+_OTHER_TRUMP = 0.15
 _DISCARDED_TRUMP = 0.01
 _AGAINST_A_HINT = 0.04
-_ODDS = [math.exp(-miss / _BID_SPREAD) + _ANYTHING for miss in range(64)]
 
 
 class Beliefs:
-    """A source of likely deals: a Metropolis walk whose steps exchange two unseen cards."""
+    """A source of likely deals: a Metropolis walk whose steps exchange two unseen cards.
+
+    The cards that decide a round are offered for exchange most often, so that successive deals
+    differ where it matters. Once trumps are called, all cards are `with_trumps` bits.
+    """
 
     def __init__(self, seen: Seen, dice: Dice) -> None:
         view, known = seen.view, Knowledge(seen.options, seen.events)
         allowed, cards = known.dealt(dice)
+        trump = SUITS.index(view.trump or SUITS[0])
         self._dice = dice
         self._caution = caution(seen.options)
-        self._trump = SUITS.index(view.trump) if view.trump else None
-        self._bidder = view.contract.bidder if view.contract else None
-        self._allowed = list(map({it: bits(it) for it in set(allowed)}.__getitem__, allowed))
-        self._cards = [BIT[card] for card in cards]
+        self._caller = view.contract.bidder if view.contract and view.trump else None
+        as_bits = {it: with_trumps(bits(it), trump) for it in set(allowed)}
+        self._allowed = [as_bits[it] for it in allowed]
+        self._cards = [with_trumps(BIT[card], trump) for card in cards]
         # A seat's hand is the pile of its own number, its discards follow, and last is the stock.
         seats = self._seats = len(view.hands)
         self._places = [seat + seats * (not is_held) for seat, is_held in known.places()]
-        self._movable = len(self._places)
         self._places += [2 * seats] * (len(cards) - len(self._places))
         self._piles = [0] * (2 * seats + 1)
-        self._piles[seen.seat] = bits(view.hands[seen.seat])
+        self._piles[seen.seat] = with_trumps(bits(view.hands[seen.seat]), trump)
         for place, card in zip(self._places, self._cards, strict=True):
             self._piles[place] |= card
-        self._played = list(map(bits, known.played))
+        self._played = [with_trumps(bits(its), trump) for its in known.played]
         self._unlikely = unlikely_trumps(view)
-        self._limits, standing = [(-64, 64)] * seats, 0
+        self._bids: dict[int, tuple[list[float], bool]] = {}
+        holder, standing = None, 0
         for spoken in view.bids:
             is_dealer = spoken.seat == view.dealer
             if spoken.points is None:
-                self._limits[spoken.seat] = -64, standing - is_dealer
-            else:  # The dealer bids no more than it takes, and may have had to.
-                self._limits[spoken.seat] = spoken.points, 64 if is_dealer else spoken.points
-                standing = spoken.points
+                odds = _odds(0, standing - is_dealer)
+            elif is_dealer:  # The dealer bids no more than it takes, and may have had to.
+                odds = _odds(standing and spoken.points, _NO_LIMIT)
+            else:
+                odds = _odds(spoken.points, spoken.points)
+            self._bids[spoken.seat] = odds, stretches(view, spoken.seat, holder)
+            if spoken.points:
+                holder, standing = spoken.seat, spoken.points
         self._weights = [self._weight(seat) for seat in range(seats)]
+        gaps = [_TURNS // _offers(card, bool(view.trump)) for card in self._cards]
+        self._offered = cycle(
+            [at for turn in range(_TURNS) for at, gap in enumerate(gaps) if not (turn + at) % gap]
+        )
         self._walk(_WARM_UP * len(cards))
 
     def hands(self) -> list[int]:
@@ -61,40 +82,64 @@ class Beliefs:
         return self._piles[: self._seats]
 
     def _weight(self, seat: int) -> float:
-        kept, discards = self._piles[seat] | self._played[seat], self._piles[seat + self._seats]
-        by_suit = promises(kept | discards)
-        limit, (least, most) = int(max(by_suit) * self._caution), self._limits[seat]
-        weight = _ODDS[least - limit if limit < least else limit - most if limit > most else 0]
-        if (trump := self._trump) is None:
-            return weight
-        if seat == self._bidder and by_suit[trump] < max(by_suit):
+        """Return the likelihood of what a seat has done, given the cards that it now has."""
+        if seat not in self._bids:
+            return 1
+        held, discards = self._piles[seat], self._piles[seat + self._seats]
+        kept, (odds, is_stretching) = held | self._played[seat], self._bids[seat]
+        by_suit = appraisals(kept | discards)
+        timid, sure, reach = map(max, *by_suit)
+        weight = (1 - BOLD_SHARE) * odds[int(timid * self._caution)]
+        weight += BOLD_SHARE * odds[int((reach if is_stretching else sure) * self._caution)]
+        if seat == self._caller and by_suit[0].timid < timid and by_suit[0].reach < reach:
             weight *= _OTHER_TRUMP
-        if unlikely := self._unlikely[seat] & with_trumps(self._piles[seat], trump):
+        if unlikely := self._unlikely[seat] & held:
             weight *= _AGAINST_A_HINT ** unlikely.bit_count()
-        if discards and with_trumps(kept, trump) > TRUMPS:
-            weight *= _DISCARDED_TRUMP ** (with_trumps(discards, trump) & TRUMPS).bit_count()
+        if discards and kept > TRUMPS:
+            weight *= _DISCARDED_TRUMP ** (discards & TRUMPS).bit_count()
         return weight
 
     def _walk(self, steps: int) -> None:
         cards, places, piles, allowed = self._cards, self._places, self._piles, self._allowed
         weights, seats, stock = self._weights, self._seats, 2 * self._seats
-        for _ in range(steps if self._movable else 0):
-            word = self._dice.word()
-            one, other = (word & 1023) % self._movable, (word >> 10 & 1023) % len(cards)
+        draw, unseen = self._dice.word, len(cards)
+        for one in islice(self._offered, steps):
+            word = draw()
+            other = (word & 0xFFFF) % unseen
             here, there = places[one], places[other]
             if here == there or not (cards[one] & allowed[other] and cards[other] & allowed[one]):
                 continue
             both = cards[one] | cards[other]
             piles[here] ^= both
             piles[there] ^= both
-            first, second = here % seats, there % seats
-            second = first if there == stock else second
+            first = (there if here == stock else here) % seats
+            second = first if there == stock else there % seats
             weight = self._weight(first)
             its = weight if second == first else self._weight(second)
             odds = weight / weights[first] * (1 if second == first else its / weights[second])
-            if odds * 4096 > word >> 20:
-                cards[one], cards[other] = cards[other], cards[one]
+            if odds * 0x10000 > word >> 16:
+                places[one], places[other] = there, here
+                allowed[one], allowed[other] = allowed[other], allowed[one]
                 weights[first], weights[second] = weight, its
             else:
                 piles[here] ^= both
                 piles[there] ^= both
+
+
+@cache
+def _odds(least: int, most: int) -> list[float]:
+    """Return, per limit of a hand, the likelihood of acting as if it were in this range."""
+    misses = [
+        max((least - limit) / _OVERBID_SPREAD, (limit - most) / _UNDERBID_SPREAD, 0)
+        for limit in range(_NO_LIMIT)
+    ]
+    return [math.exp(-miss) + _ANYTHING for miss in misses]
+
+
+def _offers(card: int, is_called: bool) -> int:
+    """Return the number of turns of each cycle in which the walk offers a card for exchange."""
+    if card == 1:
+        return _TURNS
+    if is_called:
+        return 2 * _OFFERS.get(card, 3) if card <= TRUMPS else 1
+    return _OFFERS.get(1 << (card.bit_length() - 1) % SPAN, 1)

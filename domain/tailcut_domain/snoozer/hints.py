@@ -1,7 +1,7 @@
 """Hints from play: the trumps with which a seat would probably have played differently."""
 
 from tailcut_domain.cards import SUITS
-from tailcut_domain.snoozer.rollout import BIT, SCORING, TRUMPS, by_worth, with_trumps
+from tailcut_domain.snoozer.cardbits import BIT, SCORING, TRUMPS, by_worth, with_trumps
 from tailcut_domain.snoozer.tricks import POINTS, winning_place
 from tailcut_domain.snoozer.view import SnoozerView
 

@@ -1,9 +1,8 @@
 """Trying out a bid, a call, a discard or a card to the end of its round."""
 
 import math
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Sequence
 from functools import cache, partial
-from typing import TypeVar
 
 from tailcut_domain.cards import SUITS
 from tailcut_domain.chance import Dice
@@ -11,27 +10,30 @@ from tailcut_domain.messages import Action
 from tailcut_domain.ruleset import Trials
 from tailcut_domain.snoozer.actions import CallTrump, Discard, PlaceBid, Play
 from tailcut_domain.snoozer.beliefs import Beliefs
-from tailcut_domain.snoozer.bot import Seen, caution, heuristic
-from tailcut_domain.snoozer.rollout import (
+from tailcut_domain.snoozer.bot import Seen
+from tailcut_domain.snoozer.cardbits import (
     BIT,
     SCORING,
+    SUIT_OF,
     TRUMPS,
     best_six,
     bits,
-    play_out,
     points_of,
-    promises,
     with_trumps,
 )
+from tailcut_domain.snoozer.rollout import play_out
 from tailcut_domain.snoozer.scoring import bidder_change, count_out
-from tailcut_domain.snoozer.tricks import ALL_POINTS, POINTS
+from tailcut_domain.snoozer.styles import BOLD_SHARE, best_suit, limits, stretches
+from tailcut_domain.snoozer.tactics import choose, companies
+from tailcut_domain.snoozer.tricks import POINTS, winning_place
 
-Course = TypeVar("Course", bound=Hashable)
 Taken = tuple[int, ...]
 """Per side, the point cards taken in a round, as `with_trumps` bits."""
 
-_BUDGETS = {"bid": 1_500, "trump": 240, "discard": 100, "play": 480}
-_COUNTED = [(card, with_trumps(BIT[card], 0)) for card in POINTS[SUITS[0]]]
+_DEALS = {"bid": 200, "trump": 160, "discard": 20, "play": 80}
+"""Per phase, about how many deals the search bot's budget lets it try."""
+_DOUBT = 0.8
+_COUNTED = [(card, BIT[card]) for card in POINTS[SUITS[0]]]
 _POINTS_A_ROUND = 10
 _SWING = 9.0
 """The lead in points that, with one round to go, makes a side e times as likely to win."""
@@ -39,112 +41,141 @@ _SWING = 9.0
 
 def trials(seen: Seen, dice: Dice) -> Trials:
     """Set up a seat's decision so that each legal action can be played to the round's end."""
-    decision = _Decision(seen)
-    usual, beliefs = heuristic(seen, dice), Beliefs(seen, dice)
-
-    def set_up(course_of: Callable[[Action], Course], run: _Run[Course]) -> Trials:
-        courses = list(dict.fromkeys(map(course_of, (usual, *seen.legal_actions))))
-        return Trials(
-            [courses.index(course_of(action)) for action in seen.legal_actions],
-            lambda wanted: run(beliefs.hands(), [courses[it] for it in wanted]),
-            _BUDGETS[seen.view.phase],
-            doubt=0.5,
-        )
-
-    if seen.view.phase == "bid":
-        return set_up(lambda it: it.points if isinstance(it, PlaceBid) else 0, decision.bids)
-    if seen.view.phase == "trump":
-        return set_up(decision.suit, decision.calls)
-    if seen.view.phase == "discard":
-        return set_up(decision.kept, decision.discards)
-    return set_up(decision.card, decision.plays)
-
-
-_Run = Callable[[list[int], Sequence[Course]], list[float]]
+    decision, beliefs, phase = _Decision(seen, dice), Beliefs(seen, dice), seen.view.phase
+    run: Callable[[list[int], Sequence[int]], list[float]]
+    if phase == "bid":
+        usual, run = decision.usual_bid(), decision.bids
+    elif phase == "trump":
+        usual, run = best_suit(decision.hand), decision.calls
+    elif phase == "discard":
+        usual, run = best_six(decision.hand), decision.discards
+    else:
+        usual, run = decision.usual_card(), decision.plays
+    choices = list(map(decision.choice, seen.legal_actions))
+    courses = sorted(dict.fromkeys(choices), key=lambda it: it != usual)
+    return Trials(
+        list(map(courses.index, choices)),
+        lambda wanted: run(beliefs.hands(), [courses[it] for it in wanted]),
+        _DEALS[phase] * (len(courses) + 2) // 2,
+        _DOUBT,
+    )
 
 
 class _Decision:
-    def __init__(self, seen: Seen) -> None:
-        self._seen = seen
+    """A seat's decision in bits. Given everybody's hands, it values each choice of its phase."""
+
+    def __init__(self, seen: Seen, dice: Dice) -> None:
+        self._seen, self._dice = seen, dice
         self._view = view = seen.view
         self._trump = SUITS.index(view.trump or SUITS[0])
+        self.hand = self._bits(view.hands[seen.seat])
         self._contract = (view.contract.bidder, view.contract.bid) if view.contract else (0, 0)
-        self._trick = [with_trumps(BIT[played.card], self._trump) for played in view.trick]
-        gone = bits(card for trick in view.tricks for card in trick.cards)
-        self._unplayed = TRUMPS & ~with_trumps(gone, self._trump)
-        self._taken = [0] * len(view.won)
+        self._standing = max(((it.points, it.seat) for it in view.bids if it.points), default=None)
+        self._trick = [self._bits([played.card]) for played in view.trick]
+        self._leader = view.trick[0].seat if view.trick else seen.seat
+        self._unplayed, self._taken, self._lacking = TRUMPS, [0] * len(view.won), 0
         for trick in view.tricks:
-            cards = with_trumps(bits(trick.cards), self._trump)
-            self._taken[view.side_of[trick.winner]] |= cards & SCORING
+            cards = [self._bits([card]) for card in trick.cards]
+            self._unplayed &= ~sum(cards)
+            self._taken[view.side_of[trick.winner]] |= sum(cards) & SCORING
+            self._note_who_lacks_trumps(trick.leader, cards)
+        self._note_who_lacks_trumps(self._leader, self._trick)
         self._chance = cache(partial(_chance_to_win, seen))
 
-    def suit(self, action: Action) -> int:
-        assert isinstance(action, CallTrump)
-        return SUITS.index(action.suit)
+    def _bits(self, cards: Sequence[str]) -> int:
+        return with_trumps(bits(cards), self._trump)
 
-    def kept(self, action: Action) -> int:
-        """Return the six cards that a discard leads to, which stand for the discard."""
-        assert isinstance(action, Discard)
-        hand = bits(self._view.hands[self._seen.seat]) ^ bits(action.cards)
-        return best_six(with_trumps(hand, self._trump))
+    def _note_who_lacks_trumps(self, leader: int, trick: list[int]) -> None:
+        for seat, card in enumerate(trick, leader):
+            led = SUIT_OF[trick[0]]
+            if not card & (led | TRUMPS) and (led == TRUMPS or self._seen.options.void_must_trump):
+                self._lacking |= 1 << seat % len(self._view.hands)
 
-    def card(self, action: Action) -> int:
-        assert isinstance(action, Play)
-        return with_trumps(BIT[action.card], self._trump)
+    def choice(self, action: Action) -> int:
+        """Return an action as a card, a suit, the six cards that it leads to, a bid or 0."""
+        if isinstance(action, Play):
+            return self._bits([action.card])
+        if isinstance(action, CallTrump):
+            return SUITS.index(action.suit)
+        if isinstance(action, Discard):
+            return best_six(self.hand ^ self._bits(action.cards))
+        return action.points if isinstance(action, PlaceBid) else 0
+
+    def usual_bid(self) -> int:
+        """Return the bid of a bold player in this seat, or 0 for a pass."""
+        me, (bid, holder) = self._seen.seat, self._standing or (0, None)
+        _, sure, reach = limits(self.hand, self._seen.options)
+        return self._answer(me, reach if stretches(self._view, me, holder) else sure, bid)
+
+    def usual_card(self) -> int:
+        """Return the card that a rollout would play in this seat."""
+        view, me, trick = self._view, self._seen.seat, self._trick
+        legal = sum(set(map(self.choice, self._seen.legal_actions)))
+        table = companies(len(view.hands), len(view.won), self._seen.options.full_deal)
+        company, best, ours = table[self._lacking][me][len(trick)], 0, False
+        if trick:
+            place = winning_place(tuple(it.card for it in view.trick), SUITS[self._trump])
+            best, ours = trick[place], view.side_of[view.trick[place].seat] == view.side_of[me]
+        return choose(
+            legal, self._unplayed & ~sum(trick), best, sum(trick) & SCORING, ours, company
+        )
 
     def bids(self, hands: list[int], bids: Sequence[int]) -> list[float]:
-        """Value each bid (0 is a pass), assuming that later seats bid what their hands promise."""
+        """Value each bid (0 is a pass). A partner then bids boldly, and others in either style."""
         view, me, seats = self._view, self._seen.seat, len(hands)
-        by_suit = list(map(promises, hands))
-        limits = [min(int(max(it) * caution(self._seen.options)), ALL_POINTS) for it in by_suit]
-        later = [(me + step) % seats for step in range(1, seats - len(view.bids))]
-        standing = [(it.seat, it.points) for it in view.bids if it.points] or [(me, 0)]
-
-        @cache
-        def taken_under(bidder: int) -> Taken:
-            return self._round(
-                self._ready(hands, by_suit[bidder].index(max(by_suit[bidder]))), bidder
-            )
-
+        later = []
+        for step in range(1, seats - len(view.bids)):
+            seat = (me + step) % seats
+            timid, sure, reach = limits(hands[seat], self._seen.options)
+            is_partner = view.side_of[seat] == view.side_of[me]
+            is_bold = is_partner or self._dice.word() < BOLD_SHARE * 2**32
+            later.append((seat, sure, reach) if is_bold else (seat, timid, timid))
+        rounds: dict[int, Taken] = {}
         chances = []
         for points in bids:
-            bidder, bid = (me, points) if points else standing[-1]
-            for seat in later:
-                if seat != view.dealer and limits[seat] > bid:
-                    bidder, bid = seat, limits[seat]
-                elif seat == view.dealer and (limits[seat] >= bid or not bid):
-                    bidder, bid = seat, max(bid, 1)
-            chances.append(self._chance(bidder, bid, taken_under(bidder)))
+            bid, bidder = self._standing if self._standing and not points else (points, me)
+            for seat, limit, reach in later:
+                most = reach if stretches(view, seat, bidder) else limit
+                if answer := self._answer(seat, most, bid):
+                    bid, bidder = answer, seat
+            if bidder not in rounds:
+                rounds[bidder] = self._round(hands, best_suit(hands[bidder]), bidder)
+            chances.append(self._chance(bidder, bid, rounds[bidder]))
         return chances
 
     def calls(self, hands: list[int], suits: Sequence[int]) -> list[float]:
-        rounds = [self._round(self._ready(hands, suit), self._seen.seat) for suit in suits]
+        rounds = [self._round(hands, suit, self._seen.seat) for suit in suits]
         return [self._chance(*self._contract, taken) for taken in rounds]
 
     def discards(self, hands: list[int], choices: Sequence[int]) -> list[float]:
-        hands, chances = self._ready(hands, self._trump), []
+        hands, chances = list(map(best_six, hands)), []
         for hands[self._seen.seat] in choices:
-            chances.append(self._chance(*self._contract, self._round(hands[:], self._contract[0])))
+            taken = play_out(self._seen.options, hands[:], self._taken[:], self._contract[0])
+            chances.append(self._chance(*self._contract, taken))
         return chances
 
     def plays(self, hands: list[int], cards: Sequence[int]) -> list[float]:
-        view, me, chances = self._view, self._seen.seat, []
-        hands = [with_trumps(hand, self._trump) for hand in hands]
-        leader = view.trick[0].seat if view.trick else me
+        options, me, chances = self._seen.options, self._seen.seat, []
         for card in cards:
             left, trick = hands[:], [*self._trick, card]
             left[me] ^= card
             taken = play_out(
-                self._seen.options, left, self._taken[:], leader, trick, self._unplayed, False
+                options, left, self._taken[:], self._leader, trick, self._unplayed, self._lacking
             )
-            chances.append(self._chance(*self._contract, tuple(taken)))
+            chances.append(self._chance(*self._contract, taken))
         return chances
 
-    def _ready(self, hands: list[int], trump: int) -> list[int]:
-        return [best_six(with_trumps(hand, trump)) for hand in hands]
+    def _answer(self, seat: int, limit: int, bid: int) -> int:
+        """Return what a seat with this limit says to the highest bid so far. 0 is a pass."""
+        if seat != self._view.dealer:
+            return limit if limit > bid else 0
+        return max(bid, 1) if limit >= bid else 0
 
-    def _round(self, hands: list[int], bidder: int) -> Taken:
-        return tuple(play_out(self._seen.options, hands, self._taken[:], bidder, (), TRUMPS, True))
+    def _round(self, hands: list[int], trump: int, bidder: int) -> Taken:
+        ready = [with_trumps(hand, trump) for hand in hands]
+        if self._seen.options.full_deal:
+            ready = list(map(best_six, ready))
+        return play_out(self._seen.options, ready, self._taken[:], bidder)
 
 
 def _chance_to_win(seen: Seen, bidder: int, bid: int, taken: Taken) -> float:

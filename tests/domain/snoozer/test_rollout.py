@@ -14,8 +14,9 @@ from tailcut_domain.messages import Pass
 from tailcut_domain.playout import Playout
 from tailcut_domain.snoozer import RULESET, trials
 from tailcut_domain.snoozer.actions import CallTrump, Discard, PlaceBid, Play
+from tailcut_domain.snoozer.cardbits import BIT, bits, points_of, with_trumps
 from tailcut_domain.snoozer.events import RoundScored
-from tailcut_domain.snoozer.rollout import BIT, bits, play_out, points_of, with_trumps
+from tailcut_domain.snoozer.rollout import play_out
 from tailcut_domain.snoozer.tricks import POINTS
 
 TABLES = [(4, True), *((seats, False) for seats in RULESET.seats)]
@@ -39,7 +40,8 @@ class WatchedHands(list):
 def try_out(game, seat, action):
     """What a trial of the action plays and concludes, when it guesses every hand right."""
     trial = SimpleNamespace(played=[])
-    beliefs = SimpleNamespace(hands=lambda: list(map(bits, game.state.hands)))
+    hands = [turned(hand, game.state.trump or SUITS[0]) for hand in game.state.hands]
+    beliefs = SimpleNamespace(hands=hands.copy)
 
     def watch_play(options, hands, *rest):
         trial.hands = hands[:]
@@ -81,7 +83,7 @@ def move_in(trial, state, seat):
     if state.phase == "discard":
         dropped = [card for card in hand if not turned([card], state.trump) & trial.hands[seat]]
         return Discard(tuple(sorted(dropped, key=POINTS[state.trump].__contains__)))
-    if not trial.played:  # A rollout stops once no points are left to win.
+    if not trial.played:  # A rollout stops once any play would give the same points.
         return RULESET.legal(state, seat)[0]
     player, bit = trial.played.pop(0)
     assert player == seat
