@@ -7,6 +7,7 @@ Published figures depend on its play, so a stronger player belongs in another fi
 
 import random
 from collections import defaultdict
+from itertools import chain, filterfalse
 from typing import Any
 
 Json = dict[str, Any]
@@ -42,10 +43,10 @@ def choose(game: Json) -> Json:
     if view["phase"] == "play":
         number = NUMBERS[view["trump"]]
         actions = sorted(actions, key=lambda it: COST[number[it["card"]]])
-        results = {it["card"]: outcomes(view, me, deals, view["trump"], it) for it in actions}
-        return max(actions, key=lambda it: lead(view, me, results[it["card"]]))
+        hands = numbered(deals, view["trump"])
+        return max(actions, key=lambda it: lead(view, me, outcomes(view, me, hands, it)))
     suits = [it for it in SUITS if any(NUMBERS[it][card] < PLAIN for card in view["hands"][me])]
-    results = {suit: outcomes(view, me, deals, suit) for suit in suits}
+    results = {suit: outcomes(view, me, numbered(deals, suit)) for suit in suits}
     if view["phase"] == "trump":
         return max(actions, key=lambda it: lead(view, me, results[it["suit"]]))
     side, is_dealer = view["side_of"][me], me == view["dealer"]
@@ -74,30 +75,38 @@ def sample(view: Json, me: int) -> list[list[list[str]]]:
     others = [seat for seat in range(len(hands)) if seat != me]
     others.sort(key=lambda seat: -len(lacks[seat]))
     unseen, deals = [card for card in PACK if card not in seen], []
+    allowed = {
+        seat: [it for it in unseen if number[it] // 16 not in lacks[seat]] for seat in others
+    }
     while len(deals) < DEALS:
-        deal, left = list(hands), set(unseen)
+        deal, dealt = list(hands), set[str]()
         for seat in others:
-            pool = [it for it in unseen if it in left and number[it] // 16 not in lacks[seat]]
+            pool = list(filterfalse(dealt.__contains__, allowed[seat]))
             if len(pool) < len(hands[seat]):
                 break
             deal[seat] = random.sample(pool, len(hands[seat]))
-            left.difference_update(deal[seat])
+            dealt.update(deal[seat])
         else:
             deals.append(deal)
     return deals
 
 
+def numbered(deals: list[list[list[str]]], trump: str) -> list[list[Hand]]:
+    number = NUMBERS[trump].__getitem__
+    return [[sorted(map(number, hand)) for hand in deal] for deal in deals]
+
+
 def outcomes(
-    view: Json, me: int, deals: list[list[list[str]]], trump: str, play: Json | None = None
+    view: Json, me: int, deals: list[list[Hand]], play: Json | None = None
 ) -> list[list[int]]:
     """Return each deal's points per side after `play`, or with none if this seat is the bidder."""
-    number, results = NUMBERS[trump], []
+    number, results = NUMBERS[view["trump"] or "S"], []
     gone = {number[card] for trick in view["tricks"] for card in trick["cards"]}
     unplayed = [card for card in range(14) if card not in gone]
     trick = [number[it["card"]] for it in [*view["trick"], play]] if play else []
     leader = view["trick"][0]["seat"] if view["trick"] else me
     for deal in deals:
-        hands = [sorted([number[card] for card in hand]) for hand in deal]
+        hands = list(map(list.copy, deal))
         if play:
             hands[me].remove(trick[-1])
         results.append(play_out(hands, view["side_of"], [*view["won"]], leader, trick, unplayed[:]))
@@ -120,7 +129,7 @@ def play_out(
 ) -> list[int]:
     """Finish a round whose current trick begins with `trick`, and add its points to `won`."""
     seats = len(hands)
-    left = sum([POINTS[card] for cards in (trick, *hands) for card in cards])
+    left = sum(map(POINTS.__getitem__, chain(trick, *hands)))
     while left:
         best = led = winner = stake = 0
         for place in range(seats):
@@ -140,6 +149,10 @@ def play_out(
                 unplayed.remove(card)
         won[side_of[winner]] += stake
         leader, trick, left = winner, [], left - stake
+        armed = {side_of[seat] for seat, hand in enumerate(hands) if hand and hand[0] < PLAIN}
+        if len(armed) == 1:  # The only side with trumps takes every point that is left.
+            won[armed.pop()] += left
+            break
     return won
 
 
@@ -160,6 +173,8 @@ def follow(
     hand: Hand, led: int, best: int, stake: int, is_ours: bool, is_last: bool, top: Hand
 ) -> int:
     """Put points on a trick that is safe, fight for one that has points, and else play cheaply."""
+    if hand[0] >= PLAIN and not led:
+        return min(hand, key=COST.__getitem__)
     legal = [card for card in hand if card < PLAIN or card // 16 == led] or hand
     if len(legal) == 1:
         return legal[0]
