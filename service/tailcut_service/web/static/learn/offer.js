@@ -24,5 +24,5 @@ export function lessonButtons(offered) {
     const onclick = attempt(() => goToTable(() => createGame(table)));
     return h("button", { onclick }, icon("bulb"), `Learn to play ${title}`);
   };
-  return h("div.filters", offered.map(button));
+  return h("div.lessons", offered.map(button));
 }
