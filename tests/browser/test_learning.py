@@ -57,6 +57,7 @@ def test_a_hint_names_the_best_move_in_practice_games_only(server, visit):
     hand = boxes(ada, ".held")
     refusal = {"status": 500, "json": {"code": "internal"}}
     ada.page.route("**/hint", lambda route: route.fulfill(**refusal), times=1)
+    ada.await_guard()
     ada.button("Hint").click()
     with ada.page.expect_response(lambda it: it.url.endswith("/hint") and it.ok) as reply:
         ada.button("Try again").click()

@@ -28,7 +28,7 @@ COVERED = """(cards) => cards.filter((card) => {
 
 
 def covered_corners(visitor, selector):
-    visitor.page.locator("body:not(.guarded)").wait_for()
+    visitor.await_guard()
     return visitor.page.locator(f"{selector} .card").evaluate_all(COVERED)
 
 
@@ -109,8 +109,8 @@ def test_a_banner_moves_no_card(server, visit):
             yield {box["top"] for box in boxes(ada, ".held")}
 
     before = list(places())
-    ada.button("Leave").click()
-    ada.confirm("Leave")
+    ada.button("Leave").evaluate(CLICK)
+    ada.page.get_by_role("dialog").get_by_role("button", name="Leave").evaluate(CLICK)
     ada.page.locator(".banner").wait_for()
     assert list(places()) == before
 

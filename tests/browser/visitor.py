@@ -84,13 +84,17 @@ class Visitor:
     def await_turn(self):
         self.page.locator(".prompt.yours").wait_for()
 
+    def await_guard(self):
+        """Wait until the page takes clicks. Playwright scrolls to retry one that is held up."""
+        self.page.locator("body:not(.guarded)").wait_for()
+
     def click_something(self):
         """Whether there was anything to click."""
         return self.page.evaluate(_CLICK_NEXT)
 
     def tap_card(self, card):
         """Tap the corner of a card in the hand, even a greyed one, which Playwright would not."""
-        self.page.locator("body:not(.guarded)").wait_for()
+        self.await_guard()
         held = self.page.locator(".hand").get_by_role("button", name=spoken(card)).first
         held.click(position=CORNER, force=True)
 

@@ -110,7 +110,8 @@ export async function liveTable({ id, signal, show }, first, ruleset) {
   function settle(now) {
     if (signal.aborted) return;
     if (now.layout !== shown.layout || (now.prompt && now.prompt !== shown.prompt)) guard();
-    if (now.news && now.news !== shown.news) {
+    // Scrolling would move the hand, so it is left out while the player has a move to make.
+    if (now.news && now.news !== shown.news && !now.prompt) {
       document.querySelector(".banner").scrollIntoView({ block: "nearest" });
     }
     shown = now;
