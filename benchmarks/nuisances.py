@@ -70,7 +70,8 @@ class Nuisance:
         table = LONGEST_GAME | {"seats": ["me", *["bot"] * 6], "seed": "hints"}
         headers = {"Authorization": f"Bearer {self.tokens[0]}"}
         url = f"http://127.0.0.1:{self.port}/v1/games"
-        game = httpx.post(url, json=table, headers=headers, trust_env=False).json()["id"]
+        async with httpx.AsyncClient(headers=headers, trust_env=False) as http:
+            game = (await http.post(url, json=table)).json()["id"]
         await self.ask(f"games/{game}?wait=5")
         await self.at_once(8, f"games/{game}/hint")
 
@@ -105,10 +106,10 @@ NUISANCES: dict[str, tuple[float, Callable[[Nuisance], Awaitable[None]]]] = {
         lambda it: it.at_once(8, f"games/{it.long_game}/decisions"),
     ),
     "Hints at a table of seven, 8 at once": (0, Nuisance.hints),
-    "Forks that inherit 10,000 records, 2 at once": (
+    "Forks that inherit 5,000 records, 2 at once": (
         0,
         lambda it: it.at_once(
-            2, f"games/{it.long_game}/fork", {"version": 10_000, "seats": ["open"] * 7}
+            2, f"games/{it.long_game}/fork", {"version": 5_000, "seats": ["open"] * 7}
         ),
     ),
     "Tables of search bots, 190 a second": (

@@ -249,12 +249,12 @@ def forked_from(table: Table, player: str | None = None) -> ForkedFrom | UnsetTy
     if not (fork := table.setup.fork):
         return UNSET
     origin = table.notes.origin
-    if origin and (origin.known_to is None or player in origin.known_to):
+    if origin and (not origin.known_to or player in origin.known_to):
         return ForkedFrom(origin.game, fork.version)
     return ForkedFrom(None, fork.version)
 
 
-def reader_of_records(table: Table, viewer: Viewer) -> Viewer:
+def card_viewer(table: Table, viewer: Viewer) -> Viewer:
     """Return whose cards a viewer gets to see in the records. Pass the current `table`.
 
     A fork's cards are dealt before its seats are filled. They stay face down until it starts, or

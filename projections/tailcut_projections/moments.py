@@ -34,6 +34,15 @@ class Moment:
         return self._table.state is not None
 
     @property
+    def inherited_view(self) -> Any:
+        """The view with which a fork started. It is the present one until then, and else None."""
+        table = self._table
+        if not table.setup.fork:
+            return None
+        state = table.inherited_state if table.started else table.state
+        return table.ruleset.view(state, self._viewer)
+
+    @property
     def is_in_a_fork(self) -> bool:
         return bool(self._table.setup.fork)
 

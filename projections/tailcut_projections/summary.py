@@ -81,7 +81,7 @@ def summary_of(table: Table) -> GameSummary:
 SUMMARY_COLUMNS = (
     *("id", "ruleset", "status", "created_at", "ended_at", "seats", "players", "names"),
     *("winners", "reason", "creator", "tag", "rated", "practice", "visibility", "turn_seconds"),
-    *("options", "voided", "tournament"),
+    *("options", "voided", "tournament", "nicknames"),
 )
 
 
@@ -91,6 +91,7 @@ def summary_row(game: GameSummary) -> list[object]:
         "seats": len(game.seats),
         "players": [seat.player for seat in game.seats],
         "names": [seat.name for seat in game.seats],
+        "nicknames": [seat.nickname or None for seat in game.seats],
         "winners": game.outcome and game.outcome.winners,
         "reason": game.outcome and game.outcome.reason,
         "tournament": game.tournament or None,

@@ -29,18 +29,28 @@ def of_a_newcomer(server, ada):
         ada.page.get_by_role("dialog").wait_for()
         yield name
         ada.page.keyboard.press("Escape")
+    ada.page.get_by_role("button", name="Learn to play").first.click()
+    ada.give_name("Ada")
+    ada.page.locator(".teaching").wait_for()
+    yield "a lesson"
 
 
 def at_tables(server, ada, player):
     guest = server.register("Grace")
     waiting = player.create(seats=["me", "open", guest.id, "bot"])
     yield _arrive(ada, "waiting room", address_of(waiting), "h1")
+    ada.button("Invite").first.click()
+    ada.page.get_by_role("dialog").wait_for()
+    yield "inviting a player"
     snoozer = player.create(options={"max_rounds": 2}, seed="replay")
     yield _arrive(ada, "bidding", address_of(snoozer), ".prompt.yours")
     until(player, snoozer, lambda it: len(it["view"]["tricks"]) == 2)
     ada.page.reload()
     ada.await_turn()
-    yield "playing a trick"
+    ada.await_guard()
+    ada.button("Hint").click()
+    ada.page.locator(".hinted").wait_for()
+    yield "a hint"
     dragons = player.create("dragons_tail", seed="replay")
     yield _arrive(ada, "Dragon's Tail", address_of(dragons), ".prompt.yours")
     yield _arrive(ada, "a player's lobby", "/", ".game-list")
@@ -50,6 +60,11 @@ def at_tables(server, ada, player):
     ada.button("Link a device").click()
     ada.page.get_by_role("dialog").last.locator("img, svg.qr").wait_for()
     yield "linking a device"
+    ada.page.keyboard.press("Escape")
+    ada.await_guard()
+    ada.button("Get a recovery code").click()
+    ada.button("I have written it down").wait_for()
+    yield "a recovery code"
 
 
 def after_games(server, ada, player):
@@ -77,6 +92,7 @@ def at_a_club(server, ada, player):
     club.play_round()
     yield _arrive(ada, "tournaments", "/tournaments", ".game-list")
     yield _arrive(ada, "tournament in play", f"/tournaments/{club.id}", "table")
+    yield _arrive(ada, "big screen", f"/tournaments/{club.id}?screen=big", "table")
     ada.page.goto(f"{server.url}/oauth/authorize?{query()}")
     ada.button("Cancel").wait_for()
     yield "an app asks for consent"

@@ -4,6 +4,7 @@ import json
 import re
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -33,7 +34,9 @@ def test_the_practice_page_forks_a_game_and_follows_a_hint(server):
     player = server.register()
     game = player.play_out(player.create(options={"max_rounds": 1}))
     (script,) = re.findall(r"```bash\n(.*?)```", (ROOT / "docs/practice.md").read_text(), re.DOTALL)
-    script = f"TOKEN={player.token} GAME={game['id']}\n{script}"
+    script = (
+        f"PATH={Path(sys.executable).parent}:$PATH TOKEN={player.token} GAME={game['id']}\n{script}"
+    )
     script = script.replace("http://127.0.0.1:8000", server.url)
     printed = subprocess.check_output(["bash", "-eu"], input=script, text=True, timeout=300)
     assert json.loads(printed)["game"] == game["id"]

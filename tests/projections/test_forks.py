@@ -1,5 +1,7 @@
 """A fork stands where its origin stood, plays on in the same way, and is audited alone."""
 
+import re
+
 import pytest
 
 from tailcut_domain import Match
@@ -12,6 +14,7 @@ from tailcut_domain.table.notes import Notes
 from tailcut_domain.table.records import ruleset_events
 from tailcut_domain.table.state import fold, initial
 from tailcut_projections.analysis import decisions
+from tailcut_projections.story.transcript import transcript
 from tests.projections.games import (
     START,
     called_off,
@@ -90,8 +93,18 @@ def test_the_same_bots_repeat_their_moves_from_every_version(name, options):
         again = played(finish(fork(game, version, bots)))
         assert ruleset_events(again.records) == ruleset_events(game.records)
     last = played(finish(fork(game, 20, bots)))
-    twice_forked = finish(fork(last, 30, bots))
-    assert ruleset_events(twice_forked.records) == ruleset_events(game.records)
+    for version in (1, 8, 18, 30):
+        twice_forked = finish(fork(last, version, bots))
+        assert ruleset_events(twice_forked.records) == ruleset_events(game.records)
+
+
+def test_a_recap_gives_no_inherited_move_to_whoever_has_the_seat_now():
+    game = played(finish(new_draft("snoozer", ["bot"] * 4, options={"max_rounds": 1})))
+    second_card = [it.version for it in game.records if type(it.event).__name__ == "CardPlayed"][1]
+    forked = played(finish(fork(game, second_card, ["bot"] * 4)))
+    told = "\n".join(transcript(forked.id, game.ruleset, forked.records, {}, "all"))
+    assert re.search(r"Trick 1: Seat \d .., Seat \d .., [A-Za-z]+ .., [A-Za-z]+ ..\.", told)
+    assert "Seat" not in told.split("Trick 2:")[1] and " the inherited bid of " in told
 
 
 def test_an_aborted_game_can_be_played_on_but_one_with_no_deal_cannot():

@@ -136,17 +136,14 @@ def test_importing_a_missing_file_creates_no_database(tmp_path):
 def test_a_list_marks_a_game_that_is_known_to_be_damaged_until_it_is_repaired(
     new_database, start_server, tmp_path
 ):
-    database, game = new_database("sqlite"), GAMES["card"]
-    store_games(database, game, SOUND)
+    database, games = new_database("sqlite"), [GAMES["card"], GAMES["type"]]
+    store_games(database, *games, SOUND)
     reader = start_server(database, archive_after="never").spectator
-
-    def marked():
-        return [it["id"] for it in reader.items("/v1/games") if it.get("damaged")]
-
-    (copy := tmp_path / "copy.json").write_text(json.dumps(game.export()))
-    assert marked() == [] and reader.read(f"/v1/games/{game.id}/export", proof=True)
-    tamper(database, game.id, version_of("card"), DAMAGE["card"][1])
-    assert problem(reader.get(f"/v1/games/{game.id}")) == (500, "game_damaged")
-    assert marked() == [game.id]
-    done = run("repair", game.id, copy, "--database", database)
-    assert (done.exit_code, marked()) == (0, []), done.output
+    assert reader.read(f"/v1/games/{SOUND.id}/export", proof=True)  # The ends are now logged.
+    assert not any("damaged" in it for it in reader.items("/v1/games"))
+    for name, game in zip(("card", "type"), games, strict=True):
+        tamper(database, game.id, version_of(name), DAMAGE[name][1])
+        assert problem(reader.get(f"/v1/games/{game.id}")) == (500, "game_damaged")
+    (copy := tmp_path / "copy.json").write_text(json.dumps(games[0].export()))
+    assert run("repair", games[0].id, copy, "--database", database).exit_code == 0
+    assert [it["id"] for it in reader.items("/v1/games") if it.get("damaged")] == [games[1].id]

@@ -168,6 +168,6 @@ def test_refusals(server, origin):
     assert refusal(called_off) == (409, "game_not_started")
     assert refusal({"id": "g_none"}) == refusal(game, game["version"] + 1) == (404, "not_found")
     assert refusal(game, client=server.spectator) == (401, "unauthenticated")
-    for wrong in ({"version": 0}, {"version": 10_001}, {"seats": ["me"]}, {"seats": ["me"] * 4}):
+    for wrong in ({"version": 0}, {"version": 5_001}, {"seats": ["me"]}, {"seats": ["me"] * 4}):
         assert refusal(game, **wrong) == (400, "invalid_request")
     assert refusal(game, seats=["me", "bot:none", "bot", "bot"]) == (400, "invalid_request")

@@ -32,13 +32,25 @@ def inheritance(first: Table, records: Sequence[Record], version: int, heir: str
     table = fold(first, records[1:stop])
     if table.state is None:
         raise Refusal("game_not_started", "This game was called off before any card was dealt.")
-    known_to = None
-    if first.setup.visibility != "public":
-        seated = (chair.player for chair in fold(table, records[stop:]).chairs)
-        people = {heir, first.setup.creator, *filter(None, seated)}
-        known_to = tuple(sorted(player for player in people if not is_bot(player)))
-    origin = Origin(first.id, known_to, table.dice_version)
+    ended = fold(table, records[stop:])
+    origin = Origin(first.id, _in_the_know(ended, heir), _dice_version(table, ended, records))
     return Inheritance(Fork(version, table.entropy), ruleset_events(records[:stop]), origin)
+
+
+def _in_the_know(ended: Table, heir: str) -> tuple[str, ...]:
+    """Return the people who already have an unlisted game's id, or none for a public game."""
+    if ended.setup.visibility == "public":
+        return ()
+    people = {heir, ended.setup.creator, *(chair.player for chair in ended.chairs)}
+    return tuple(sorted(player for player in people if player and not is_bot(player)))
+
+
+def _dice_version(table: Table, ended: Table, records: Sequence[Record]) -> int:
+    """Return a table's `dice_version`, counted back from the start among inherited moves."""
+    if table.started or not table.notes.origin:
+        return table.dice_version
+    still_to_come = ruleset_events(records[table.version : ended.started or None])
+    return table.notes.origin.dice_at_start - len(still_to_come)
 
 
 def require_sound_fork(setup: GameCreated) -> None:

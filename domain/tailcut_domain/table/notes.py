@@ -21,10 +21,10 @@ class Origin(Struct, frozen=True, omit_defaults=True, gc=False):
     """The game that a fork plays on from. The records leave it out, since it may be unlisted."""
 
     game: str
-    known_to: tuple[str, ...] | None = None
-    """The players who may be shown the id, or None if the game is public."""
-    dice_version: int = 0
-    """The number from which the original's bots would have drawn their next dice."""
+    known_to: tuple[str, ...] = ()
+    """The only players who may be shown the id of an unlisted game. Empty for a public game."""
+    dice_at_start: int = 0
+    """The original's `dice_version` at the moment from which the fork plays on."""
 
 
 class Notes(Struct, frozen=True, omit_defaults=True, gc=False):

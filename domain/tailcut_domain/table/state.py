@@ -96,6 +96,8 @@ class Table(Struct, frozen=True, gc=False):
     entropy: tuple[str, ...] = ()
     state: Any = None
     """The ruleset's own state. It is None until the game has started, except in a fork."""
+    inherited_state: Any = None
+    """In a fork that has started: the ruleset's state at the start."""
     timed_out: tuple[int, ...] = ()
     """The seats that timed out in the current wait, whose turns a bot finishes."""
     abandoned: int | None = None
@@ -121,7 +123,7 @@ class Table(Struct, frozen=True, gc=False):
     def dice_version(self) -> int:
         """The number that picks a bot's dice. A fork counts on from its origin, so bots repeat."""
         origin = self.notes.origin
-        return self.version - self.started + origin.dice_version if origin else self.version
+        return self.version - self.started + origin.dice_at_start if origin else self.version
 
     def seat_of(self, player: str | None) -> int | None:
         if player is not None:
@@ -236,7 +238,9 @@ def _seating(table: Table, record: Record) -> Table:
         case PlayerTookOver(seat, player):
             return _reseat(table, seat, player=player, automated=False, prompted=record.version)
         case GameStarted():
-            if not table.setup.fork:
+            if table.setup.fork:
+                table = replace(table, inherited_state=table.state)
+            else:
                 given = tuple(chair.entropy for chair in table.chairs)
                 table = _ready_to_deal(table, () if table.setup.practice else given)
             return replace(table, status="playing", started=record.version, waiting_since=record.at)

@@ -73,6 +73,8 @@ class Narrator:
 
     def seat_name(self, players: Sequence[str | None], seat: int) -> str:
         """Return the name of a seat's player, with the seat's number if another has that name."""
+        if players[seat] is None:
+            return f"seat {seat}"
         names = [
             nickname(place) if is_bot(player or "") else self.name(player or "")
             for place, player in enumerate(players)
@@ -101,10 +103,10 @@ class Narrator:
 
     def _unmarked(self, mark: str, players: Sequence[str | None]) -> Phrase:
         match mark.split(" ", 1):
-            case "occupant", seat if players[int(seat)] is None:  # A fork has inherited this.
-                return Phrase("seat", f"Seat {seat}", int(seat))
-            case "occupant", seat:
+            case "occupant", seat if players[int(seat)] is not None:
                 return Phrase("player", self.seat_name(players, int(seat)), int(seat))
+            case "occupant" | "bare_seat", seat:
+                return Phrase("seat", f"Seat {seat}", int(seat))
             case "player", player:
                 return Phrase("player", self.name(player))
             case "seat", seat:

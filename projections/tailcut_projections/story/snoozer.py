@@ -18,7 +18,7 @@ from tailcut_domain.snoozer.view import SnoozerView
 from tailcut_projections.moments import Moment
 from tailcut_projections.scores.snoozer import point_cards
 from tailcut_projections.story.lines import Sentence
-from tailcut_projections.story.words import counted, listed, mover, shown, the_deal, who
+from tailcut_projections.story.words import counted, listed, mover, seat_alone, shown, the_deal, who
 
 ENDINGS = {
     "target": "by reaching the target",
@@ -48,28 +48,41 @@ def tell(moment: Moment) -> Iterator[Sentence]:
         case CardPlayed():
             yield Sentence(f"{mover(moment)} plays {shown(event.card)}.", detail="step")
             if len((view := moment.view).trick) == len(view.hands):
-                yield Sentence(f"Trick {len(view.tricks) + 1}: {_trick(view)}.", detail="recap")
+                yield Sentence(f"Trick {len(view.tricks) + 1}: {_trick(moment)}.", detail="recap")
         case TrickWon():
             points = f", with {counted(event.points, 'point')}" if event.points else ""
             yield Sentence(f"{who(event.seat)} takes the trick{points}.", 2)
         case RoundScored():
-            yield from _score(event, moment.view)
+            yield from _score(event, moment)
 
 
 def unfinished(moment: Moment) -> Iterator[Sentence]:
     """Tell the cards of the trick that is still on the table when a game is aborted."""
-    if (view := moment.view).trick:
-        yield Sentence(f"Unfinished trick: {_trick(view)}.", detail="recap")
+    if moment.view.trick:
+        yield Sentence(f"Unfinished trick: {_trick(moment)}.", detail="recap")
 
 
-def _trick(view: SnoozerView) -> str:
-    return ", ".join(f"{who(played.seat)} {shown(played.card)}" for played in view.trick)
+def _inherited(moment: Moment) -> SnoozerView | None:
+    """Return as much of the present round as a fork has inherited, if any."""
+    start: SnoozerView | None = moment.inherited_view
+    return start if start and start.round == moment.view.round else None
 
 
-def _score(scored: RoundScored, view: SnoozerView) -> Iterator[Sentence]:
+def _trick(moment: Moment) -> str:
+    inherited = start.trick if (start := _inherited(moment)) else []
+    return ", ".join(
+        f"{(seat_alone if played in inherited else who)(played.seat)} {shown(played.card)}"
+        for played in moment.view.trick
+    )
+
+
+def _score(scored: RoundScored, moment: Moment) -> Iterator[Sentence]:
+    view, start = moment.view, _inherited(moment)
+    had_bid = start and any(spoken.seat == scored.bidder for spoken in start.bids)
+    bid = "inherited bid" if had_bid and moment.players[scored.bidder] else "bid"
     result = "makes" if scored.made else "fails"
     won = counted(scored.won[view.side_of[scored.bidder]], "point")
-    yield Sentence(f"{who(scored.bidder)} {result} the bid of {scored.bid}, with {won}.")
+    yield Sentence(f"{who(scored.bidder)} {result} the {bid} of {scored.bid}, with {won}.")
     for side, cards in enumerate(point_cards(view)):
         names = listed(who(seat) for seat, its in enumerate(view.side_of) if its == side)
         taken = shown(*cards) if cards else "no point cards"

@@ -60,6 +60,11 @@ def place(seat: int) -> str:
     return _mark("seat", seat)
 
 
+def seat_alone(seat: int) -> str:
+    """Mark a seat as the maker of a move that a fork has inherited, whoever sits there now."""
+    return _mark("bare_seat", seat)
+
+
 def mover(moment: Moment) -> str:
     seat = cast(Move, moment.event).seat
     return f"A bot for {who(seat)}" if moment.by_bot else who(seat)

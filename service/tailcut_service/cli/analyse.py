@@ -10,6 +10,7 @@ from tailcut_domain.registry import RULESETS
 from tailcut_domain.table.state import fold, initial
 from tailcut_projections.analysis import Analysis, choices, judge
 from tailcut_projections.export import UnverifiedExport, records_of, ruleset_of
+from tailcut_projections.story.narrator import Narrator
 from tailcut_projections.story.words import counted, safe_name
 from tailcut_service.cli.inputs import Inputs, files_argument
 from tailcut_service.cli.options import jobs_option
@@ -53,14 +54,15 @@ def command(files: Sequence[str], seat: int | None, top: int, as_lines: bool, jo
             for analysis in judged:
                 emit(msgspec.json.encode({"game": export.id, **as_json(analysis)}))
             continue
-        names = [export.players.get(it.player or "") or it.player or "" for it in table.chairs]
+        narrator = Narrator(ruleset.name, {it: name or it for it, name in export.players.items()})
+        players = [chair.player for chair in table.chairs]
         mistakes = sorted((it for it in judged if it.mistake), key=lambda it: -it.loss)
         say(
             f"{ruleset.title}, game {export.id}: {counted(len(judged), 'decision')}, of which "
             f"{len(mistakes):,} cost more than the noise in their values."
         )
         for mistake in mistakes[:top]:
-            say(_line(mistake, safe_name(names[mistake.seat])))
+            say(_line(mistake, safe_name(narrator.seat_name(players, mistake.seat))))
     inputs.exit(failed=inputs.invalid > 0)
 
 

@@ -9,7 +9,7 @@ import msgspec
 
 from tailcut_domain.seats import Viewer
 from tailcut_domain.table.records import Record
-from tailcut_projections.game import reader_of_records, record_for
+from tailcut_projections.game import card_viewer, record_for
 from tailcut_service.games.cache import CachedGame
 
 _RECENT_RECORDS = 8
@@ -118,7 +118,7 @@ class Channel:
         behind = game.table.version - after
         if game is not self.game or behind > len(self._recent):
             return None
-        found, viewer = [], reader_of_records(game.table, viewer)
+        found, viewer = [], card_viewer(game.table, viewer)
         for record, encoded in islice(reversed(self._recent), max(behind, 0)):
             if viewer not in encoded:
                 encoded[viewer] = _encode(record_for(game.table, record, viewer))

@@ -15,7 +15,7 @@ from tailcut_domain.seats import Viewer
 from tailcut_domain.table.forks import Inheritance, inheritance
 from tailcut_domain.table.records import Record
 from tailcut_domain.table.state import Table, evolve, fold, initial
-from tailcut_projections.game import Frame, Profiles, game_for, reader_of_records, record_for
+from tailcut_projections.game import Frame, Profiles, card_viewer, game_for, record_for
 from tailcut_projections.moments import Moment
 from tailcut_projections.scores import scores
 from tailcut_projections.story.lines import StoryLine
@@ -67,7 +67,7 @@ class History:
         self, game: CachedGame, viewer: Viewer, after: int, limit: int
     ) -> list[bytes]:
         """Return up to `limit` records past a version, as JSON that is redacted for the viewer."""
-        table, viewer = game.table, reader_of_records(game.table, viewer)
+        table, viewer = game.table, card_viewer(game.table, viewer)
         if (behind := table.version - after) <= 0:
             return []
         if behind <= len(game.latest):
@@ -87,13 +87,13 @@ class History:
     async def frames(
         self, game: CachedGame, viewer: Viewer, after: int, limit: int, *, told: bool
     ) -> list[bytes]:
-        reader = reader_of_records(game.table, viewer)
-        return await self._walk(game, after, limit, partial(_frames, viewer, reader, told))
+        cards_of = card_viewer(game.table, viewer)
+        return await self._walk(game, after, limit, partial(_frames, viewer, cards_of, told))
 
     async def story(self, game: CachedGame, viewer: Viewer, after: int, limit: int) -> list[bytes]:
         """Return as JSON the lines that tell up to `limit` records past a version."""
-        reader = reader_of_records(game.table, viewer)
-        return await self._walk(game, after, limit, partial(_story, reader))
+        cards_of = card_viewer(game.table, viewer)
+        return await self._walk(game, after, limit, partial(_story, cards_of))
 
     async def _walk(self, game: CachedGame, after: int, limit: int, show: _Showing) -> list[bytes]:
         if (upto := min(game.table.version, after + limit)) <= after:
@@ -178,12 +178,12 @@ def _narrator(steps: _Steps, profiles: Profiles) -> Narrator:
 
 
 def _frames(
-    viewer: Viewer, reader: Viewer, told: bool, steps: _Steps, profiles: Profiles
+    viewer: Viewer, cards_of: Viewer, told: bool, steps: _Steps, profiles: Profiles
 ) -> Iterator[Frame]:
     narrator = _narrator(steps, profiles)
     for record, table in steps:
-        story = narrator.lines(Moment(table, record, reader)) if told else UNSET
-        yield Frame(record_for(table, record, reader), game_for(table, viewer, profiles), story)
+        story = narrator.lines(Moment(table, record, cards_of)) if told else UNSET
+        yield Frame(record_for(table, record, cards_of), game_for(table, viewer, profiles), story)
 
 
 def _story(viewer: Viewer, steps: _Steps, profiles: Profiles) -> Iterator[StoryLine]:

@@ -142,10 +142,13 @@ class Quotas:
         detail = "You are creating tables of bots faster than they may play. Try tailcut simulate."
         self._bot_tables.take(creator, detail)
 
-    def fork(self, creator: str, records: int) -> None:
-        """Count the records that a fork copies, or refuse a creator who has copied too many."""
+    def require_fork_allowance(self, creator: str) -> None:
         if wait := self._inherited_records.debt(creator):
             raise OverQuota("You are forking games faster than their records may be copied.", wait)
+
+    def fork(self, creator: str, records: int) -> None:
+        """Count the records that a fork copies, or refuse a creator who has copied too many."""
+        self.require_fork_allowance(creator)
         self._inherited_records.spend(creator, records)
 
     @contextmanager

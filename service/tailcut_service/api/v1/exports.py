@@ -151,7 +151,10 @@ def _is_from_an_older_bot(request: RequestContext) -> bool:
 
 def _require_no_fork(table: Table, bot: str | None) -> None:
     if table.setup.fork and table.seat_of(bot) is not None:
-        detail = "This release of tailcut bot cannot check a fork such as this. Upgrade it."
+        detail = (
+            "This release of tailcut bot cannot check a fork, so upgrade it. "
+            "Any other client gets the export by sending a User-Agent of its own."
+        )
         raise Refusal("client_too_old", detail)
 
 

@@ -33,7 +33,7 @@ Seats = Annotated[
     ),
 ]
 
-_LATEST_FORK = 10_000
+_LATEST_FORK = 5_000
 """The highest version at which a game can be forked, since a fork is stored in one write."""
 _LATER_DEFAULTS = (("tag", None), ("declined_seats", "open"))
 """What a request's digest leaves out, so that it is the same as before these fields existed."""
@@ -121,6 +121,7 @@ class GameCreator:
             raise Refusal("not_found", f"This game ended at version {table.version}.")
         if len(new.seats) != table.setup.seats:
             raise invalid(f"This game has {table.setup.seats} seats, so its fork must too.")
+        request.auth.quotas.require_fork_allowance(me)  # Before the original is read.
         inherited = await self._views.history.inheritance(ended, new.version, me)
         plan = GamePlan(
             creator=me,

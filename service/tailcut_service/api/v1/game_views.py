@@ -111,7 +111,7 @@ class GameViews:
 
         A watched game's views are each encoded once.
         """
-        if (origin := table.notes.origin) and player in (origin.known_to or ()):
+        if (origin := table.notes.origin) and player in origin.known_to:
             # Not shared, since whoever asks for the same viewer may be a stranger to the origin.
             game = (await self._common_part(table, 0, None)).game
             game = replace(game, forked_from=forked_from(table, player))

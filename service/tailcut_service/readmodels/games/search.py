@@ -10,13 +10,12 @@ from msgspec.structs import replace
 from tailcut_domain.table.state import is_bot
 from tailcut_projections.rulings import tag_digest
 from tailcut_projections.summary import GameSummary, summary_row
+from tailcut_service.readmodels.games.damage_marks import still_damaged
 from tailcut_service.readmodels.games.index import GAME_INDEX
 from tailcut_service.readmodels.generations import Generation, read
-from tailcut_service.runtime import damage
 from tailcut_service.store.log import Entry
 from tailcut_service.store.sql import Row, Sql
 from tailcut_service.store.store import Store
-from tailcut_service.store.unchecked import stored_export
 
 _ENDINGS_AT_ONCE = 101
 _decode_summary = msgspec.json.Decoder(GameSummary).decode
@@ -49,9 +48,11 @@ def find_games(
     store: Store, search: Search, before: Age | None, limit: int
 ) -> list[tuple[Age, Raw]]:
     """Return summaries as JSON, newest first. An unlisted game is found only by its own people."""
+    found = _summaries(store, search, before, limit)
+    damaged = still_damaged(store, [game.id for _, game in found])
     return [
-        (age, Raw(_encode(replace(game, damaged=True) if _is_damaged(store, game.id) else game)))
-        for age, game in _summaries(store, search, before, limit)
+        (age, Raw(_encode(replace(game, damaged=True) if game.id in damaged else game)))
+        for age, game in found
     ]
 
 
@@ -122,13 +123,6 @@ def _least(sql: Sql, games: str, column: str, ended_since: str) -> Any:
     """Return a column's least value among the games that have ended since a time."""
     statement = f"SELECT MIN({column}) FROM {games} WHERE ended_at >= ?"
     return sql.run(statement, [ended_since])[0][0]
-
-
-def _is_damaged(store: Store, game_id: str) -> bool:
-    """Tell whether this process has found a game damaged, and nobody has repaired it since."""
-    if game_id in damage.found and stored_export(store, game_id).audit(store).valid:
-        damage.found.discard(game_id)
-    return game_id in damage.found
 
 
 def _summaries(

@@ -45,6 +45,8 @@ export function playFromHere({ game, ruleset, people }, moment, seat) {
       h("p", `${where} It is a practice game with hints, and counts in no statistic.`),
       field("Seat", "Whose cards you hold.", select(names, seat, chooseSeat)),
       field("Others", "Who fills the other seats.", select(OTHERS, others, chooseOthers)),
+      others === "open" &&
+        h("p.aside", "Whoever can open this replay can look up every card, so play with people you trust."),
       h("div.buttons", h("button.primary", { onclick, autofocus: true }, "Play")),
     ];
   });

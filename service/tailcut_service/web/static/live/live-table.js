@@ -2,9 +2,9 @@
 
 import { getAll } from "../api/client.js";
 import { act, actAnyTime, join, leave, turnOf } from "../api/moves.js";
+import { Original } from "../fork/original.js";
 import { Coach } from "../learn/coach.js";
 import { dismiss } from "../lobby/news.js";
-import { Original } from "../fork/original.js";
 import { offers } from "../lobby/poster.js";
 import { Watch } from "../proof/watch.js";
 import { tableHeading, tableLayout } from "../table/frame.js";

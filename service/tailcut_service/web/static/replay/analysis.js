@@ -25,7 +25,7 @@ export class Analyst {
     this.#judged = findingsOf(game).judged;
   }
 
-  /** That of the decision on show, once it has arrived. */
+  /** The analysis of the decision on show, once it has arrived. */
   get current() {
     const found = this.#judged.get(this.head.frame.game.version);
     return this.seats.includes(found?.seat) ? found : null;

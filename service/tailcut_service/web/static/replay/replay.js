@@ -7,7 +7,7 @@ import { showClosedTable } from "../live/waiting-room.js";
 import { dismiss } from "../lobby/news.js";
 import { ownCheck } from "../proof/own-check.js";
 import { tableHeading, tableLayout } from "../table/frame.js";
-import { cast } from "../table/people.js";
+import { cast, hasLeft } from "../table/people.js";
 import { followRematch, result } from "../table/result.js";
 import { sentence, steps, storyPanel } from "../table/story.js";
 import { panel, select } from "../ui/controls.js";
@@ -28,7 +28,7 @@ const ADDRESS_EVERY_MS = 300;
 
 export async function replay(page, ended, ruleset) {
   const { id, query, signal, show, refine } = page;
-  const reader = { game: ended, ruleset, people: cast(ended.seats, ended.you) };
+  const reader = { game: ended, ruleset, people: cast(ended.seats, hasLeft(ended) ? null : ended.you) };
   if (ended.status === "cancelled") dismiss(ended);
   if (!ended.view) return showClosedTable(page, reader);
   const viewers = [

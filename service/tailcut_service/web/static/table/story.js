@@ -11,6 +11,11 @@ const MOST_ANNOUNCED = 10;
 /** The table shows every step, so it needs no recaps. */
 export const steps = (lines) => lines.filter((line) => line.detail !== "recap");
 
+/** Whether a fork has a record from its original, so that nobody at this table made that move. */
+export const isInherited = ({ version }, { game, records }) =>
+  Boolean(game.forked_from) &&
+  version < records.find(({ event }) => event.type === "GameStarted").version;
+
 export function sentence(line, { people, game }, showCards = chips) {
   const phrase = ({ type, text, seat, cards }) => {
     if (type === "cards") return showCards(cards);

@@ -3,6 +3,7 @@
 import { JOKER, SUIT_NAMES, suitSign } from "../../cards/suits.js";
 import { nearSide } from "../../table/near-side.js";
 import { clockwise, seatPlate, tag } from "../../table/seat.js";
+import { isInherited } from "../../table/story.js";
 import { h } from "../../ui/dom.js";
 import { count, number, signed, spelledOut } from "../../ui/words.js";
 import { markedCard } from "./points.js";
@@ -142,9 +143,11 @@ function centre(scene) {
   ];
 }
 
-function bidding({ story, records, people }, seat, points) {
-  const { version } = records.findLast(({ event }) => event.type === "Bid");
-  const { by_bot } = story.findLast((line) => line.version === version);
+function bidding(scene, seat, points) {
+  const { story, records, people } = scene;
+  const bid = records.findLast(({ event }) => event.type === "Bid");
+  if (isInherited(bid, scene)) return `Seat ${seat + 1} had bid ${points}`;
+  const { by_bot } = story.findLast((line) => line.version === bid.version);
   return by_bot
     ? [`A bot bid ${points} for `, people.whom(seat)]
     : [people.who(seat), ` bid ${points}`];

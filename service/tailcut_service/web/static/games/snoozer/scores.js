@@ -3,6 +3,7 @@
 import { card } from "../../cards/card.js";
 import { SUIT_NAMES, chips, suitSign } from "../../cards/suits.js";
 import { lineChart } from "../../stats/line-chart.js";
+import { isInherited } from "../../table/story.js";
 import { dataTable, empty, panel } from "../../ui/controls.js";
 import { h } from "../../ui/dom.js";
 import { count, number, signed } from "../../ui/words.js";
@@ -30,10 +31,12 @@ export const panels = (scene) => [scoreSheet(scene), lastTrick(scene), discards(
 
 function scoreSheet(scene) {
   const rows = [];
-  let trump;
-  for (const { event } of scene.records) {
+  let trump, lastBid;
+  for (const record of scene.records) {
+    const { event } = record;
+    if (event.type === "Bid") lastBid = record;
     if (event.type === "TrumpCalled") trump = event.suit;
-    if (event.type === "RoundScored") rows.push(scoreRow(scene, event, trump));
+    if (event.type === "RoundScored") rows.push(scoreRow(scene, event, trump, lastBid));
   }
   const title = `Score sheet, to ${scene.game.options.target}`;
   if (!rows.length) return panel(title, empty("Scores appear after the first round."));
@@ -42,11 +45,11 @@ function scoreSheet(scene) {
   return panel(title, h("div.score-sheet", scrollable, dataTable(headings, rows)));
 }
 
-function scoreRow(scene, { round, bidder, bid, made, change, totals }, trump) {
+function scoreRow(scene, { round, bidder, bid, made, change, totals }, trump, lastBid) {
   const contract = h(
     "span.contract",
     h("small", round),
-    scene.people.name(bidder),
+    isInherited(lastBid, scene) ? `Seat ${bidder + 1}` : scene.people.name(bidder),
     h(made ? "b" : "s", bid),
     h("span.token", suitSign(trump)),
     h("span.unseen", `in ${SUIT_NAMES[trump]}, ${made ? "made" : "missed"}`),
