@@ -96,6 +96,9 @@ def at_a_club(server, ada, player):
     ada.page.goto(f"{server.url}/oauth/authorize?{query()}")
     ada.button("Cancel").wait_for()
     yield "an app asks for consent"
+    ada.page.goto(f"{server.url}/docs")
+    ada.page.locator(".opblock").first.wait_for()
+    yield "the API's reference"
 
 
 def _arrive(visitor, name, address, ready):

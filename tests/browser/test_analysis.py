@@ -35,7 +35,7 @@ def test_a_player_jumps_to_their_biggest_mistake_and_sees_each_value(server, vis
     expect(ada.page).to_have_url(re.compile(rf"\?at={worst['version']}&"))
     expect(panel.locator(".values .played")).to_contain_text("a mistake")
     expect(panel.locator(".values li").first).to_contain_text(f"{worst['actions'][0]['value']:.0%}")
-    assert ada.fits_screen()
+    assert ada.fits_screen() and panel.evaluate("(it) => it.scrollWidth <= it.clientWidth")
 
     play = next(it for it in judged if it["played"]["type"] == "play")
     ada.go(f"{address_of(game)}?at={play['version']}&viewer=0")

@@ -49,7 +49,7 @@ function chair(scene, seat, send) {
   const remark = [
     `Seat ${seat + 1}`,
     seat === game.you && "you",
-    occupant.bot && "a program",
+    occupant.bot && (occupant.nickname ? occupant.name.toLowerCase() : "a program"),
     game.options.teams && `partners seat\u00a0${((seat + 2) % 4) + 1}`,
   ];
   return h(

@@ -62,6 +62,7 @@ export class Analyst {
         h(
           "span",
           scene.ruleset.action(valued.action, scene),
+          " ",
           isPlayed(valued) && h("span.badge", judged.mistake ? "Played: a mistake" : "Played"),
         ),
         h("span", percent(valued.value), h("small", ` ± ${decimal(100 * valued.error)}`)),

@@ -54,13 +54,15 @@ function role(view, seat) {
   return tag("plain", view.surrendered.includes(seat) ? "Surrendered" : "Peasant");
 }
 
-const stock = ({ stock_size: size }) =>
-  h(
+function stock({ stock_size: size, turns, hands }) {
+  const isDealt = turns > 0 || hands.some((hand) => hand.length > 0);
+  return h(
     "div.stock",
-    { is: { spent: size === 0 } },
+    { is: { spent: isDealt && size === 0 } },
     h("span", { "aria-hidden": true }, card(HIDDEN)),
-    h("p", h("b", size), " in stock"),
+    h("p", h("b", isDealt ? size : "–"), " in stock"),
   );
+}
 
 function beast({ view: { tail }, outcome }) {
   const slain = outcome?.reason === "head_slain";
