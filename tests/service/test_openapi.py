@@ -60,7 +60,7 @@ def test_the_docs_page_needs_no_other_host(server):
     page = server.spectator.get("/docs")
     assert "default-src 'none'" in page.headers["content-security-policy"]
     files = re.findall(r'(?:src|href)="(?!data:)([^"]+)"', page.text)
-    assert [server.spectator.get(file).status_code for file in files if file[0] == "/"] == [200] * 3
+    assert [server.spectator.get(file).status_code for file in files if file[0] == "/"] == [200] * 4
 
 
 def test_schemathesis_finds_no_fault(new_database):

@@ -59,9 +59,11 @@ def test_head_gives_what_get_does_without_the_body(server, ended):
         .replace("{name}", "snoozer")
         + needed.get(path.rpartition("/")[2], "")
         for path, methods in DOCUMENT["paths"].items()
-        if "get" in methods and path != "/v1/me/stream"  # It has no end.
+        if "get" in methods and path not in ("/v1/me/stream", "/v1/games/{id}/hint")
     ]
+    # The stream of notices has no end, and a hint needs a game in play.
     paths += [
+        path_of(ada.game(ada.create(seed="hint"), wait=20), "hint"),
         "/",
         "/docs",
         "/llms.txt",

@@ -219,7 +219,7 @@ def test_a_new_subject_is_built_while_the_other_tables_stand(store, database, st
 def test_a_changed_schema_has_a_new_revision():
     """Or else its older tables would never be cleared away. Raise `revision`, then this list."""
     assert [model.series for model in READ_MODELS] == [
-        "tailcut_games_r5_de15e9b4",
+        "tailcut_games_r6_de15e9b4",
         "tailcut_results_r3_59078122",
         "tailcut_snoozer_r2_25e91db5",
         "tailcut_dragons_tail_r2_af5cd840",

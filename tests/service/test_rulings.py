@@ -79,7 +79,7 @@ def test_a_suspended_player_can_only_read_and_erase_and_loses_every_seat(server)
 
 def test_a_suspended_player_is_invited_to_no_table_and_no_rematch(server):
     ada, bo = server.register(), server.register("Bo")
-    ended = bo.join(ada.create("dragons_tail", ["me", "open"]))
+    ended = bo.join(ada.create("dragons_tail", ["me", "open"], visibility="unlisted"))
     peasant = bo if ended["anytime_actions"] else ada
     peasant.act(ended, {"type": "surrender"})
     waiting = ada.create("dragons_tail", ["me", "open"])
