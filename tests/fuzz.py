@@ -10,6 +10,7 @@ import sys
 import tempfile
 from pathlib import Path
 
+from tests.client import path_of
 from tests.postgres import Cluster
 from tests.servers import ROOT, Server
 
@@ -18,7 +19,9 @@ def fuzz(database, *, examples, seed):
     # The fuzzer makes URLs up, and none of them may be posted to.
     with Server(database, webhooks="off") as server, tempfile.TemporaryDirectory() as folder:
         ada = server.register()
-        ada.play_out(ada.create("dragons_tail"))
+        ended = ada.play_out(ada.create("dragons_tail"))
+        again = {"version": 1, "seats": ["me", "bot", "bot", "bot"]}
+        practice = ada.ok("POST", path_of(ended, "fork"), json=again)
         done = subprocess.run(
             [
                 Path(sys.executable).with_name("schemathesis"),
@@ -32,6 +35,8 @@ def fuzz(database, *, examples, seed):
                 "SCHEMATHESIS_HOOKS": str(ROOT / "tests/service/fuzzing.py"),
                 "TOKEN": ada.token,
                 "SPARE_TOKEN": server.register().token,
+                "ENDED_GAME": ended["id"],
+                "PRACTICE_GAME": practice["id"],
             },
             capture_output=True,
             text=True,
