@@ -4,6 +4,8 @@ import json
 import random
 from contextlib import contextmanager
 
+AGAINST_BOTS = ("me", "bot", "bot", "bot")
+
 
 class Client:
     """Methods named for HTTP verbs return the response; the others insist on success."""
@@ -42,8 +44,12 @@ class Client:
             found += page["items"]
         return found
 
-    def create(self, ruleset="snoozer", seats=("me", "bot", "bot", "bot"), **more):
+    def create(self, ruleset="snoozer", seats=AGAINST_BOTS, **more):
         return self.ok("POST", "/v1/games", json={"ruleset": ruleset, "seats": seats, **more})
+
+    def fork(self, game, version, seats=AGAINST_BOTS, **details):
+        body = {"version": version, "seats": seats}
+        return self.ok("POST", path_of(game, "fork"), json=body, **details)
 
     def game(self, game, **query):
         return self.read(path_of(game), **query)

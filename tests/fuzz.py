@@ -10,7 +10,6 @@ import sys
 import tempfile
 from pathlib import Path
 
-from tests.client import path_of
 from tests.postgres import Cluster
 from tests.servers import ROOT, Server
 
@@ -20,8 +19,7 @@ def fuzz(database, *, examples, seed):
     with Server(database, webhooks="off") as server, tempfile.TemporaryDirectory() as folder:
         ada = server.register()
         ended = ada.play_out(ada.create("dragons_tail"))
-        again = {"version": 1, "seats": ["me", "bot", "bot", "bot"]}
-        practice = ada.ok("POST", path_of(ended, "fork"), json=again)
+        practice = ada.fork(ended, 1)
         done = subprocess.run(
             [
                 Path(sys.executable).with_name("schemathesis"),

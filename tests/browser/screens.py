@@ -1,7 +1,6 @@
 """A tour of every screen of the browser, for checks that must hold on all of them."""
 
 from tests.browser.visitor import address_of, until
-from tests.client import path_of
 from tests.service.contests import Club
 from tests.service.test_oauth import query
 
@@ -80,8 +79,7 @@ def after_games(server, ada, player):
     ada.page.locator(".mistakes .play-on").first.click()
     ada.page.get_by_role("dialog").wait_for()
     yield "play from here"
-    seats = ["me", "bot", "bot", "bot"]
-    fork = player.ok("POST", path_of(game, "fork"), json={"version": 1, "seats": seats})
+    fork = player.fork(game, 1)
     yield _arrive(ada, "ended fork", address_of(player.play_out(fork, 1)), ".then-and-now table")
 
 

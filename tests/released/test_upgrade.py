@@ -147,9 +147,8 @@ def test_a_released_monitor_and_mirror_never_meet_a_fork(
     released, server = check_out(commit, tmp_path), start_server(new_database("sqlite"))
     ada = server.register()
     game = ada.play_out(ada.create(options={"max_rounds": 1}))
-    fork = {"version": 9, "seats": ["me", "bot", "bot", "bot"]}
-    ada.play_out(ada.ok("POST", path_of(game, "fork"), json=fork))
-    ada.ok("POST", path_of(game, "fork"), json=fork)
+    ada.play_out(ada.fork(game, 9))
+    ada.fork(game, 9)
     watched = run_released(released, "monitor", server.url, "--state", tmp_path / "watch")
     assert watched.returncode == 0, watched.stdout + watched.stderr
     feed = ada.get("/v1/exports", formats="tailcut/1,tailcut/2")

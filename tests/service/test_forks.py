@@ -13,13 +13,12 @@ from tailcut_service.runtime.buckets import OverQuota
 from tailcut_service.runtime.clock import Clock
 from tailcut_service.runtime.quotas import Quotas
 from tailcut_service.settings import Settings
-from tests.client import path_of, problem
+from tests.client import AGAINST_BOTS, path_of, problem
 from tests.servers import ROOT
 from tests.service.archives import exported, run
 from tests.service.test_what_viewers_see import CARD
 
 OPTIONS = {"snoozer": {"max_rounds": 2}, "dragons_tail": {"max_turns": 30}}
-AGAINST_BOTS = ["me", "bot", "bot", "bot"]
 
 
 def ended_game(player, ruleset="snoozer", **settings):
@@ -27,11 +26,6 @@ def ended_game(player, ruleset="snoozer", **settings):
     game = player.create(ruleset, ["open", *["bot"] * 3], options=OPTIONS[ruleset], **settings)
     player.join(game, entropy="salt")
     return player.play_out(game)
-
-
-def fork(player, game, version, seats=AGAINST_BOTS, **details):
-    body = {"version": version, "seats": seats}
-    return player.ok("POST", path_of(game, "fork"), json=body, **details)
 
 
 def own_turns(player, game):
@@ -48,7 +42,7 @@ def test_a_fork_stands_where_the_game_stood_and_the_same_moves_repeat_it(origin)
     ada, game = origin
     turns = own_turns(ada, game)
     moment = turns[len(turns) // 2]
-    forked = fork(ada, game, moment["version"])
+    forked = ada.fork(game, moment["version"])
     assert forked["forked_from"] == {"game": game["id"], "version": moment["version"]}
     assert (forked["practice"], forked["visibility"], forked["rated"]) == (True, "unlisted", False)
     assert (forked["view"], forked["legal_actions"]) == (moment["view"], moment["legal_actions"])
@@ -67,7 +61,7 @@ def test_a_forks_export_stands_alone_and_gives_nobody_the_inherited_moves(
 ):
     ada, game = origin
     bob = server.register("Bob")
-    forked = bob.play_out(fork(bob, game, own_turns(ada, game)[3]["version"]))
+    forked = bob.play_out(bob.fork(game, own_turns(ada, game)[3]["version"]))
     export = server.spectator.read(path_of(forked, "export"))
     assert (export["format"], export["forked_from"]) == ("tailcut/3", forked["forked_from"])
     assert ada.id not in json.dumps(export)
@@ -84,7 +78,7 @@ def test_a_forks_export_stands_alone_and_gives_nobody_the_inherited_moves(
 def test_a_fork_is_in_no_statistic_feed_or_list_of_a_stranger(server, origin):
     _, game = origin
     bob = server.register("Bob")
-    forked = bob.play_out(fork(bob, game, 1))
+    forked = bob.play_out(bob.fork(game, 1))
     assert [it["forked_from"] for it in bob.items("/v1/games", player="me")] == [
         {"game": game["id"], "version": 1}
     ]
@@ -97,7 +91,7 @@ def test_a_fork_is_in_no_statistic_feed_or_list_of_a_stranger(server, origin):
 def test_an_unlisted_origins_id_is_shown_only_to_those_who_had_it(server):
     ada, bob, guest = server.register(), server.register(), server.register()
     game = ended_game(ada, visibility="unlisted")
-    forked = fork(bob, game, 1, [guest.id, "bot", "bot", "bot"])
+    forked = bob.fork(game, 1, [guest.id, "bot", "bot", "bot"])
     guest.join(forked)
     with bob.stream(forked, only="game") as messages:  # The viewers now share their encodings.
         assert next(messages)[2]["forked_from"]["game"] == game["id"]
@@ -118,7 +112,7 @@ def test_an_unlisted_origins_id_is_shown_only_to_those_who_had_it(server):
 
 def test_nobody_sees_a_hand_by_sitting_down_at_a_fork_that_waits(server, origin):
     ada, game = origin
-    forked, eve = fork(ada, game, 1, ["me", "open", "open", "bot"]), server.register()
+    forked, eve = ada.fork(game, 1, ["me", "open", "open", "bot"]), server.register()
     public = set(CARD.findall(json.dumps(server.spectator.events(forked))))
     assert eve.join(forked, seat=1)["view"] is None
     said = [eve.get(path_of(forked, it)).text for it in ("events", "story")]
@@ -137,9 +131,9 @@ def test_a_packed_game_can_be_forked_and_a_repeated_key_makes_one_fork(database,
     game = ended_game(ada := server.register())
     assert run("archive", "--database", database).exit_code == 0
     key = {"Idempotency-Key": "once"}
-    last = fork(ada, game, game["version"], headers=key)
+    last = ada.fork(game, game["version"], headers=key)
     assert last["outcome"] == game["outcome"]
-    assert fork(ada, game, game["version"], headers=key) == last
+    assert ada.fork(game, game["version"], headers=key) == last
     again = ada.post(path_of(game, "fork"), {"version": 1, "seats": AGAINST_BOTS}, headers=key)
     assert problem(again) == (422, "idempotency_key_reused")
     assert run("archive", "--database", database).exit_code == 0

@@ -248,9 +248,7 @@ def invite_to_a_fork(host, *guests):
     """The fork inherits more records than fit in a page of events."""
     game = host.play_out(host.create(seats=["bot:random"] * 4, options=LONG, seed="long"))
     seats = [*(guest.id for guest in guests), *["bot"] * (4 - len(guests))]
-    return host.ok(
-        "POST", path_of(game, "fork"), json={"version": game["version"] - 30, "seats": seats}
-    )
+    return host.fork(game, game["version"] - 30, seats)
 
 
 def test_it_plays_a_fork_and_finds_nothing_amiss(server, start_bot):
@@ -264,7 +262,7 @@ def test_a_released_bot_plays_a_fork_and_goes_on_to_its_next_game(server, releas
     host, guest = server.register(), server.register()
     game = host.play_out(host.create(options=ONE_ROUND))
     seats = [guest.id, "bot", "bot", "bot"]
-    host.ok("POST", path_of(game, "fork"), json={"version": 15, "seats": seats})
+    host.fork(game, 15, seats)
     host.create(seats=seats, options=ONE_ROUND)
     old = [*check_out(release, tmp_path), "bot", "heuristic", "--server", server.url]
     played = subprocess.run(
